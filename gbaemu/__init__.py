@@ -1,0 +1,1 @@
+"""A Game Boy Advance emulator for Python that can explain every pixel."""

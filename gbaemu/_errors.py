@@ -1,0 +1,45 @@
+"""The exceptions that gbaemu raises. Each is also the built-in error that a caller would guess."""
+
+
+class GBAError(Exception):
+    """The base of every error that is particular to gbaemu."""
+
+
+class RomError(GBAError, ValueError):
+    """The ROM or BIOS cannot be used."""
+
+
+class PatchError(GBAError, ValueError):
+    """A patch is damaged, or was made for another ROM."""
+
+
+class SaveError(GBAError, ValueError):
+    """A battery save does not fit the cartridge."""
+
+
+class StateError(GBAError, ValueError):
+    """A state is damaged, too new, or belongs to another ROM, BIOS or emulator."""
+
+
+class AddressError(GBAError, IndexError):
+    """An address is unmapped, read-only, or the access crosses the end of its region."""
+
+
+class SymbolError(GBAError, KeyError):
+    """A name is unknown or ambiguous."""
+
+    def __str__(self) -> str:
+        # KeyError would print the repr of its message.
+        return Exception.__str__(self)
+
+
+class WaitTimeout(GBAError, TimeoutError):
+    """What was waited for did not happen within the given number of frames."""
+
+
+class NoFrameError(GBAError, RuntimeError):
+    """The last frame was not drawn in full, so there is no picture of it."""
+
+
+class BusyError(GBAError, RuntimeError):
+    """The machine is running: in another thread, or in the caller of this callback."""
