@@ -1,0 +1,36 @@
+"""Writing files so that a crash or a full disk leaves the old file whole."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+StrPath = str | os.PathLike[str]
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[Path]:
+    """Yield a temporary path with the same suffix, which takes the place of `path` on success."""
+    target = Path(path).resolve()  # through a symbolic link, which stays one
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"cannot write {path}: there is no folder {target.parent}")
+    if target.is_dir():
+        raise IsADirectoryError(f"cannot write {path}: it is a folder")
+    temporary = target.with_name(f".gbaemu-{secrets.token_hex(6)}{Path(path).suffix}")
+    try:
+        yield temporary
+        with temporary.open("rb+") as written:
+            os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_atomically(path: StrPath, data: bytes) -> None:
+    """Replace the file at `path` with `data`, or leave it as it was."""
+    with replacing(path) as temporary:
+        temporary.write_bytes(data)
