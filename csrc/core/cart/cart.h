@@ -1,0 +1,41 @@
+/* The cartridge: its ROM bus, save chip, clock and sensors. It schedules no event. */
+#ifndef CORE_CART_H
+#define CORE_CART_H
+
+#include "core/base.h"
+#include "core/state/walk.h"
+
+enum {
+    SAVE_LIMIT = 0x20000,
+    /* From here to the ROM's end, reads in 0x08000000-0x09FFFFFF may bypass cart_read_rom. */
+    CART_PLAIN_START = 0x100,
+};
+
+typedef struct {
+    u8 save_type;
+} Cart;
+
+/* A new cartridge, with an erased save chip of a type yet to be detected. */
+void cart_init(Gba *gba);
+/* A power cycle. hw.now is about to return to 0; the save and the clock carry on. */
+void cart_reset(Gba *gba);
+
+/* The halfword at an even address in 0x08000000-0x0DFFFFFF: ROM, GPIO, EEPROM or nothing. */
+u16 cart_read_rom(Gba *gba, u32 address);
+void cart_write_rom(Gba *gba, u32 address, u16 value);
+/* The same without the devices, as opcodes are fetched. */
+u16 cart_peek_rom(const Gba *gba, u32 address);
+/* The byte bus at 0x0E000000-0x0FFFFFFF: SRAM, flash, tilt sensor or nothing. */
+u8 cart_read_save(Gba *gba, u32 address);
+void cart_write_save(Gba *gba, u32 address, u8 value);
+/* DMA 3 was set to write `count` units at 0x0D000000 or above, which tells an EEPROM's size. */
+void cart_notice_dma(Gba *gba, u32 destination, u32 count);
+
+/* How much of hw.save the chip uses. The rest is never read. */
+u32 cart_save_size(const Cart *cart);
+/* What a debugger finds at an address of the byte bus. */
+GbaLocation cart_locate_save(const Gba *gba, u32 address);
+
+void cart_walk(StateWalk *walk, Cart *cart, u8 save[SAVE_LIMIT], Time now);
+
+#endif

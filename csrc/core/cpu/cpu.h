@@ -1,0 +1,100 @@
+/* The ARM7TDMI's state, and what the rest of the core asks of it. */
+#ifndef CORE_CPU_H
+#define CORE_CPU_H
+
+#include "core/base.h"
+#include "core/state/walk.h"
+
+enum { SP = 13, LR = 14, PC = 15 };
+
+enum {
+    MODE_USER = 0x10,
+    MODE_FIQ = 0x11,
+    MODE_IRQ = 0x12,
+    MODE_SUPERVISOR = 0x13,
+    MODE_ABORT = 0x17,
+    MODE_UNDEFINED = 0x1B,
+    MODE_SYSTEM = 0x1F,
+    PSR_MODE = 0x1F,
+    PSR_THUMB = 0x20,
+    PSR_NO_FIQ = 0x40,
+    PSR_NO_IRQ = 0x80,
+    PSR_CONTROL = 0xFF,
+};
+
+enum { BANK_USER, BANK_FIQ, BANK_IRQ, BANK_SUPERVISOR, BANK_ABORT, BANK_UNDEFINED, BANK_COUNT };
+
+/* The condition flags, in the form that is cheapest to set. */
+typedef struct {
+    /* Z: the low word is 0. N: bit 31 or 32 is set; only a write to the CPSR can set N with Z. */
+    u64 nz;
+    u8 c, v;
+} Flags;
+
+/* Where the CPU is in an instruction. DMA can take the bus before any access, and a run can stop
+ * during that DMA, so the position is state. In order: */
+typedef enum {
+    STAGE_EXECUTE,      /* between instructions, with all three opcodes fetched */
+    STAGE_TRANSFER,     /* the data accesses of a load or store */
+    STAGE_INTERNAL,     /* internal cycles, which need no bus */
+    STAGE_REFILL_FIRST, /* the two fetches at a jump's target */
+    STAGE_REFILL_SECOND,
+    STAGE_RETIRE, /* interrupts are sampled here, and a halt waits here */
+    STAGE_FETCH,  /* the fetch that opens the next instruction */
+    STAGE_COUNT,
+} Stage;
+
+typedef enum { AWAKE, HALTED, STOPPED } Sleep;
+
+typedef struct {
+    /* The current mode's registers. r[PC] is the address of opcodes[0], without the pipeline's
+     * offset. */
+    u32 r[16];
+    Flags flags;
+    u8 control; /* the CPSR's low byte */
+    u8 stage;
+    u8 sleep;
+    u8 nonsequential; /* the next fetch does not follow another */
+    u8 irq_masked;    /* PSR_NO_IRQ as the interrupt sampler sees it: an instruction late */
+    u8 takes_irq;     /* the instruction being fetched gives way to an interrupt */
+    u8 jumps;         /* the instruction in progress ends at `target` */
+    u8 internal_cycles;
+    u8 banks_overlap;  /* the instruction follows an LDM of the user bank */
+    u16 transfer_list; /* the registers that an LDM or STM has yet to move */
+    u32 transfer_address;
+    u32 written_back; /* the base register's next value */
+    u32 target;
+    Time internal_until;
+    u32 opcodes[3]; /* executing, decoded, fetched */
+
+    /* The registers of the modes that are not current. */
+    u32 banked_sp[BANK_COUNT], banked_lr[BANK_COUNT], spsr[BANK_COUNT];
+    u32 other_high[5]; /* r8-r12: FIQ's, or everyone else's while in FIQ mode */
+} Cpu;
+
+static inline bool cpu_is_thumb(const Cpu *cpu) {
+    return cpu->control & PSR_THUMB;
+}
+
+static inline unsigned cpu_opcode_size(const Cpu *cpu) {
+    return cpu_is_thumb(cpu) ? 2 : 4;
+}
+
+u32 cpu_cpsr(const Cpu *cpu);
+void cpu_set_cpsr(Cpu *cpu, u32 value);
+/* The current mode's SPSR; the CPSR in a mode that has none. */
+u32 cpu_spsr(const Cpu *cpu);
+void cpu_set_spsr(Cpu *cpu, u32 value);
+/* Where user mode's register is kept at present. */
+u32 *cpu_user_register(Cpu *cpu, unsigned index);
+
+/* The state in which the BIOS enters the game at `entry`. */
+void cpu_reset(Gba *gba, u32 entry);
+/* Abandons the instruction in progress and fills the pipeline at `address`, in no time. */
+void cpu_place(Gba *gba, u32 address);
+/* The exact stepper: goes on to the next STAGE_EXECUTE, unless DMA takes the bus or the CPU sleeps
+ * before that. */
+void cpu_step(Gba *gba);
+void cpu_walk(StateWalk *walk, Cpu *cpu, Time now);
+
+#endif

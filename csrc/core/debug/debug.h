@@ -1,0 +1,59 @@
+/* Watches and the guest's debug prints: the hooks that the rest of the core calls.
+ *
+ * Watched code and memory leave the fast path, so every hook runs in the exact stepper or in a
+ * single DMA unit. A hook records, and may call machine_request_stop; it changes no state. */
+#ifndef CORE_DEBUG_H
+#define CORE_DEBUG_H
+
+#include "core/base.h"
+#include "core/state/walk.h"
+
+/* The print ports of mGBA and no$gba, which the guest can see. */
+typedef struct {
+    u8 enabled;
+} DebugPort;
+
+/* The host's watches and log. All zeros means none. */
+typedef struct {
+    bool watches_code;
+    /* Bit n: some watch covers memory whose addresses have the top byte n, mirrors included. In
+     * EWRAM and IWRAM, only the words with MARK_READ or MARK_WRITE in gba->ram_marks are slowed. */
+    u16 read_regions, write_regions;
+} Debugger;
+
+/* Who is on the bus: DMA channel 0-3, or the CPU. */
+enum { MASTER_CPU = 4 };
+
+void debug_free(Gba *gba);
+/* Time jumped, by a reset or a loaded state. */
+void debug_restart(Gba *gba);
+/* EVENT_DEBUG is due. It is the debugger's to schedule, for watches that wait for a time. */
+void debug_on_deadline(Gba *gba);
+
+/* Whether an execution watch lies in the `size` bytes at `address`, which is in no mirror. */
+bool debug_watches_code_in(const Gba *gba, u32 address, u32 size);
+/* With watches_code: the instruction is about to execute. A run that a stop request ends here
+ * resumes without another call. */
+void debug_on_execute(Gba *gba, u32 address);
+/* In a region of read_regions or write_regions. `address` is aligned, and may be in a mirror. */
+void debug_on_read(Gba *gba, u32 address, unsigned size, u32 value, unsigned master);
+void debug_before_write(Gba *gba, u32 address, unsigned size);
+void debug_on_write(Gba *gba, u32 address, unsigned size, u32 value, unsigned master);
+
+void debug_on_swi(Gba *gba, unsigned number);
+/* The CPU takes an interrupt; `sources` is IE & IF. */
+void debug_on_irq(Gba *gba, unsigned sources);
+void debug_on_undefined(Gba *gba, u32 opcode);
+/* The instruction about to execute was fetched from where there is no memory. */
+void debug_on_unmapped_code(Gba *gba, u32 address);
+/* The save chip's contents were written. */
+void debug_on_save_write(Gba *gba);
+/* `mov r12, r12` executes at `address`, which may introduce a no$gba message. */
+void debug_on_message_marker(Gba *gba, u32 address, bool thumb);
+
+/* I/O at 0x04FFF000 and above. A read that returns false sees the open bus. */
+bool debug_port_read(Gba *gba, u32 address, u16 *value);
+void debug_port_write(Gba *gba, u32 address, u32 value, unsigned size);
+void debug_port_walk(StateWalk *walk, DebugPort *port);
+
+#endif

@@ -1,0 +1,43 @@
+/* The interrupt controller, and the delay with which its requests reach the CPU. */
+#ifndef CORE_IO_IRQ_H
+#define CORE_IO_IRQ_H
+
+#include "core/base.h"
+#include "core/state/walk.h"
+
+enum {
+    IRQ_VBLANK = 1 << 0,
+    IRQ_HBLANK = 1 << 1,
+    IRQ_VCOUNT = 1 << 2,
+    IRQ_TIMER0 = 1 << 3,
+    IRQ_SERIAL = 1 << 7,
+    IRQ_DMA0 = 1 << 8,
+    IRQ_KEYPAD = 1 << 12,
+    IRQ_CARTRIDGE = 1 << 13,
+};
+
+/* IE, IF and IME in hw.io change at once. What follows from them travels through two delay lines,
+ * which hold a bit for each of the last cycles: bit n is the signal n cycles before `synced`. */
+typedef struct {
+    Time synced;
+    u8 requested; /* IE & IF, which ends a halt */
+    u8 asserted;  /* ... with IME, which interrupts the CPU */
+    /* A raised flag can be read only from the next cycle on. */
+    u16 just_raised;
+} Irq;
+
+void irq_raise(Gba *gba, unsigned sources);
+u16 irq_read_flags(Gba *gba);
+/* The new value of IE or IME, or the flags to clear in IF. */
+void irq_write(Gba *gba, u32 offset, u16 value);
+
+/* The two signals as they reach the CPU at hw.now. */
+bool irq_ends_halt(Gba *gba);
+bool irq_interrupts_cpu(Gba *gba);
+/* When the first of them will, if nothing changes; NEVER if it will not. */
+Time irq_halt_ends_at(Gba *gba);
+
+void irq_sync(Gba *gba);
+void irq_walk(StateWalk *walk, Irq *irq, Time now);
+
+#endif

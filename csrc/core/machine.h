@@ -1,0 +1,86 @@
+/* The machine: hardware state, the caches derived from it, and what the host attached. */
+#ifndef CORE_MACHINE_H
+#define CORE_MACHINE_H
+
+#include "core/apu/apu.h"
+#include "core/base.h"
+#include "core/bus/bus.h"
+#include "core/cart/cart.h"
+#include "core/cpu/code_cache.h"
+#include "core/cpu/cpu.h"
+#include "core/debug/debug.h"
+#include "core/io/display.h"
+#include "core/io/dma.h"
+#include "core/io/irq.h"
+#include "core/io/keypad.h"
+#include "core/io/registers.h"
+#include "core/io/serial.h"
+#include "core/io/timer.h"
+#include "core/ppu/ppu.h"
+#include "core/scheduler.h"
+
+/* Everything that decides the future. It has no pointers, so a snapshot is a copy. */
+typedef struct {
+    Cpu cpu;
+    Time now;
+    Bus bus;
+    Irq irq;
+    Dma dma;
+    Timers timers;
+    Display display;
+    Keypad keypad;
+    Serial serial;
+    u16 io[IO_SIZE / 2];
+    Ppu ppu;
+    Apu apu;
+    Cart cart;
+    DebugPort debug_port;
+
+    _Alignas(16) u8 palette[GBA_PALETTE_SIZE];
+    u8 oam[GBA_OAM_SIZE];
+    u8 vram[GBA_VRAM_SIZE];
+    u8 ram[RAM_SIZE]; /* EWRAM, then IWRAM */
+    Pictures pictures;
+    u8 save[SAVE_LIMIT]; /* last, so that a copy can stop at cart_save_size */
+} Hardware;
+
+struct Gba {
+    Hardware hw;
+
+    /* Derived from `hw`: machine_state_replaced rebuilds them. */
+    Scheduler scheduler;
+    BusTables bus;
+    CodeCache code;
+    Renderer renderer;
+    u8 ram_marks[RAM_SIZE / 4]; /* why a word of RAM is off the fast path: MARK_* */
+
+    /* The host's. */
+    GbaImage *rom_image, *bios_image;
+    const u8 *rom, *bios;
+    u32 rom_size; /* 0 for a multiboot image */
+    bool multiboot;
+    unsigned shortcuts;
+    AudioOutput audio;
+    Debugger debugger;
+
+    /* The run in progress. */
+    bool render;
+    bool announced; /* debug_on_execute has seen the instruction that is about to execute */
+    bool executed;  /* gba_run_instruction's instruction has begun */
+    unsigned stops; /* GBA_STOP_* */
+};
+
+/* Ends the run at the next point where it can stop. */
+static inline void machine_request_stop(Gba *gba) {
+    gba->stops |= GBA_STOP_WATCH;
+}
+
+/* Call after `hw` was overwritten. */
+void machine_state_replaced(Gba *gba);
+/* Call after the debugger's regions or marks changed, and with `code` after its execution watches
+ * did. */
+void machine_watches_changed(Gba *gba, bool code);
+/* Names every field of the hardware. */
+void machine_walk(StateWalk *walk, Hardware *hw);
+
+#endif

@@ -1,0 +1,162 @@
+/* The emulator core's one public header.
+ *
+ * The core has no files, threads, clock or mutable globals. A machine belongs to one thread at a
+ * time; images may be shared by any number of machines and threads. */
+#ifndef GBA_H
+#define GBA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    GBA_WIDTH = 240,
+    GBA_HEIGHT = 160,
+    GBA_LINES = 228,
+    GBA_LINE_CYCLES = 1232,
+    GBA_FRAME_CYCLES = GBA_LINES * GBA_LINE_CYCLES,
+    GBA_CYCLES_PER_SECOND = 1 << 24,
+
+    GBA_BIOS_SIZE = 0x4000,
+    GBA_EWRAM_SIZE = 0x40000,
+    GBA_IWRAM_SIZE = 0x8000,
+    GBA_PALETTE_SIZE = 0x400,
+    GBA_VRAM_SIZE = 0x18000,
+    GBA_OAM_SIZE = 0x400,
+    GBA_ROM_LIMIT = 0x2000000,
+};
+
+/* ---- Images ---- */
+
+/* An immutable ROM or BIOS, with the code that has been decoded from it. It must outlive the
+ * machines that use it. */
+typedef struct GbaImage GbaImage;
+
+/* Copies `data`. NULL when memory runs out or `size` is above GBA_ROM_LIMIT. */
+GbaImage *gba_image_new(const void *data, size_t size);
+void gba_image_free(GbaImage *image);
+const uint8_t *gba_image_data(const GbaImage *image);
+size_t gba_image_size(const GbaImage *image);
+
+/* ---- Machines ---- */
+
+typedef struct Gba Gba;
+
+/* A machine in the state in which the BIOS hands over to the game, or NULL when memory runs out.
+ * `bios` has GBA_BIOS_SIZE bytes. A multiboot `rom`, of at most GBA_EWRAM_SIZE bytes, is loaded
+ * into EWRAM and leaves the cartridge slot empty. */
+Gba *gba_new(GbaImage *rom, GbaImage *bios, bool multiboot);
+void gba_free(Gba *gba);
+/* A power cycle. The cartridge's battery-backed parts keep their contents. */
+void gba_reset(Gba *gba);
+void gba_set_bios(Gba *gba, GbaImage *bios);
+
+/* Each of these changes speed alone: state, pixels and cycles are the same without it. */
+enum {
+    GBA_SHORTCUT_DECODED = 1 << 0,     /* run pre-decoded code, not only the exact stepper */
+    GBA_SHORTCUT_FUSION = 1 << 1,      /* fuse ops, drop dead flags, check deadlines by the block */
+    GBA_SHORTCUT_IDLE_LOOPS = 1 << 2,  /* skip busy-waits */
+    GBA_SHORTCUT_LAZY_EVENTS = 1 << 3, /* schedule no event that nothing observes */
+    GBA_SHORTCUT_BLOCK_DMA = 1 << 4,   /* copy many DMA units at once */
+    GBA_SHORTCUT_VECTORS = 1 << 5,     /* draw with vector instructions */
+    GBA_SHORTCUT_AVX2 = 1 << 6,        /* ... of 256 bits, where the host has them */
+    GBA_SHORTCUT_LINE_REUSE = 1 << 7,  /* keep lines whose inputs have not changed */
+    GBA_SHORTCUT_ALL = (1 << 8) - 1,
+};
+void gba_set_shortcuts(Gba *gba, unsigned shortcuts);
+unsigned gba_shortcuts(const Gba *gba);
+
+/* ---- Running ---- */
+
+/* Why a run returned; several can hold at once. A run stops just before an instruction executes,
+ * between two units of a DMA, or while the CPU sleeps. Where it stops never changes the future. */
+enum {
+    GBA_STOP_FRAME = 1 << 0,       /* line 160 has begun */
+    GBA_STOP_INSTRUCTION = 1 << 1, /* gba_run_instruction is done */
+    GBA_STOP_WATCH = 1 << 2,       /* a watch asked for it */
+};
+
+/* Call before running if the host may have written memory through gba_memory since the last run.
+ * It costs a comparison of what the caches were made from. */
+void gba_notice_host_writes(Gba *gba);
+/* Run to the end of the frame or to a watch. With `render`, the lines passed are drawn. */
+unsigned gba_run_frame(Gba *gba, bool render);
+/* The same, but also stop once an instruction has executed and the next is about to. If the frame
+ * ends or a watch stops the run in between, call again with `resume` to finish. */
+unsigned gba_run_instruction(Gba *gba, bool render, bool resume);
+
+uint64_t gba_cycles(const Gba *gba);
+uint64_t gba_frame_count(const Gba *gba);
+unsigned gba_scanline(const Gba *gba);
+
+/* In KEYINPUT's order, but 1 means pressed. */
+void gba_set_buttons(Gba *gba, unsigned buttons);
+unsigned gba_buttons(const Gba *gba);
+/* The guest did not read the keys during the last completed frame. */
+bool gba_lagged(const Gba *gba);
+
+/* ---- Memory, as a debugger sees it: no cycles pass and no device notices ---- */
+
+typedef enum {
+    GBA_REGION_BIOS,
+    GBA_REGION_EWRAM,
+    GBA_REGION_IWRAM,
+    GBA_REGION_IO,
+    GBA_REGION_PALETTE,
+    GBA_REGION_VRAM,
+    GBA_REGION_OAM,
+    GBA_REGION_ROM,
+    GBA_REGION_SAVE,
+    GBA_REGION_NONE,
+} GbaRegion;
+
+typedef struct {
+    GbaRegion region;
+    uint32_t offset;    /* in the region's storage */
+    uint32_t remaining; /* bytes from there to the storage's end */
+    uint32_t canonical; /* the same place outside any mirror */
+} GbaLocation;
+
+/* Resolves mirrors. Where nothing is mapped, the region is GBA_REGION_NONE. */
+GbaLocation gba_locate(const Gba *gba, uint32_t address);
+/* A region's little-endian storage; NULL for I/O. That of the five RAMs is writable and stays in
+ * place for the machine's life. */
+uint8_t *gba_memory(Gba *gba, GbaRegion region, size_t *size);
+
+/* ---- I/O registers ---- */
+
+typedef struct {
+    const char *name;
+    uint16_t offset; /* from 0x04000000 */
+    uint8_t size;    /* in bytes */
+} GbaRegister;
+
+const GbaRegister *gba_io_registers(size_t *count);
+/* What the guest would read from the halfword or, if it is write-only, what was last written. */
+uint16_t gba_io_peek(Gba *gba, uint32_t offset);
+/* A real bus write of 1, 2 or 4 bytes, except that it takes no time and fires no watch. */
+void gba_io_write(Gba *gba, uint32_t offset, uint32_t value, unsigned size);
+
+/* ---- CPU ---- */
+
+/* 0-14 are the current mode's registers. The pc is the address of the next instruction; setting it,
+ * or the CPSR's Thumb bit, refills the pipeline and wakes the CPU. */
+enum { GBA_CPU_SP = 13, GBA_CPU_LR, GBA_CPU_PC, GBA_CPU_CPSR, GBA_CPU_SPSR };
+uint32_t gba_cpu_get(const Gba *gba, unsigned index);
+void gba_cpu_set(Gba *gba, unsigned index, uint32_t value);
+bool gba_cpu_halted(const Gba *gba);
+
+/* ---- Pictures ---- */
+
+/* The last completed frame as BGR555, or NULL unless all of its lines were drawn. */
+const uint16_t *gba_screen(const Gba *gba);
+
+/* ---- Sound ---- */
+
+/* ---- Cartridge ---- */
+
+/* ---- States ---- */
+
+/* ---- Watches, calls and the log ---- */
+
+#endif
