@@ -1,4 +1,4 @@
-"""Writing files so that a crash or a full disk leaves the old file whole."""
+"""Reading files within a limit, and writing them so that a crash leaves the old file whole."""
 
 import os
 import secrets
@@ -7,7 +7,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import webencodings
+
 StrPath = str | os.PathLike[str]
+
+
+def read_bytes(path: StrPath, limit: int, error: type[Exception] = ValueError) -> bytes:
+    """Return the file's content, or raise `error` if it has more than `limit` bytes."""
+    with Path(path).open("rb") as file:
+        data = file.read(limit + 1)
+    if len(data) > limit:
+        raise error(f"{path} is larger than the limit of {limit:,} bytes")
+    return data
+
+
+def read_text(path: StrPath, limit: int, error: type[Exception] = ValueError) -> str:
+    """Return the text of a file in UTF-8, or in UTF-16 as Windows saves it.
+
+    Bytes of another encoding, which turn up in comments and paths, become U+FFFD.
+    """
+    return webencodings.decode(read_bytes(path, limit, error), "utf-8")[0]
 
 
 @contextmanager
