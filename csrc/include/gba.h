@@ -151,6 +151,24 @@ bool gba_cpu_halted(const Gba *gba);
 /* The last completed frame as BGR555, or NULL unless all of its lines were drawn. */
 const uint16_t *gba_screen(const Gba *gba);
 
+typedef enum {
+    GBA_FORMAT_RGB,
+    GBA_FORMAT_RGBA,
+    GBA_FORMAT_GRAY,
+    GBA_FORMAT_BGR555,
+} GbaFormat;
+
+/* Bytes in a pixel: 3, 4, 1 and 2. */
+size_t gba_format_size(GbaFormat format);
+/* Converts a whole BGR555 screen into `width` x `height` packed pixels, which must be from 1x1 to
+ * 240x160. A smaller picture is the rounded mean of the areas that it covers, in each channel of
+ * `format`. `out` needs no alignment. Of `shortcuts`, only VECTORS and AVX2 matter. */
+void gba_convert(const uint16_t *screen, GbaFormat format, unsigned width, unsigned height,
+                 unsigned shortcuts, void *out);
+/* Max-pooling: each channel of `screen` becomes the larger of itself and that of `other`. Copy the
+ * earlier frame, pool the later one into the copy, and convert that. */
+void gba_pool_screens(uint16_t *screen, const uint16_t *other);
+
 /* ---- Sound ---- */
 
 /* ---- Cartridge ---- */
