@@ -171,6 +171,17 @@ void gba_pool_screens(uint16_t *screen, const uint16_t *other);
 
 /* ---- Sound ---- */
 
+/* A sample is two int16_t: left, then right. Beyond GBA_AUDIO_LIMIT unread samples, the oldest are
+ * dropped. So are those that lie in the future after a state was loaded. */
+enum { GBA_AUDIO_RATE = 32768, GBA_AUDIO_LIMIT = 64 * GBA_AUDIO_RATE };
+
+/* Off at first. Turning it off drops the unread samples. False when memory runs out. */
+bool gba_set_audio(Gba *gba, bool enabled);
+bool gba_audio_enabled(const Gba *gba);
+size_t gba_audio_available(Gba *gba);
+/* Moves the oldest samples, at most `limit`, to `out`. Returns how many. */
+size_t gba_audio_read(Gba *gba, int16_t *out, size_t limit);
+
 /* ---- Cartridge ---- */
 
 /* ---- States ---- */

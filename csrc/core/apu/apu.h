@@ -5,17 +5,18 @@
 #ifndef CORE_APU_H
 #define CORE_APU_H
 
+#include "core/apu/fifo.h"
+#include "core/apu/mixer.h"
+#include "core/apu/tone.h"
 #include "core/base.h"
 #include "core/state/walk.h"
 
 typedef struct {
-    Time synced;
+    Time synced; /* of the tone channels and the mixer; the FIFOs follow their timers */
+    Tones tones;
+    Fifo fifos[FIFO_COUNT];
+    Mixer mixer;
 } Apu;
-
-/* The samples that the host has not read. All zeros means that sound is off. */
-typedef struct {
-    bool enabled;
-} AudioOutput;
 
 void apu_reset(Gba *gba);
 void apu_free(Gba *gba);

@@ -1,0 +1,107 @@
+#include "core/apu/fields.h"
+#include "core/machine.h"
+
+enum {
+    WORD = 4,
+    QUEUE_SIZE = FIFO_SIZE - WORD,
+    /* An overflow that finds fewer than four words queued asks for DMA. */
+    ENOUGH = 4 * WORD,
+};
+
+void fifo_clear(Fifo *fifo) {
+    fifo->size %= WORD;
+}
+
+/* Any write queues a whole word; a narrow one keeps what the slot held in its other bytes. Nothing
+ * is queued while sound is off, and an eighth word wraps the queue around to empty (alyosha's
+ * fifo_dma tests). */
+void apu_write_fifo(Gba *gba, unsigned index, u32 value, u32 mask) {
+    Fifo *fifo = &gba->hw.apu.fifos[index];
+    if (!(IO(gba, SOUNDCNT_X) & SOUND_POWER))
+        return;
+    if (fifo->size >= QUEUE_SIZE) {
+        fifo_clear(fifo);
+        return;
+    }
+    u8 *slot = fifo->bytes + (fifo->next + fifo->size) % FIFO_SIZE;
+    store32(slot, merge_bits(load32(slot), value, mask));
+    fifo->size += WORD;
+}
+
+static bool follows(const Gba *gba, unsigned index, unsigned timer) {
+    return IO(gba, SOUNDCNT_X) & SOUND_POWER && fifo_timer(IO(gba, SOUNDCNT_H), index) == timer;
+}
+
+unsigned apu_overflows_until_request(const Gba *gba, unsigned index, unsigned timer) {
+    unsigned size = gba->hw.apu.fifos[index].size;
+    if (!follows(gba, index, timer))
+        return 0;
+    return size < ENOUGH ? 1 : size - ENOUGH + 2;
+}
+
+/* At full volume, a FIFO's 8 bits span the output's 10. */
+static Stereo gain_of(const Gba *gba, unsigned index) {
+    u16 control = IO(gba, SOUNDCNT_H);
+    return stereo(fifo_routed(control, index, SIDE_LEFT), fifo_routed(control, index, SIDE_RIGHT)) *
+           (fifo_full_volume(control, index) ? 4 * LEVEL_UNIT : 2 * LEVEL_UNIT);
+}
+
+void fifos_set_levels(Gba *gba, Time when) {
+    for (unsigned i = 0; i < FIFO_COUNT; i++) {
+        Stereo level = gain_of(gba, i) * (Stereo)gba->hw.apu.fifos[i].sample;
+        mixer_set_level(gba, TONE_COUNT + i, level, when);
+    }
+}
+
+/* An empty FIFO plays zeros. */
+static inline i8 upcoming(const Fifo *fifo, unsigned ahead) {
+    return ahead < fifo->size ? (i8)fifo->bytes[(fifo->next + ahead) % FIFO_SIZE] : 0;
+}
+
+static void mix(Gba *gba, unsigned index, unsigned count, Time first, Time period) {
+    const Fifo fifo = gba->hw.apu.fifos[index];
+    Stereo gain = gain_of(gba, index);
+    Timeline timeline = mixer_timeline(gba);
+    Time cycles = first - timeline.start;
+    /* Only a state whose devices disagree about the time gets outside the timeline. */
+    if (!gain || cycles < 0 || cycles + (count - 1) * period > TIMELINE_CYCLES)
+        return;
+
+    Stereo level = gba->hw.apu.mixer.levels[TONE_COUNT + index];
+    for (unsigned i = 0; i < count; i++, cycles += period) {
+        Stereo next = gain * (Stereo)upcoming(&fifo, i);
+        timeline_add(timeline, timeline_point(timeline, (u32)cycles), next - level);
+        level = next;
+    }
+    gba->hw.apu.mixer.levels[TONE_COUNT + index] = level;
+}
+
+unsigned apu_timer_overflowed(Gba *gba, unsigned timer, u64 count, Time first, Time period) {
+    unsigned requests = 0;
+    for (unsigned i = 0; i < FIFO_COUNT && count; i++) {
+        Fifo *fifo = &gba->hw.apu.fifos[i];
+        if (!follows(gba, i, timer))
+            continue;
+        if (count >= apu_overflows_until_request(gba, i, timer))
+            requests |= 1u << i;
+
+        /* Nothing changes after the first overflow that finds it empty. */
+        unsigned played = (unsigned)MIN(count, fifo->size + 1u);
+        if (gba->audio.changes)
+            mix(gba, i, played, first, period);
+        fifo->sample = upcoming(fifo, played - 1);
+        unsigned taken = MIN(played, fifo->size);
+        fifo->next = (u8)((fifo->next + taken) % FIFO_SIZE);
+        fifo->size = (u8)(fifo->size - taken);
+    }
+    return requests;
+}
+
+void fifo_walk(StateWalk *walk, Fifo *fifo) {
+    WALK_ARRAY(walk, "bytes", fifo->bytes);
+    WALK(walk, "next", fifo->next);
+    WALK(walk, "size", fifo->size);
+    WALK(walk, "sample", fifo->sample);
+    walk_require(walk, fifo->next < FIFO_SIZE, "next");
+    walk_require(walk, fifo->size < FIFO_SIZE && (fifo->next + fifo->size) % WORD == 0, "size");
+}
