@@ -1,17 +1,53 @@
 /* Watches and the guest's debug prints: the hooks that the rest of the core calls.
  *
  * Watched code and memory leave the fast path, so every hook runs in the exact stepper or in a
- * single DMA unit. A hook records, and may call machine_request_stop; it changes no state. */
+ * single DMA unit. A hook records, and may call machine_request_stop; it changes no digest. */
 #ifndef CORE_DEBUG_H
 #define CORE_DEBUG_H
 
 #include "core/base.h"
+#include "core/bus/bus.h"
+#include "core/cpu/cpu.h"
 #include "core/state/walk.h"
 
-/* The print ports of mGBA and no$gba, which the guest can see. */
+/* The print ports of mGBA and no$gba. The guest can see `enabled` alone; the rest is here so that a
+ * loaded state goes on to the same log lines and events, and is left out of digests. */
 typedef struct {
     u8 enabled;
+    u8 mgba_text[GBA_LOG_WIDTH];
+    u8 nocash_text[GBA_LOG_WIDTH]; /* the line that has not ended yet */
+    u16 nocash_length;
+    Time stopwatch;       /* what no$gba's %lastclks% counts from */
+    Time save_settles_at; /* 0 if the save chip was never written */
+    /* The instruction before which a watch last stopped the run; `at` is its time plus 1. */
+    Time breakpoint_at;
+    u32 breakpoint;
 } DebugPort;
+
+/* The armed watches of one kind. See index.h. */
+typedef struct {
+    struct IndexEntry *entries;
+    u32 count, capacity;
+} WatchIndex;
+
+/* Hits that wait for gba_next_hit. */
+typedef struct {
+    struct QueuedHit *hits;
+    u32 taken, count, capacity;
+} HitQueue;
+
+typedef struct {
+    GbaLogLine **lines; /* a ring of GBA_LOG_LINES, from the first print on */
+    u64 count;
+} Log;
+
+/* What gba_call_begin set aside. */
+typedef struct {
+    bool active, returned, announced;
+    Cpu cpu;
+    u32 bios_latch, breakpoint;
+    Time began, breakpoint_at;
+} HostCall;
 
 /* The host's watches and log. All zeros means none. */
 typedef struct {
@@ -19,6 +55,14 @@ typedef struct {
     /* Bit n: some watch covers memory whose addresses have the top byte n, mirrors included. In
      * EWRAM and IWRAM, only the words with MARK_READ or MARK_WRITE in gba->ram_marks are slowed. */
     u16 read_regions, write_regions;
+
+    WatchIndex watches[GBA_TRIGGER_KINDS];
+    u32 readers[AREA_COUNT], writers[AREA_COUNT]; /* how many watches stand behind each bit above */
+    u32 polled;                                   /* how many Equals are tested on every line */
+    u32 overwritten; /* the aligned word that the write in progress goes into */
+    HitQueue queue;
+    Log log;
+    HostCall call;
 } Debugger;
 
 /* Who is on the bus: DMA channel 0-3, or the CPU. */
@@ -44,7 +88,8 @@ void debug_on_swi(Gba *gba, unsigned number);
 /* The CPU takes an interrupt; `sources` is IE & IF. */
 void debug_on_irq(Gba *gba, unsigned sources);
 void debug_on_undefined(Gba *gba, u32 opcode);
-/* The instruction about to execute was fetched from where there is no memory. */
+/* The instruction about to execute was fetched from where there is no memory. A stop request
+ * must end the run before it executes: that is how gba_call_begin's function returns. */
 void debug_on_unmapped_code(Gba *gba, u32 address);
 /* The save chip's contents were written. */
 void debug_on_save_write(Gba *gba);

@@ -1,0 +1,171 @@
+/* The triggers on memory: Read, Write and Equals. */
+#include "core/debug/watch.h"
+
+/* An access, which lies within one aligned word. */
+typedef struct {
+    u32 first, last;   /* outside any mirror */
+    u32 before, after; /* the whole word */
+    unsigned source;
+} Access;
+
+u32 debug_canonical(const Gba *gba, u32 address) {
+    GbaLocation at = gba_locate(gba, address);
+    return at.region == GBA_REGION_NONE ? address : at.canonical;
+}
+
+static u8 peek_byte(Gba *gba, u32 address) {
+    GbaLocation at = gba_locate(gba, address);
+    if (at.region == GBA_REGION_NONE)
+        return 0;
+    if (at.region == GBA_REGION_IO)
+        return (u8)(gba_io_peek(gba, at.offset & ~1u) >> 8 * (at.offset & 1));
+    size_t size;
+    return gba_memory(gba, at.region, &size)[at.offset];
+}
+
+u32 debug_peek(Gba *gba, u32 address, unsigned size) {
+    GbaLocation at = gba_locate(gba, address);
+    if (at.region != GBA_REGION_NONE && at.region != GBA_REGION_IO && at.remaining >= size) {
+        size_t region_size;
+        return load_sized(gba_memory(gba, at.region, &region_size) + at.offset, size);
+    }
+    u32 value = 0;
+    for (unsigned i = 0; i < size; i++)
+        value |= (u32)peek_byte(gba, address + i) << 8 * i;
+    return value;
+}
+
+static u32 byte_mask(unsigned size) {
+    return ~0u >> (32 - 8 * size);
+}
+
+/* The bytes from `first` to `last`, out of the aligned word that holds them. */
+static u32 bytes_of(u32 word, u32 first, u32 last) {
+    return word >> 8 * (first & 3) & byte_mask(last - first + 1);
+}
+
+static Access make_access(const Gba *gba, u32 address, unsigned size, u32 value, unsigned master) {
+    if (bus_area(address) >= AREA_SAVE)
+        size = 1; /* the save chip's bus is a byte wide */
+    u32 first = debug_canonical(gba, address & ~(size - 1));
+    u32 word = value << 8 * (first & 3);
+    return (Access){first, first + size - 1, word, word, master};
+}
+
+static bool is_watched(const Gba *gba, GbaTriggerKind kind, u32 first, u32 last) {
+    u32 cursor = 0;
+    return next_watch(gba, kind, first, last, &cursor);
+}
+
+/* A watch reports the bytes of the access that it covers, so that the values are those of the
+ * watched variable even when a wider store clears its neighbours too. */
+static void report(Gba *gba, GbaTriggerKind kind, const Access *access) {
+    GbaWatch *watch;
+    for (u32 cursor = 0; (watch = next_watch(gba, kind, access->first, access->last, &cursor));) {
+        u32 first = access->first, last = access->last;
+        if (watch->trigger.size) {
+            first = MAX(first, watch->first);
+            last = MIN(last, watch->last);
+        }
+        GbaEvent event = event_now(gba, access->source);
+        event.address = first;
+        event.size = (u8)(last - first + 1);
+        event.old_value = bytes_of(access->before, first, last);
+        event.value = bytes_of(access->after, first, last);
+        watch_hit(watch, &event);
+    }
+}
+
+static GbaEvent equals_event(const GbaWatch *watch, u32 old_value, unsigned source) {
+    GbaEvent event = event_now(watch->gba, source);
+    event.address = watch->first;
+    event.size = (u8)watch->trigger.size;
+    event.old_value = old_value;
+    event.value = watch->trigger.value;
+    return event;
+}
+
+static u32 equals_value(const GbaWatch *watch) {
+    return debug_peek(watch->gba, watch->first, watch->trigger.size);
+}
+
+static void equals_change(GbaWatch *watch, u32 old_value, u32 value, unsigned source) {
+    if (value == watch->trigger.value && old_value != value) {
+        GbaEvent event = equals_event(watch, old_value, source);
+        watch_hit(watch, &event);
+    }
+}
+
+void equals_poll(GbaWatch *watch, unsigned source) {
+    u32 old_value = watch->polled_value;
+    watch->polled_value = equals_value(watch);
+    equals_change(watch, old_value, watch->polled_value, source);
+}
+
+/* The old value is worked out from the write, not remembered: the host may have changed memory. */
+static void equals_after_write(GbaWatch *watch, const Access *access) {
+    u32 value = equals_value(watch);
+    u32 first = MAX(access->first, watch->first), last = MIN(access->last, watch->last);
+    unsigned shift = 8 * (first - watch->first);
+    u32 old_value = merge_bits(value, bytes_of(access->before, first, last) << shift,
+                               byte_mask(last - first + 1) << shift);
+    equals_change(watch, old_value, value, access->source);
+}
+
+bool gba_watch_holds(const GbaWatch *watch, GbaEvent *event) {
+    if (!watch->gba || watch->trigger.kind != GBA_TRIGGER_EQUALS ||
+        equals_value(watch) != watch->trigger.value)
+        return false;
+    *event = equals_event(watch, watch->trigger.value, GBA_SOURCE_HARDWARE);
+    return true;
+}
+
+/* Most accesses to a watched region miss every watch; in RAM, the marks say so at once. */
+static bool is_unmarked_ram(const Gba *gba, u32 address, u8 mark) {
+    switch (bus_area(address)) {
+    case AREA_EWRAM: return !(gba->ram_marks[address % GBA_EWRAM_SIZE / 4] & mark);
+    case AREA_IWRAM: return !(gba->ram_marks[(RAM_IWRAM + address % GBA_IWRAM_SIZE) / 4] & mark);
+    default: return false;
+    }
+}
+
+void debug_on_read(Gba *gba, u32 address, unsigned size, u32 value, unsigned master) {
+    if (is_unmarked_ram(gba, address, MARK_READ))
+        return;
+    Access access = make_access(gba, address, size, value, master);
+    report(gba, GBA_TRIGGER_READ, &access);
+}
+
+void debug_before_write(Gba *gba, u32 address, unsigned size) {
+    (void)size;
+    if (is_unmarked_ram(gba, address, MARK_WRITE))
+        return;
+    /* Looking at a register costs more than finding that nobody wants it. */
+    u32 word = address & ~3u;
+    if (bus_area(address) != AREA_IO || is_watched(gba, GBA_TRIGGER_WRITE, word, word + 3))
+        gba->debugger.overwritten = debug_peek(gba, word, 4);
+}
+
+void debug_on_write(Gba *gba, u32 address, unsigned size, u32 value, unsigned master) {
+    if (is_unmarked_ram(gba, address, MARK_WRITE))
+        return;
+    unsigned area = bus_area(address);
+    /* Video memory is 16 bits wide: it stores a byte in both halves, or ignores it. */
+    bool video = area >= AREA_PALETTE && area <= AREA_OAM;
+    Access access = make_access(gba, address, video ? MAX(size, 2) : size, value, master);
+    access.before = gba->debugger.overwritten;
+    if (video)
+        access.after = debug_peek(gba, access.first & ~3u, 4);
+    report(gba, GBA_TRIGGER_WRITE, &access);
+
+    if (area == AREA_BIOS || area_is_rom(area))
+        return;
+    GbaWatch *watch;
+    for (u32 cursor = 0;
+         (watch = next_watch(gba, GBA_TRIGGER_EQUALS, access.first, access.last, &cursor));) {
+        if (watch->polled)
+            equals_poll(watch, master);
+        else
+            equals_after_write(watch, &access);
+    }
+}
