@@ -1,0 +1,68 @@
+@ Waiting for interrupts, and the calls that belong to no other subject.
+
+#include "bios.inc"
+
+@ The emulator logs a warning for each call number that BIOS code stores here.
+    .equ UNIMPLEMENTED_CALL_PORT, 0x04FFF7F0
+
+function vblank_intr_wait
+    mov r0, #1
+    mov r1, #1
+@ r0: whether to discard flags that are already set. r1: the flags to wait for.
+function intr_wait
+    mov r12, #IO
+    mov r3, #0
+    mov r11, r0
+    spend 3
+    bl take_wait_flags
+    cmp r11, #0
+    bne 1f
+    cmp r0, #0
+    bne 2f
+1:  strb r3, [r12, #HALTCNT]
+    bl take_wait_flags
+    beq 1b
+2:  spend 4
+    b swi_return
+
+@ Moves the wanted flags from WAIT_FLAGS to r0, setting Z if there are none, and leaves IME set.
+@ IME is clear meanwhile, or a flag that a handler adds could be lost.
+take_wait_flags:
+    spend 1
+    strb r3, [r12, #IME]
+    ldrh r2, [r12, #WAIT_FLAGS]
+    ands r0, r1, r2
+    bicne r2, r0
+    strhne r2, [r12, #WAIT_FLAGS]
+    mov r2, #1
+    strb r2, [r12, #IME]
+    bx lr
+
+@ The sum of this BIOS's own words. Costs 3 + 10 a word.
+function get_bios_checksum
+    mov r0, #0
+    mov r3, #0
+1:  ldr r2, [r3], #4
+    add r0, r2
+    spend 2
+    cmp r3, #0x4000
+    bne 1b
+    bx lr
+
+@ No cable is ever plugged in, so no client answers and the transfer fails.
+function multi_boot
+    mov r0, #1
+    bx lr
+
+@ Reads the call's number again, through the return address on the Supervisor stack.
+function unimplemented
+    mrs r11, cpsr
+    msr cpsr_c, #MODE_SVC | PSR_NO_IRQ
+    ldr r2, [sp, #12]
+    msr cpsr_c, r11
+    ldrb r2, [r2, #-2]
+@ r2: the call's number.
+function report_unimplemented
+    ldr r12, =UNIMPLEMENTED_CALL_PORT
+    strh r2, [r12]
+    bx lr
