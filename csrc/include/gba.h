@@ -184,6 +184,63 @@ size_t gba_audio_read(Gba *gba, int16_t *out, size_t limit);
 
 /* ---- Cartridge ---- */
 
+/* The values of these three enums are stored in states. */
+typedef enum {
+    GBA_SAVE_NONE,
+    GBA_SAVE_SRAM,
+    GBA_SAVE_FLASH64,
+    GBA_SAVE_FLASH128,
+    GBA_SAVE_EEPROM512,
+    GBA_SAVE_EEPROM8K,
+    GBA_SAVE_TYPES,
+} GbaSaveType;
+
+typedef enum {
+    GBA_DETECTED_BY_DEFAULT,
+    GBA_DETECTED_BY_HOST,
+    GBA_DETECTED_BY_GAME_CODE,
+    GBA_DETECTED_BY_ID_STRING,
+    GBA_DETECTED_BY_SAVE_FILE,
+    GBA_DETECTED_BY_ACCESS,
+} GbaDetectedBy;
+
+enum {
+    GBA_DEVICE_CLOCK = 1 << 0,
+    GBA_DEVICE_SOLAR = 1 << 1,
+    GBA_DEVICE_TILT = 1 << 2,
+    GBA_DEVICE_GYRO = 1 << 3,
+    GBA_DEVICE_RUMBLE = 1 << 4,
+    GBA_DEVICE_CLOCK_ON_DEMAND = 1 << 5, /* a clock is fitted when the guest first addresses it */
+    GBA_DEVICE_ALL = (1 << 6) - 1,
+};
+
+typedef enum {
+    GBA_CART_SAVE_TYPE,      /* setting it settles the type for good */
+    GBA_CART_POSSIBLE_SAVES, /* read-only: bit n is set while the chip may prove to be of type n */
+    GBA_CART_DETECTED_BY,    /* read-only */
+    GBA_CART_DEVICES,
+    GBA_CART_CLOCK_TIME,    /* cycles since 2000-01-01, within that century */
+    GBA_CART_CLOCK_WEEKDAY, /* 0-6; setting the time makes it the true one, with Sunday as 0 */
+    GBA_CART_CLOCK_STATUS,
+    GBA_CART_CLOCK_LAG, /* seconds behind the host that wrote the battery save; only carried */
+    GBA_CART_SOLAR,     /* this and the next three: readings as the guest gets them */
+    GBA_CART_TILT_X,
+    GBA_CART_TILT_Y,
+    GBA_CART_GYRO,
+    GBA_CART_RUMBLE, /* read-only: the motor is on */
+} GbaCartField;
+
+/* Chooses a new machine's save chip and devices by its game code and ID strings, which takes a
+ * pass over the ROM. What these leave open is settled by the guest's first access. */
+void gba_cart_detect(Gba *gba);
+int64_t gba_cart_get(const Gba *gba, GbaCartField field);
+/* False, with nothing changed, if the field is read-only or the value out of its range. */
+bool gba_cart_set(Gba *gba, GbaCartField field, int64_t value);
+/* The save chip's contents, as in a .sav file. */
+const uint8_t *gba_cart_save(const Gba *gba, size_t *size);
+/* False, with nothing changed, unless `type` is possible and `size` is its size. */
+bool gba_cart_load_save(Gba *gba, GbaSaveType type, const void *data, size_t size);
+
 /* ---- States ---- */
 
 /* ---- Watches, calls and the log ---- */

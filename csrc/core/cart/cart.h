@@ -3,16 +3,31 @@
 #define CORE_CART_H
 
 #include "core/base.h"
+#include "core/cart/eeprom.h"
+#include "core/cart/flash.h"
+#include "core/cart/gpio.h"
+#include "core/cart/rtc.h"
+#include "core/cart/save.h"
+#include "core/cart/sensors.h"
 #include "core/state/walk.h"
 
 enum {
     SAVE_LIMIT = 0x20000,
     /* From here to the ROM's end, reads in 0x08000000-0x09FFFFFF may bypass cart_read_rom. */
     CART_PLAIN_START = 0x100,
+    CART_GAME_CODE = 0xAC, /* in the header: four letters, of which the last is the region */
+    CART_HEADER_SIZE = 0xC0,
+    CART_CLASSIC_NES = 'F', /* the first letter of that series' game codes */
 };
 
 typedef struct {
-    u8 save_type;
+    SaveChip chip;
+    u8 devices; /* GBA_DEVICE_* */
+    Flash flash;
+    Eeprom eeprom;
+    Gpio gpio;
+    Rtc rtc;
+    Sensors sensors;
 } Cart;
 
 /* A new cartridge, with an erased save chip of a type yet to be detected. */
