@@ -1,6 +1,11 @@
 """Settings and fixtures for the whole suite."""
 
+from pathlib import Path
+
+import pytest
 from hypothesis import HealthCheck, settings
+
+from tests.conformance.corpus import FOLDER_VARIABLE, default_folder
 
 # `short` is seeded, so that a run of the suite is repeatable; `long` explores.
 settings.register_profile(
@@ -10,3 +15,16 @@ settings.register_profile(
     "long", deadline=None, max_examples=20_000, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("short")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--corpus", metavar="FOLDER", help="the ROMs for tests/conformance")
+
+
+@pytest.fixture(scope="session")
+def corpus(request):
+    """The folder of public ROMs that tests/conformance/README.md describes."""
+    folder = request.config.getoption("--corpus") or default_folder()
+    if not folder:
+        pytest.skip(f"needs a folder of public ROMs: pass --corpus=FOLDER or set {FOLDER_VARIABLE}")
+    return Path(folder).expanduser()

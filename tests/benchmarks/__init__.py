@@ -1,0 +1,1 @@
+"""Commands that measure gbaemu, most of them beside mGBA. See README.md."""
