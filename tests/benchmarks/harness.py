@@ -47,14 +47,15 @@ def random_inputs(frames, seed):
     return np.repeat(masks, random.integers(2, 20, frames))[:frames].astype(np.uint16)
 
 
-def game_parser(description, *, mgba=True):
-    """Return a parser of the options that choose games. With `mgba`, it also has --no-mgba."""
+def game_parser(description, *, mgba="optional"):
+    """Return a parser of the options that choose games. `mgba` is also "required" or "unused"."""
     parser = argparse.ArgumentParser(description=description)
     add = parser.add_argument
     add("folder", nargs="?", type=Path, help="the folder of ROMs, as for tests.conformance")
     add("--games", nargs="+", default=[], metavar="NAME", help="only these; part of a name will do")
     add("--roms", nargs="+", default=[], type=Path, metavar="ROM", help="others, on random input")
-    if mgba:
+    parser.set_defaults(mgba=mgba != "unused")
+    if mgba == "optional":
         add("--no-mgba", dest="mgba", action="store_false", help="measure gbaemu alone")
     return parser
 
@@ -66,7 +67,7 @@ def parse_games(parser):
     if not folder and not options.roms:
         parser.error(f"name a folder of ROMs, here or in {corpus.FOLDER_VARIABLE}, or give --roms")
     try:
-        if getattr(options, "mgba", False):
+        if options.mgba:
             driver()
         cases = corpus.select(corpus.GAMES, options.games) if folder else []
         games = [Game(case.title, case.rom(folder), case.inputs(LAST_FRAME)) for case in cases]
