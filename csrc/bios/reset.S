@@ -117,7 +117,7 @@
     .equ MEMORY_PAD, 68
     .equ SERIAL_PAD, 142
     .equ SOUND_PAD, 179
-    .equ OTHERS_PAD, 229
+    .equ OTHERS_PAD, 228
 
 function register_ram_reset
     spend_looping COMMON_PAD, r1
