@@ -1,0 +1,90 @@
+"""ROMs inside zip and gzip files."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from pathlib import PurePosixPath
+
+from gbaemu._cartridge.sources import ROM_LIMIT
+from gbaemu._errors import RomError
+
+ZIP_ENTRY_LIMIT = 10_000
+
+# A zip's ROM is looked for in each group in turn: a build folder has the ELF beside the ROM.
+_ROM_SUFFIXES = ((".gba", ".agb"), (".mb",), (".elf",), (".bin",))
+_NAMES_SHOWN = 20
+_OTHER_ARCHIVES = {b"7z\xbc\xaf\x27\x1c": "7-Zip", b"Rar!\x1a\x07": "RAR", b"\xfd7zXZ\0": "xz"}
+
+
+def unpack(data: bytes, name: str) -> tuple[bytes, str]:
+    """Return the ROM in an archive and its file's name, or the arguments if it is no archive."""
+    try:
+        if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+            return _unzip(data, name)
+        if data.startswith(b"\x1f\x8b\x08"):
+            return _gunzip(data, name), name[:-3] if name.lower().endswith(".gz") else name
+    except RomError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError) as error:
+        raise RomError(f"{name} is an archive that cannot be unpacked: {error}") from error
+    for magic, kind in _OTHER_ARCHIVES.items():
+        if data.startswith(magic):
+            raise RomError(f"{name} is a {kind} archive, not zip or gzip: unpack it first")
+    return data, name
+
+
+def _check_size(size: int, name: str) -> None:
+    if size > ROM_LIMIT:
+        raise RomError(f"{name} would unpack to more than 32 MiB, the most that a ROM can have")
+
+
+def _gunzip(data: bytes, name: str) -> bytes:
+    # The last four bytes are the size, unless the file is cut short: then they are anything.
+    if int.from_bytes(data[-4:], "little") > ROM_LIMIT:
+        raise RomError(f"{name} is cut short, or would unpack to more than a ROM's 32 MiB")
+    with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
+        rom = file.read(ROM_LIMIT + 1)
+    _check_size(len(rom), name)
+    return rom
+
+
+def _unzip(data: bytes, name: str) -> tuple[bytes, str]:
+    # ZipFile makes an object of every entry in the directory, whatever their declared number.
+    if data.count(b"PK\x01\x02") > ZIP_ENTRY_LIMIT:
+        raise RomError(f"{name} holds more files than the limit of {ZIP_ENTRY_LIMIT:,}")
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        entry = _choose([entry for entry in archive.infolist() if _is_visible_file(entry)], name)
+        _check_size(entry.file_size, name)
+        if entry.flag_bits & 1:
+            raise RomError(f"{name} is protected by a password: unpack it first")
+        # zipfile bounds the output of no other method, should the declared size be a lie.
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise RomError(f"{name} is compressed by a method other than Deflate: unpack it first")
+        with archive.open(entry) as file:
+            return file.read(ROM_LIMIT + 1), entry.filename
+
+
+def _is_visible_file(entry: zipfile.ZipInfo) -> bool:
+    # A Mac adds "__MACOSX/._game.gba", which holds the file's attributes.
+    path = PurePosixPath(entry.filename.replace("\\", "/"))
+    hidden = path.name.startswith("._") or "__MACOSX" in path.parts
+    return not hidden and not entry.filename.endswith(("/", "\\"))
+
+
+def _choose(entries: list[zipfile.ZipInfo], name: str) -> zipfile.ZipInfo:
+    for suffixes in _ROM_SUFFIXES:
+        roms = [entry for entry in entries if entry.filename.lower().endswith(suffixes)]
+        if len(roms) == 1:
+            return roms[0]
+        if roms:
+            raise RomError(f"{name} holds several ROMs: {_names(roms)}; unpack the one you want")
+    raise RomError(
+        f"{name} holds no .gba, .agb, .mb, .elf or .bin file; it has {_names(entries) or 'none'}"
+    )
+
+
+def _names(entries: list[zipfile.ZipInfo]) -> str:
+    shown = ", ".join(repr(entry.filename) for entry in entries[:_NAMES_SHOWN])
+    more = len(entries) - _NAMES_SHOWN
+    return f"{shown} and {more} more" if more > 0 else shown

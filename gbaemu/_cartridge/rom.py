@@ -1,0 +1,78 @@
+"""From the file that a user has to the bytes that the machine runs."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from gbaemu._cartridge.archives import unpack
+from gbaemu._cartridge.elf import ELF_MAGIC, image_from_elf
+from gbaemu._cartridge.header import Header, parse_header
+from gbaemu._cartridge.multiboot import is_multiboot
+from gbaemu._cartridge.patches import PATCH_LIMIT, apply_patch
+from gbaemu._cartridge.sources import MULTIBOOT_LIMIT, ROM_LIMIT, Source, describe, read_source
+from gbaemu._errors import PatchError, RomError
+
+# Of an archive, or of an ELF file with its debugging information.
+FILE_LIMIT = 256 << 20
+
+RomSource = Source
+PatchSources = Source | Iterable[Source] | None
+
+
+@dataclass(frozen=True)
+class Rom:
+    """A ROM image after unpacking and patching, and where it came from."""
+
+    data: bytes = field(repr=False)
+    multiboot: bool = False
+    path: Path | None = None
+    elf: bytes | None = field(default=None, repr=False)
+
+    @cached_property
+    def sha1(self) -> str:
+        """Computed on demand: for a large ROM it takes longer than making the machine."""
+        return hashlib.sha1(self.data, usedforsecurity=False).hexdigest()
+
+    @property
+    def header(self) -> Header:
+        """The title, game code and the like."""
+        return parse_header(self.data)
+
+
+def load_rom(source: RomSource, patches: PatchSources = ()) -> Rom:
+    """Read a ROM in any of its forms, and apply `patches` in order."""
+    name = describe(source, "ROM")
+    path = Path(source) if isinstance(source, str | os.PathLike) else None
+    if path is not None and (size := path.stat().st_size) > FILE_LIMIT:
+        raise _too_large(name, size)
+    data, inner_name = unpack(read_source(source, "ROM", FILE_LIMIT, RomError), name)
+
+    elf = data if data.startswith(ELF_MAGIC) else None
+    if elf is not None:
+        data, multiboot = image_from_elf(elf, name)
+    else:
+        multiboot = inner_name.lower().endswith((".mb", ".mb.gba")) or is_multiboot(data)
+    if not data:
+        raise RomError(f"{name} is empty")
+    if len(data) > ROM_LIMIT:
+        raise _too_large(name, len(data))
+
+    for number, patch in enumerate(_as_sequence(patches), 1):
+        content = read_source(patch, "patch", PATCH_LIMIT, PatchError)
+        data = apply_patch(data, content, describe(patch, f"patch in position {number}"))
+    if multiboot and len(data) > MULTIBOOT_LIMIT:
+        raise RomError(f"{name} has {len(data):,} bytes, but a multiboot image has 256 KiB at most")
+    return Rom(data, multiboot, path, elf)
+
+
+def _too_large(name: str, size: int) -> RomError:
+    return RomError(f"{name} has {size:,} bytes, but a ROM has 32 MiB ({ROM_LIMIT:,}) at most")
+
+
+def _as_sequence(patches: PatchSources) -> Iterable[Source]:
+    if isinstance(patches, str | os.PathLike | bytes | bytearray | memoryview):
+        return [patches]
+    return () if patches is None else patches

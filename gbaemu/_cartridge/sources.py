@@ -1,0 +1,26 @@
+"""What ROMs, patches and saves have in common: each is given as a path or as bytes."""
+
+import os
+
+from gbaemu._files import StrPath, read_bytes
+
+ROM_LIMIT = 32 << 20
+MULTIBOOT_LIMIT = 256 << 10
+
+Source = StrPath | bytes | bytearray | memoryview
+
+
+def describe(source: object, kind: str) -> str:
+    """Return what to call the source in a message."""
+    return str(source) if isinstance(source, str | os.PathLike) else f"the {kind}"
+
+
+def read_source(source: Source, kind: str, limit: int, error: type[Exception]) -> bytes:
+    """Return the source's content, or raise `error` if it has more than `limit` bytes."""
+    if isinstance(source, str | os.PathLike):
+        return read_bytes(source, limit, error)
+    if not isinstance(source, bytes | bytearray | memoryview):
+        raise TypeError(f"a {kind} is a path or bytes, not {type(source).__name__}")
+    if memoryview(source).nbytes > limit:
+        raise error(f"the {kind} is larger than the limit of {limit:,} bytes")
+    return bytes(source)
