@@ -1,0 +1,116 @@
+"""Finding symbol files, and telling their kinds apart by content."""
+
+import io
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from operator import index
+from pathlib import Path
+
+from gbaemu._files import StrPath, read_text
+from gbaemu._symbols import elf
+from gbaemu._symbols.linker_map import is_linker_map, read_linker_map
+from gbaemu._symbols.listing import read_listing
+from gbaemu._symbols.rows import ADDRESS_SPACE, TEXT_LIMIT, Row, SymbolFileError
+from gbaemu._symbols.table import Symbol, Symbols
+
+_OneSource = StrPath | Mapping[str, int | Symbol]
+SymbolSource = _OneSource | Sequence[_OneSource] | None
+
+_SUFFIXES = (".elf", ".sym", ".map")  # from the one that tells most
+
+
+def load_symbols(source: SymbolSource, rom_path: Path | None, rom_elf: bytes | None) -> Symbols:
+    """Return what `GBA(symbols=source)` asks for. `rom_elf` is the ROM, if that was an ELF."""
+    if isinstance(source, Symbols):
+        return source
+    parts = [] if source is None else source if isinstance(source, list | tuple) else [source]
+    rows: list[Row] = []
+    absence = ""
+    for part in parts:
+        if isinstance(part, str) and part == "auto":
+            found, absence = _search(rom_path, rom_elf)
+            rows += found
+        elif isinstance(part, str | os.PathLike):
+            rows += read_symbol_file(Path(part))
+        elif isinstance(part, Symbols):
+            rows += part._rows.values()
+        elif isinstance(part, Mapping):
+            rows += [_row_of(name, value) for name, value in part.items()]
+        else:
+            raise TypeError(
+                "symbols must be 'auto', None, a path, a mapping of names to addresses, or a list "
+                f"of those, not {type(part).__name__}"
+            )
+    return Symbols._of_rows(rows, absence)
+
+
+def read_symbol_file(path: Path) -> list[Row]:
+    """Return the symbols of a file of any kind that we read, whatever its suffix."""
+    try:
+        with path.open("rb") as file:
+            if file.read(len(elf.MAGIC)) == elf.MAGIC:
+                return elf.read_elf(file)
+        return read_symbol_text(read_text(path, TEXT_LIMIT, SymbolFileError))
+    except SymbolFileError as error:
+        raise SymbolFileError(f"cannot read symbols from {path}: {error}") from None
+
+
+def read_symbol_text(text: str) -> list[Row]:
+    """Return the symbols of a map or a listing."""
+    if "\0" in text:
+        raise SymbolFileError("it is neither an ELF file nor text")
+    # armips ends its files with Ctrl-Z, as DOS did.
+    text = text.rstrip().removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    rows = read_linker_map(text) if is_linker_map(text) else read_listing(text)
+    if not rows:
+        raise SymbolFileError("it has no symbols")
+    return rows
+
+
+def _row_of(name: object, value: int | Symbol) -> Row:
+    if not isinstance(name, str):
+        raise TypeError(f"a symbol's name must be a str, not {type(name).__name__}")
+    symbol = value if isinstance(value, Symbol) else Symbol(name, value)
+    address, size = index(symbol.address), index(symbol.size)
+    if not (0 <= address < ADDRESS_SPACE and 0 <= size < ADDRESS_SPACE):
+        raise ValueError(f"the address and size of {name!r} must be from 0 to 0xFFFFFFFF")
+    return name, address, size, symbol.thumb, ""
+
+
+def _search(rom_path: Path | None, rom_elf: bytes | None) -> tuple[list[Row], str]:
+    """Return the symbols of the best readable file, or else why there are none.
+
+    A file that nobody asked for must not keep the ROM from running, so its fault is told only when
+    a name is used.
+    """
+    faults = []
+    if rom_elf is not None:
+        try:
+            return elf.read_elf(io.BytesIO(rom_elf)), ""
+        except SymbolFileError as error:
+            faults.append(f"cannot read symbols from the ROM: {error}")
+    for path in _files_beside(rom_path) if rom_path else ():
+        try:
+            return read_symbol_file(path), ""
+        except (SymbolFileError, OSError) as error:
+            faults.append(str(error))
+    if rom_path and not faults:
+        faults.append(
+            f"no .elf, .sym or .map file of the same name is beside {rom_path.name}, "
+            "so name one with GBA(rom, symbols=...)"
+        )
+    return [], "; ".join(faults)
+
+
+def _files_beside(rom_path: Path) -> list[Path]:
+    """For game.gba.gz: game.gba.elf, game.elf, and so on, in any letter case."""
+    stems = [rom_path.stem, rom_path.name]
+    if rom_path.suffix.lower() in (".gz", ".zip"):
+        stems.append(Path(rom_path.stem).stem)
+    wanted = [(stem + suffix).lower() for suffix in _SUFFIXES for stem in stems]
+    names: list[str] = []
+    with suppress(OSError):  # a folder may let us open the ROM, and yet not list its files
+        names = [name for name in os.listdir(rom_path.parent) if name.lower() in wanted]  # noqa: PTH208
+    names.sort(key=lambda name: (wanted.index(name.lower()), not name.startswith(rom_path.stem)))
+    return [rom_path.parent / name for name in names if name != rom_path.name]
