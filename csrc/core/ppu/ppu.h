@@ -6,21 +6,39 @@
 #define CORE_PPU_H
 
 #include "core/base.h"
+#include "core/ppu/reuse.h"
+#include "core/ppu/sprite.h"
 #include "core/state/walk.h"
 
 /* What the hardware carries from line to line. It advances with the picture off too. */
 typedef struct {
-    i32 reference[2][2];
+    GbaCarry carry;
+    u16 dispcnt_queue[2];  /* on its way to carry.late_dispcnt */
+    u8 references_written; /* a bit for each: reload it when the next line starts */
+    u8 windows_left_open;  /* the next line's carry.window_columns */
+    /* Sprites are prepared a line ahead, so a line sees OAM as it was when the one above began. */
+    u8 line_oam[GBA_OAM_SIZE], next_oam[GBA_OAM_SIZE];
 } Ppu;
 
 /* The last completed picture and the one being drawn: part of a state, but not of its digest. */
 typedef struct {
-    u16 pixels[2][GBA_HEIGHT][GBA_WIDTH];
+    u8 front;       /* which of the two is the completed one */
+    u8 has_screen;  /* all of its lines were drawn */
+    u8 lines_drawn; /* of the other, from the top and without a gap */
+    _Alignas(16) u16 pixels[2][GBA_HEIGHT][GBA_WIDTH];
 } Pictures;
+
+typedef struct Recorder Recorder;
 
 /* The renderer's caches and attachments. All zeros is a valid start. */
 typedef struct {
-    bool palette_written, oam_written, vram_written;
+    bool oam_written;      /* OAM may differ from next_oam, */
+    bool next_oam_differs; /* that from line_oam, */
+    bool sprites_current;  /* and the table is known to match line_oam */
+    u8 hidden_layers;
+    Recorder *recorder;
+    Reuse reuse;
+    SpriteTable sprites;
 } Renderer;
 
 /* Power-on, which is in the middle of line BOOT_LINE: the lines above count as drawn white. */
@@ -32,19 +50,27 @@ void ppu_start_line(Gba *gba, unsigned line);
 void ppu_finish_line(Gba *gba, unsigned line);
 /* The guest wrote the halfword at `offset` (DISPCNT to BLDY); IO_AT has the new value. */
 void ppu_register_written(Gba *gba, u32 offset);
-/* The host or a loaded state may have changed any video memory or register. */
+/* The host may have changed any video memory or register. */
 void ppu_notice_host_writes(Gba *gba);
+/* The hardware state was overwritten, pictures and all. */
+void ppu_state_replaced(Gba *gba);
 void ppu_walk(StateWalk *walk, Ppu *ppu, Pictures *pictures);
+/* Copies only the pixels that mean something: between frames, one picture or none. */
+void ppu_copy_pictures(Pictures *to, const Pictures *from);
 
 /* The guest wrote `size` bytes at `offset`. These run on every store, so they stay tiny. */
 static inline void ppu_palette_written(Renderer *renderer, u32 offset, u32 size) {
     (void)offset, (void)size;
-    renderer->palette_written = true;
+    renderer->reuse.palette_written = true;
 }
 
 static inline void ppu_vram_written(Renderer *renderer, u32 offset, u32 size) {
-    (void)offset, (void)size;
-    renderer->vram_written = true;
+    u32 first = offset / CHUNK_SIZE;
+    renderer->reuse.vram_written = true;
+    renderer->reuse.chunks[first] = CHUNK_WRITTEN;
+    if (size > 4 || (size > 2 && offset % 4))
+        memset(&renderer->reuse.chunks[first], CHUNK_WRITTEN,
+               (offset + size - 1) / CHUNK_SIZE - first + 1);
 }
 
 static inline void ppu_oam_written(Renderer *renderer, u32 offset, u32 size) {

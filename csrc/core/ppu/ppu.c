@@ -1,0 +1,212 @@
+#include "core/ppu/ppu.h"
+
+#include "core/machine.h"
+#include "core/ppu/carry.h"
+#include "core/ppu/recorder.h"
+#include "core/ppu/scene.h"
+
+enum { LAST_LINE = GBA_LINES - 1 };
+
+void ppu_reset(Gba *gba) {
+    Ppu *ppu = &gba->hw.ppu;
+    memset(ppu, 0, sizeof *ppu);
+    ppu->carry.late_dispcnt = ppu->dispcnt_queue[0] = ppu->dispcnt_queue[1] = DISPCNT_BLANK;
+
+    Pictures *pictures = &gba->hw.pictures;
+    pictures->front = pictures->has_screen = 0;
+    pictures->lines_drawn = BOOT_LINE;
+    for (unsigned y = 0; y < BOOT_LINE; y++)
+        fill_line(pictures->pixels[1][y], WHITE);
+    ppu_state_replaced(gba);
+}
+
+void ppu_free(Gba *gba) {
+    gba_stop_recording(gba);
+    reuse_free(&gba->renderer.reuse);
+}
+
+void ppu_notice_host_writes(Gba *gba) {
+    ppu_palette_written(&gba->renderer, 0, GBA_PALETTE_SIZE);
+    ppu_vram_written(&gba->renderer, 0, GBA_VRAM_SIZE);
+    ppu_oam_written(&gba->renderer, 0, GBA_OAM_SIZE);
+}
+
+void ppu_state_replaced(Gba *gba) {
+    ppu_notice_host_writes(gba);
+    gba->renderer.next_oam_differs = true;
+    gba->renderer.sprites_current = false;
+    reuse_forget(&gba->renderer.reuse);
+}
+
+void ppu_register_written(Gba *gba, u32 offset) {
+    /* Each layer's X and Y are the second half of its 16 bytes. */
+    if (offset >= REG_BG2X && offset < REG_WIN0H && offset % 16 >= 8)
+        gba->hw.ppu.references_written |= 1 << ((offset >= REG_BG3X) * 2 + offset / 4 % 2);
+}
+
+static u8 windows_left_open(const u16 *io) {
+    return (u8)(window_stays_open(io[REG_WIN0H / 2]) | window_stays_open(io[REG_WIN1H / 2]) << 1);
+}
+
+/* The counters and reference points move at the very end of a line, so they see what its HBlank
+ * wrote (hw-test's bgpd). A written reference point waits until then too (bgx). */
+static void advance_visible_line(Ppu *ppu, const u16 *io, unsigned line) {
+    GbaCarry *carry = &ppu->carry;
+    u16 mosaic = io[REG_MOSAIC / 2];
+    if (line == 0) {
+        carry->mosaic_rows[0] = carry->mosaic_rows[1] = 0;
+        ppu->references_written = ALL_REFERENCES;
+    } else if (mosaic | carry->mosaic_rows[0] | carry->mosaic_rows[1]) {
+        for (unsigned which = 0; which < 2; which++)
+            carry->mosaic_rows[which] = next_mosaic_row(carry->mosaic_rows[which], mosaic, which);
+    }
+
+    for (unsigned left = stepping_layers(io, carry->late_dispcnt); left; left &= left - 1) {
+        unsigned first = 2 * (lowest_bit(left) - 2), row = carry->mosaic_rows[MOSAIC_BACKGROUNDS];
+        for (unsigned i = first; i < first + 2; i++)
+            carry->reference[i] = add_to_reference(carry->reference[i], reference_step(io, i, row));
+    }
+    for (unsigned left = ppu->references_written; left; left &= left - 1)
+        carry->reference[lowest_bit(left)] = reference_register(io, lowest_bit(left));
+    carry->reloaded = ppu->references_written;
+    ppu->references_written = 0;
+}
+
+static NOINLINE void advance_oam(Gba *gba) {
+    Ppu *ppu = &gba->hw.ppu;
+    Renderer *renderer = &gba->renderer;
+    if (renderer->next_oam_differs) {
+        memcpy(ppu->line_oam, ppu->next_oam, GBA_OAM_SIZE);
+        renderer->sprites_current = false;
+    }
+    if (renderer->oam_written)
+        memcpy(ppu->next_oam, gba->hw.oam, GBA_OAM_SIZE);
+    renderer->next_oam_differs = renderer->oam_written;
+    renderer->oam_written = false;
+}
+
+static NOINLINE void complete_picture(Gba *gba) {
+    Pictures *pictures = &gba->hw.pictures;
+    pictures->has_screen = pictures->lines_drawn == GBA_HEIGHT;
+    if (pictures->has_screen)
+        pictures->front ^= 1;
+    if (pictures->lines_drawn)
+        reuse_end_frame(&gba->renderer.reuse, pictures->has_screen);
+    pictures->lines_drawn = 0;
+}
+
+void ppu_start_line(Gba *gba, unsigned line) {
+    Ppu *ppu = &gba->hw.ppu;
+    GbaCarry *carry = &ppu->carry;
+    const u16 *io = gba->hw.io;
+
+    if (line < GBA_HEIGHT) {
+        advance_visible_line(ppu, io, line);
+        carry->window_columns = line ? ppu->windows_left_open : windows_left_open(io);
+    } else if (line == GBA_HEIGHT) {
+        complete_picture(gba);
+    }
+    carry->late_dispcnt = ppu->dispcnt_queue[0];
+    ppu->dispcnt_queue[0] = ppu->dispcnt_queue[1];
+    ppu->dispcnt_queue[1] = IO(gba, DISPCNT);
+    carry->window_rows = (u8)(window_has_row(carry->window_rows & 1, IO(gba, WIN0V), line) |
+                              window_has_row(carry->window_rows & 2, IO(gba, WIN1V), line) << 1);
+
+    bool prepares_sprites = line < GBA_HEIGHT || line == LAST_LINE;
+    if (UNLIKELY(gba->renderer.oam_written | gba->renderer.next_oam_differs) && prepares_sprites)
+        advance_oam(gba);
+}
+
+static NOINLINE void draw(Gba *gba, unsigned y) {
+    Hardware *hw = &gba->hw;
+    Renderer *renderer = &gba->renderer;
+    GbaLine line;
+    memcpy(line.io, hw->io, sizeof line.io);
+    store32(&LINE_IO(&line, DISPSTAT), 0); /* and VCOUNT */
+    line.carry = hw->ppu.carry;
+
+    bool oam_changed = !renderer->sprites_current &&
+                       sprite_table_update(&renderer->sprites, hw->ppu.line_oam);
+    renderer->sprites_current = true;
+    Scene scene = {
+        .line = &line,
+        .y = y,
+        .palette = hw->palette,
+        .vram = hw->vram,
+        .sprites = &renderer->sprites,
+        .hidden_layers = renderer->hidden_layers,
+    };
+    u16 *out = hw->pictures.pixels[!hw->pictures.front][y];
+    const u16 *previous = hw->pictures.pixels[hw->pictures.front][y];
+
+    bool sprites_moved = renderer->sprites.changed[y];
+    renderer->sprites.changed[y] = false;
+    if (UNLIKELY(renderer->recorder)) {
+        recorder_add_line(renderer->recorder, &scene, &renderer->reuse, oam_changed);
+        reuse_forget(&renderer->reuse);
+    } else if (!(gba->shortcuts & GBA_SHORTCUT_LINE_REUSE)) {
+        reuse_forget(&renderer->reuse);
+    } else if (reuse_line(&renderer->reuse, &scene, sprites_moved, previous, out)) {
+        return;
+    }
+    Planes planes;
+    draw_line(choose_kernels(gba->shortcuts), &scene, &planes, out);
+}
+
+void ppu_finish_line(Gba *gba, unsigned line) {
+    gba->hw.ppu.windows_left_open = windows_left_open(gba->hw.io);
+    /* After a gap the picture can never be shown, so the rest of it is not drawn either. */
+    if (gba->render && gba->hw.pictures.lines_drawn == line) {
+        draw(gba, line);
+        gba->hw.pictures.lines_drawn++;
+    }
+}
+
+const u16 *gba_screen(const Gba *gba) {
+    const Pictures *pictures = &gba->hw.pictures;
+    return pictures->has_screen ? (const u16 *)pictures->pixels[pictures->front] : NULL;
+}
+
+void gba_hide_layers(Gba *gba, unsigned layers) {
+    gba->renderer.hidden_layers = layers & (BACKGROUNDS | LAYER_SPRITES);
+    reuse_forget(&gba->renderer.reuse);
+}
+
+void ppu_copy_pictures(Pictures *to, const Pictures *from) {
+    unsigned front = from->front;
+    memcpy(to, from, offsetof(Pictures, pixels));
+    if (from->has_screen)
+        memcpy(to->pixels[front], from->pixels[front], sizeof from->pixels[0]);
+    memcpy(to->pixels[!front], from->pixels[!front], from->lines_drawn * sizeof from->pixels[0][0]);
+}
+
+static void walk_pictures(StateWalk *walk, Pictures *pictures) {
+    WALK(walk, "has_screen", pictures->has_screen);
+    WALK(walk, "lines_drawn", pictures->lines_drawn);
+    walk_require(walk, pictures->has_screen <= 1, "has_screen");
+    walk_require(walk, pictures->lines_drawn <= GBA_HEIGHT, "lines_drawn");
+    if (pictures->has_screen)
+        walk_field(walk, "screen", pictures->pixels[pictures->front], sizeof(u16),
+                   GBA_HEIGHT * GBA_WIDTH);
+    if (pictures->lines_drawn && pictures->lines_drawn <= GBA_HEIGHT)
+        walk_field(walk, "unfinished", pictures->pixels[!pictures->front], sizeof(u16),
+                   pictures->lines_drawn * (size_t)GBA_WIDTH);
+}
+
+void ppu_walk(StateWalk *walk, Ppu *ppu, Pictures *pictures) {
+    GbaCarry *carry = &ppu->carry;
+    WALK_ARRAY(walk, "reference", carry->reference);
+    WALK(walk, "late_dispcnt", carry->late_dispcnt);
+    WALK(walk, "window_rows", carry->window_rows);
+    WALK(walk, "window_columns", carry->window_columns);
+    WALK_ARRAY(walk, "mosaic_rows", carry->mosaic_rows);
+    WALK(walk, "reloaded", carry->reloaded);
+    WALK_ARRAY(walk, "dispcnt_queue", ppu->dispcnt_queue);
+    WALK(walk, "references_written", ppu->references_written);
+    WALK(walk, "windows_left_open", ppu->windows_left_open);
+    WALK_ARRAY(walk, "line_oam", ppu->line_oam);
+    WALK_ARRAY(walk, "next_oam", ppu->next_oam);
+    walk_require(walk, ppu->references_written <= ALL_REFERENCES, "references_written");
+    if (walk_includes_output(walk))
+        walk_pictures(walk, pictures);
+}

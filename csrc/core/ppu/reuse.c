@@ -1,0 +1,217 @@
+#include "core/ppu/reuse.h"
+
+#include <stdlib.h>
+
+#include "core/ppu/background.h"
+
+enum { BANK_SIZE = 32, BACKGROUND_BANKS = 0xFFFF, FIRST_SPRITE_BANK = 16, BACKDROP_BANK = 1 };
+
+static u64 load64(const u8 *from) {
+    u64 value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+ALWAYS_INLINE bool differs(const u8 *a, const u8 *b, size_t size) {
+    u64 difference = 0;
+    for (size_t at = 0; at < size; at += 8)
+        difference |= load64(a + at) ^ load64(b + at);
+    return difference != 0;
+}
+
+/* ---- What has changed ---- */
+
+static void compare_palette(Reuse *reuse, const u8 *palette) {
+    for (unsigned bank = 0; bank < GBA_PALETTE_SIZE / BANK_SIZE; bank++) {
+        unsigned at = bank * BANK_SIZE;
+        if (differs(reuse->palette + at, palette + at, BANK_SIZE)) {
+            memcpy(reuse->palette + at, palette + at, BANK_SIZE);
+            reuse->changed_banks |= 1u << bank;
+            reuse->unsettled_banks |= 1u << bank;
+        }
+    }
+}
+
+static void compare_vram(Reuse *reuse, const u8 *vram) {
+    const u64 all_written = 0x0101010101010101u * CHUNK_WRITTEN;
+    bool dirty = false;
+    for (unsigned group = 0; group < CHUNKS; group += 8) {
+        u8 *marks = &reuse->chunks[group];
+        u64 unsettled = reuse->any_unsettled ? load64(&reuse->unsettled[group]) : 0;
+        if (!(load64(marks) | unsettled))
+            continue;
+        size_t at = (size_t)group * CHUNK_SIZE;
+        if (load64(marks) == all_written && !unsettled &&
+            memcmp(reuse->vram + at, vram + at, 8 * CHUNK_SIZE) == 0) {
+            memset(marks, CHUNK_CLEAN, 8);
+            continue;
+        }
+        for (unsigned i = 0; i < 8; i++, at += CHUNK_SIZE, unsettled >>= 8) {
+            bool changed = (u8)unsettled == CHUNK_WRITTEN ||
+                           (marks[i] == CHUNK_WRITTEN &&
+                            differs(reuse->vram + at, vram + at, CHUNK_SIZE));
+            if (changed)
+                memcpy(reuse->vram + at, vram + at, CHUNK_SIZE);
+            marks[i] = changed ? CHUNK_CHANGED : CHUNK_CLEAN;
+            dirty |= changed;
+        }
+    }
+    reuse->any_chunk_dirty = dirty;
+}
+
+static void start_following(Reuse *reuse, const Scene *scene) {
+    if (!reuse->vram && !(reuse->vram = malloc(GBA_VRAM_SIZE)))
+        return;
+    memcpy(reuse->vram, scene->vram, GBA_VRAM_SIZE);
+    memcpy(reuse->palette, scene->palette, GBA_PALETTE_SIZE);
+    memset(reuse->chunks, CHUNK_CLEAN, CHUNKS);
+    memset(reuse->copies, 0, GBA_HEIGHT);
+    reuse->any_chunk_dirty = false;
+    reuse->following = true;
+}
+
+static NOINLINE void start_frame(Reuse *reuse, const Scene *scene) {
+    reuse->changed_banks = reuse->unsettled_banks;
+    if (!reuse->following) {
+        start_following(reuse, scene);
+    } else {
+        if (reuse->palette_written)
+            compare_palette(reuse, scene->palette);
+        if (reuse->vram_written || reuse->any_chunk_dirty)
+            compare_vram(reuse, scene->vram);
+    }
+    reuse->unsettled_banks = 0;
+    reuse->any_unsettled = reuse->vram_written = reuse->palette_written = false;
+    memset(reuse->findings, 0, sizeof reuse->findings);
+}
+
+/* Between lines VRAM is not compared: games that draw into it would pay for that on every line. */
+static NOINLINE void notice_writes(Reuse *reuse, const Scene *scene) {
+    if (reuse->palette_written)
+        compare_palette(reuse, scene->palette);
+    if (reuse->vram_written)
+        reuse->any_chunk_dirty = reuse->any_unsettled = true;
+    reuse->vram_written = reuse->palette_written = false;
+    memset(reuse->findings, 0, sizeof reuse->findings);
+}
+
+void reuse_end_frame(Reuse *reuse, bool complete) {
+    if (!complete)
+        reuse_forget(reuse);
+    if (reuse->any_unsettled)
+        memcpy(reuse->unsettled, reuse->chunks, CHUNKS);
+}
+
+void reuse_free(Reuse *reuse) {
+    free(reuse->vram);
+    reuse->vram = NULL;
+    reuse_forget(reuse);
+}
+
+/* ---- What a line depends on ---- */
+
+static bool range_is_clean(const Reuse *reuse, u32 offset, u32 size) {
+    const u8 *mark = &reuse->chunks[offset / CHUNK_SIZE];
+    const u8 *end = &reuse->chunks[(offset + size - 1) / CHUNK_SIZE] + 1;
+    u64 dirty = 0;
+    for (; end - mark >= 8; mark += 8)
+        dirty |= load64(mark);
+    for (; mark < end; mark++)
+        dirty |= *mark;
+    return !dirty;
+}
+
+static bool text_is_clean(const Reuse *reuse, const Scene *scene, const GbaBackground *bg) {
+    u32 x = (u32)(bg->x >> 8), y = (u32)(bg->y >> 8) & (u32)(bg->height - 1);
+    u32 dirty = 0, banks = bg->bpp == 8 ? BACKGROUND_BANKS : 0;
+    for (u32 column = 0; column <= GBA_WIDTH; column += 8) {
+        u32 at = text_entry_offset(bg, (x + column) & (u32)(bg->width - 1), y);
+        u16 entry = load16(scene->vram + at);
+        u32 tile = MIN(bg->tiles + (entry & ENTRY_TILE) * tile_size(bg), SPRITE_TILES);
+        dirty |= reuse->chunks[at / CHUNK_SIZE] | reuse->chunks[tile / CHUNK_SIZE];
+        banks |= 1u << (entry >> ENTRY_BANK_SHIFT);
+    }
+    return !dirty && !(banks & reuse->changed_banks);
+}
+
+static bool background_is_clean(Reuse *reuse, const Scene *scene, unsigned layer) {
+    GbaBackground bg = describe_background(scene->line, scene->y, layer);
+    if (bg.bpp == 8 && reuse->changed_banks & BACKGROUND_BANKS)
+        return false;
+    u32 row_size = (u32)(bg.width * bg.bpp / 8), row = (u32)(bg.y >> 8);
+    if (bg.kind == GBA_BACKGROUND_BITMAP && bg.dy == 0)
+        return row >= (u32)bg.height || range_is_clean(reuse, bg.tiles + row * row_size, row_size);
+
+    /* A text background's finding holds for a row of tiles, and another's for all its lines. */
+    u64 place = bg.kind == GBA_BACKGROUND_TEXT ? (u32)bg.x >> 8 << 16 | (u16)(row / 8) : 0;
+    u64 key = place << 32 | (u32)LINE_IO(scene->line, DISPCNT) << 16 |
+              bgcnt_of(scene->line->io, layer); /* never 0, since the layer is on */
+    Finding *finding = &reuse->findings[layer];
+    if (finding->key == key)
+        return finding->clean;
+    finding->key = key;
+    if (bg.kind == GBA_BACKGROUND_TEXT)
+        finding->clean = text_is_clean(reuse, scene, &bg);
+    else if (bg.kind == GBA_BACKGROUND_AFFINE)
+        finding->clean = range_is_clean(reuse, bg.map, (u32)(bg.width / 8 * bg.height / 8)) &&
+                         range_is_clean(reuse, bg.tiles, 256 * tile_size(&bg));
+    else
+        finding->clean = range_is_clean(reuse, bg.tiles, (u32)bg.height * row_size);
+    return finding->clean;
+}
+
+static bool sprite_is_clean(const Reuse *reuse, const GbaSprite *sprite, u16 dispcnt) {
+    u32 banks = sprite->bpp == 8 ? BACKGROUND_BANKS : 1u << sprite->bank;
+    if (reuse->changed_banks >> FIRST_SPRITE_BANK & banks)
+        return false;
+    if (!reuse->any_chunk_dirty)
+        return true;
+    SpriteLayout layout = sprite_layout(sprite, dispcnt);
+    u32 start = layout.first & ~(dispcnt & DISPCNT_MAP_1D ? 0 : layout.row_mask);
+    u32 size = (u32)sprite->height / 8 * layout.row_stride;
+    if (start + size > SPRITE_VRAM_SIZE)
+        start = 0, size = SPRITE_VRAM_SIZE;
+    return range_is_clean(reuse, SPRITE_TILES + start, size);
+}
+
+static NOINLINE bool memory_is_clean(Reuse *reuse, const Scene *scene) {
+    if (reuse->changed_banks & BACKDROP_BANK)
+        return false;
+    unsigned layers = line_layers(scene->line);
+    for (unsigned left = layers & BACKGROUNDS; left; left &= left - 1) {
+        if (!background_is_clean(reuse, scene, lowest_bit(left)))
+            return false;
+    }
+    for (unsigned word = 0; layers & LAYER_SPRITES && word < GBA_SPRITES / 32; word++) {
+        for (u32 left = scene->sprites->on_line[scene->y][word]; left; left &= left - 1) {
+            const GbaSprite *sprite = &scene->sprites->sprites[32 * word + lowest_bit(left)];
+            if (!sprite_is_clean(reuse, sprite, LINE_IO(scene->line, DISPCNT)))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool reuse_line(Reuse *reuse, const Scene *scene, bool sprites_moved, const u16 *previous,
+                u16 *out) {
+    if (scene->y == 0)
+        start_frame(reuse, scene);
+    if (!reuse->following)
+        return false;
+    if (reuse->vram_written | reuse->palette_written)
+        notice_writes(reuse, scene);
+
+    GbaLine *last = &reuse->lines[scene->y];
+    u8 *copies = &reuse->copies[scene->y];
+    if (!*copies || sprites_moved ||
+        differs((const u8 *)last, (const u8 *)scene->line, sizeof *last) ||
+        ((reuse->any_chunk_dirty || reuse->changed_banks) && !memory_is_clean(reuse, scene))) {
+        *last = *scene->line;
+        *copies = 1;
+        return false;
+    }
+    if (*copies == 1)
+        memcpy(out, previous, GBA_WIDTH * sizeof *out);
+    *copies = 2;
+    return true;
+}
