@@ -1,1 +1,65 @@
 """A Game Boy Advance emulator for Python that can explain every pixel."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+# Names load on first use: pytest imports this package in every run, for the plugin's sake, and a
+# run that does not use it should not pay for NumPy.
+if TYPE_CHECKING:
+    from gbaemu._buttons import Button as Button
+    from gbaemu._buttons import Buttons as Buttons
+    from gbaemu._cartridge import Cart as Cart
+    from gbaemu._cpu import CPU as CPU
+    from gbaemu._errors import AddressError as AddressError
+    from gbaemu._errors import BusyError as BusyError
+    from gbaemu._errors import GBAError as GBAError
+    from gbaemu._errors import NoFrameError as NoFrameError
+    from gbaemu._errors import PatchError as PatchError
+    from gbaemu._errors import RomError as RomError
+    from gbaemu._errors import SaveError as SaveError
+    from gbaemu._errors import StateError as StateError
+    from gbaemu._errors import SymbolError as SymbolError
+    from gbaemu._errors import WaitTimeout as WaitTimeout
+    from gbaemu._gba import GBA as GBA
+    from gbaemu._io import IO as IO
+    from gbaemu._memory import Addr as Addr
+    from gbaemu._memory import Memory as Memory
+    from gbaemu._paths import DEMO_ROM as DEMO_ROM
+    from gbaemu._state import State as State
+
+_EXPORTS = {
+    "_buttons": ["Button", "Buttons"],
+    "_cartridge": ["Cart"],
+    "_cpu": ["CPU"],
+    "_errors": [
+        "AddressError",
+        "BusyError",
+        "GBAError",
+        "NoFrameError",
+        "PatchError",
+        "RomError",
+        "SaveError",
+        "StateError",
+        "SymbolError",
+        "WaitTimeout",
+    ],
+    "_gba": ["GBA"],
+    "_io": ["IO"],
+    "_memory": ["Addr", "Memory"],
+    "_paths": ["DEMO_ROM"],
+    "_state": ["State"],
+}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
+
+if not TYPE_CHECKING:  # a type checker would accept any name from a module with __getattr__
+    __all__ = sorted(_MODULE_OF)
+
+    def __getattr__(name):
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module 'gbaemu' has no attribute {name!r}")
+        value = getattr(importlib.import_module(f"gbaemu.{_MODULE_OF[name]}"), name)
+        globals()[name] = value
+        return value
+
+    def __dir__():
+        return [*__all__, *(name for name in globals() if name.startswith("__"))]

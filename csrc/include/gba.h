@@ -408,6 +408,26 @@ bool gba_cart_load_save(Gba *gba, GbaSaveType type, const void *data, size_t siz
 
 /* ---- States ---- */
 
+/* An immutable copy of the hardware. It has no ROM, BIOS, watches or buffered sound. */
+typedef struct GbaSnapshot GbaSnapshot;
+
+/* Pages that equal those of `similar`, which may be NULL, are shared with it rather than copied.
+ * Either can be freed first. NULL when memory runs out. */
+GbaSnapshot *gba_snapshot_take(const Gba *gba, const GbaSnapshot *similar);
+void gba_snapshot_restore(Gba *gba, const GbaSnapshot *snapshot);
+void gba_snapshot_free(GbaSnapshot *snapshot);
+
+/* The named fields of a state file (docs/formats.md), in a buffer for the caller to free(), or NULL
+ * when memory runs out. Without `output`, only what the guest can observe: the digest's input. */
+uint8_t *gba_snapshot_encode(const GbaSnapshot *snapshot, bool output, size_t *size);
+
+enum { GBA_FAULT_SIZE = 160 };
+
+/* Reads untrusted fields; those that are missing keep their values in `defaults`, a new machine.
+ * On NULL, `fault` says what is wrong, or is empty if memory ran out. */
+GbaSnapshot *gba_snapshot_decode(const Gba *defaults, const uint8_t *fields, size_t size,
+                                 char fault[GBA_FAULT_SIZE]);
+
 /* ---- Watches, calls and the log ---- */
 
 typedef enum {

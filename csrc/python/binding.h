@@ -1,0 +1,191 @@
+/* What the files of the extension share. They are the only users of Python.h.
+ *
+ * Functions that return int give -1 with an exception set, and those that return a pointer NULL. */
+#ifndef PYTHON_BINDING_H
+#define PYTHON_BINDING_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include "gba.h"
+
+/* ---- The module (module.c) ---- */
+
+enum { BUTTON_MASK = 0x3FF };
+
+/* Nothing but object pointers, so that the garbage collector can treat it as an array. */
+typedef struct {
+    /* The extension's own types. */
+    PyObject *image_type, *storage_type, *span_type, *machine_type, *accessor_type;
+    PyObject *memory_base_type, *snapshot_type;
+    /* What the package hands over in `bind`. */
+    PyObject *AddressError, *BusyError, *NoFrameError, *StateError;
+    PyObject *Button, *Memory, *State, *parse_buttons, *new_array;
+    /* Button(mask), made on first use. */
+    PyObject *buttons[BUTTON_MASK + 1];
+} Module;
+
+/* What one file adds to the extension. Any member may be NULL. module.c lists the parts. */
+typedef struct {
+    PyMethodDef *methods;           /* of Machine */
+    PyGetSetDef *properties;        /* of Machine */
+    PyMethodDef *functions;         /* of the module */
+    int (*setup)(PyObject *module); /* adds types and constants */
+} Part;
+
+/* Creates a type, adds it to the module and stores a reference in `*slot`, unless that is NULL. */
+int module_add_type(PyObject *module, PyType_Spec *spec, PyObject **slot);
+/* The state of the module that defined `type` or one of its bases. */
+Module *module_of_type(PyTypeObject *type);
+/* An instance with all fields zero. */
+void *object_new(PyObject *type);
+/* The last step of a heap type's tp_dealloc. */
+void object_free(void *object);
+
+/* Method tables hold every calling convention under one pointer type. */
+#define METHOD(function) ((PyCFunction)(void (*)(void))(function))
+
+/* Py_RETURN_NONE from the headers of 3.12 and later takes no reference, which 3.11 needs. */
+static inline PyObject *none(void) {
+    return Py_NewRef(Py_None);
+}
+
+/* ---- Arguments (arguments.c) ---- */
+
+enum { MAX_PARAMETERS = 6 };
+
+typedef struct {
+    const char *function;
+    int required, positional; /* how many of the first parameters must, and may, come by position */
+    const char *names[MAX_PARAMETERS];
+} Signature;
+
+/* For METH_FASTCALL | METH_KEYWORDS. `values` must start as NULLs; those that were given become
+ * borrowed references. */
+int parse_arguments(const Signature *signature, PyObject *const *args, Py_ssize_t count,
+                    PyObject *keywords, PyObject **values);
+/* A TypeError for what is no integer, and a ValueError outside the range; both name `name`.
+ * A NULL `object` leaves `*value` at its default. */
+int parse_integer(PyObject *object, const char *name, int64_t low, int64_t high, int64_t *value);
+int parse_flag(PyObject *object, bool *value);
+/* Raises a TypeError: "`what`, not <the object's type>". */
+int wrong_type(const char *what, PyObject *object);
+/* For setters: refuses `del`. */
+int require_value(PyObject *value);
+
+/* ---- Memory that Python can hold on to (storage.c) ---- */
+
+/* An immutable ROM or BIOS. */
+typedef struct {
+    PyObject ob_base;
+    GbaImage *image;
+} Image;
+
+/* Owns a core machine. Views refer to this and not to the Machine: NumPy's arrays are invisible to
+ * the garbage collector, so a cycle through one would never be freed. */
+typedef struct {
+    PyObject ob_base;
+    Gba *gba;
+    Image *rom, *bios;
+    Py_ssize_t writable_spans;
+    bool written; /* the host may have written memory since the core last looked */
+} Storage;
+
+Storage *storage_new(Module *module, Image *rom, Image *bios, bool multiboot);
+void storage_set_bios(Storage *storage, Image *bios);
+/* Whether gba_notice_host_writes is due, which the caller must then see to. */
+bool storage_take_written(Storage *storage);
+/* A buffer of `size` bytes at `data`, which `owner` keeps alive. It is writable if that is a
+ * Storage. */
+PyObject *span_new(Module *module, PyObject *owner, const uint8_t *data, size_t size);
+
+/* ---- The machine (machine.c) ---- */
+
+typedef struct Machine Machine;
+
+/* The base class of gbaemu.GBA. */
+struct Machine {
+    PyObject ob_base;
+    Module *module;
+    Storage *storage; /* NULL until __init__ has run */
+    Gba *gba;         /* the storage's */
+    Image *boot_bios; /* the constructor's; a state may have brought another */
+    bool multiboot, closed;
+
+    bool running;         /* a run has begun and not returned */
+    bool paused;          /* ... and is calling Python */
+    unsigned long runner; /* its thread */
+
+    /* Called with the machine paused, after a watch stopped the core: -1 with an exception,
+     * 0 to go on, 1 to end the run. */
+    int (*on_watch)(Machine *machine);
+    PyObject *watches; /* on_watch's own; released by close */
+
+    PyObject *hook;       /* NULL, or the callable of machine_notify */
+    bool render_all;      /* every frame is drawn, whatever a run asks for */
+    PyObject *last_state; /* the next snapshot shares its unchanged pages with this one */
+    PyObject *rom_sha1;   /* NULL until a state needs it */
+};
+
+/* Every method starts with one of these three guards, after it has converted its arguments: a
+ * conversion can run Python code, and so let another thread begin a run. */
+
+/* For reading what cannot do harm even during another thread's run, or after close. */
+Gba *machine_peek(Machine *self);
+/* For reading and writing: no run is in progress, or this is one of its callbacks. */
+Gba *machine_access(Machine *self);
+/* For running, loading and closing: no run is in progress. */
+Gba *machine_idle(Machine *self);
+
+/* Calls the hook, if there is one, with "frame", "buttons", "saved" or "loaded", and the state or
+ * None. It is how recordings follow a machine. */
+int machine_notify(Machine *self, const char *event, PyObject *state);
+/* Accepts a number or whatever the `_address` method resolves. */
+int machine_parse_address(Machine *self, PyObject *object, uint32_t *address);
+
+/* ---- Pictures (screen.c) ---- */
+
+typedef struct {
+    GbaFormat format;
+    unsigned width, height;
+} PictureFormat;
+
+/* The `format` and `size` arguments of screen(), either of which may be NULL. */
+int parse_picture_format(PyObject *format, PyObject *size, PictureFormat *picture);
+/* Checks `out`, or makes an array if that is NULL or None, and returns it with its buffer taken.
+ * A `count` of 0 or more adds a first axis. */
+PyObject *picture_array(Module *module, PyObject *out, const PictureFormat *picture,
+                        Py_ssize_t count, Py_buffer *buffer);
+
+/* ---- States (state.c) ---- */
+
+/* The base class of gbaemu.State. */
+typedef struct {
+    PyObject ob_base;
+    GbaSnapshot *snapshot;
+    PyObject *rom_sha1;
+    PyObject *bios; /* an Image, or the hash of a user's own if the state came from a file */
+    uint64_t frame_count;
+} Snapshot;
+
+/* ---- The run loop (run.c) ---- */
+
+/* The limit of frames and instructions: far more than anyone can wait for. */
+#define MAX_COUNT ((int64_t)1 << 40)
+
+typedef enum { DRAW_NONE, DRAW_LAST, DRAW_ALL } Drawing;
+
+/* The counts go down as the run proceeds. */
+typedef struct {
+    int64_t frames;       /* the run ends at this many frame ends */
+    int64_t instructions; /* or, if above 0, after this many instructions */
+    Drawing drawing;
+    const uint16_t *inputs; /* NULL, or the buttons of each frame */
+} Run;
+
+typedef enum { RUN_FAILED = -1, RUN_FRAMES_DONE, RUN_INSTRUCTIONS_DONE, RUN_WATCH_ENDED } RunResult;
+
+/* Takes the machine_idle guard, releases the GIL, and retakes it for watches and signals. */
+RunResult machine_run(Machine *self, Run *run);
+
+#endif

@@ -1,0 +1,180 @@
+/* The run loop. The core runs without the GIL, in slices that end whenever Python is needed. */
+#include "python/binding.h"
+
+#include "batch/clock.h"
+
+/* What a run carries from slice to slice. */
+typedef struct {
+    Run *run;
+    bool input_applied;  /* this frame's entry of `inputs` */
+    bool in_instruction; /* gba_run_instruction has to be resumed */
+    /* What the last slice left for Python. */
+    bool watch_stopped, buttons_changed, frame_due;
+} Progress;
+
+static bool finished(const Run *run, bool by_instruction) {
+    return run->frames == 0 || (by_instruction && run->instructions == 0);
+}
+
+/* Runs without the GIL. When `hooked`, it returns at each frame and change of buttons. */
+static void run_slice(Gba *gba, Progress *progress, Drawing drawing, bool hooked) {
+    Run *run = progress->run;
+    bool by_instruction = run->instructions > 0;
+    Stopwatch stopwatch = {0};
+    for (;;) {
+        if (run->inputs && !progress->input_applied) {
+            unsigned buttons = *run->inputs++ & BUTTON_MASK;
+            progress->input_applied = true;
+            if (buttons != gba_buttons(gba)) {
+                gba_set_buttons(gba, buttons);
+                if ((progress->buttons_changed = hooked))
+                    return;
+            }
+        }
+        bool render = drawing == DRAW_ALL || (drawing == DRAW_LAST && run->frames == 1);
+        unsigned stops;
+        if (by_instruction) {
+            stops = gba_run_instruction(gba, render, progress->in_instruction);
+            progress->in_instruction = !(stops & GBA_STOP_INSTRUCTION);
+            run->instructions -= !progress->in_instruction;
+        } else {
+            stops = gba_run_frame(gba, render);
+        }
+        progress->watch_stopped = stops & GBA_STOP_WATCH;
+        if (stops & GBA_STOP_FRAME) {
+            run->frames--;
+            progress->input_applied = false;
+            progress->frame_due = hooked;
+        }
+        if (progress->watch_stopped || progress->frame_due || finished(run, by_instruction))
+            return;
+        if (stops & GBA_STOP_FRAME && stopwatch_passed(&stopwatch, SIGNAL_INTERVAL_MS))
+            return;
+    }
+}
+
+/* Makes the calls that a slice left for Python: -1 on an exception, 1 to end the run. */
+static int call_python(Machine *self, Progress *progress) {
+    Progress due = *progress;
+    progress->watch_stopped = progress->buttons_changed = progress->frame_due = false;
+    if (due.buttons_changed && machine_notify(self, "buttons", NULL) < 0)
+        return -1;
+    if (due.frame_due && machine_notify(self, "frame", NULL) < 0)
+        return -1;
+    int status = due.watch_stopped && self->on_watch ? self->on_watch(self) : 0;
+    return status ? status : PyErr_CheckSignals();
+}
+
+RunResult machine_run(Machine *self, Run *run) {
+    Gba *gba = machine_idle(self);
+    if (!gba)
+        return RUN_FAILED;
+    self->running = true;
+    self->runner = PyThread_get_thread_ident();
+    bool by_instruction = run->instructions > 0;
+    Progress progress = {.run = run};
+    int status = 0;
+    while (status == 0 && !finished(run, by_instruction)) {
+        bool written = storage_take_written(self->storage);
+        bool hooked = self->hook;
+        Drawing drawing = self->render_all ? DRAW_ALL : run->drawing;
+        PyThreadState *thread = PyEval_SaveThread();
+        if (written)
+            gba_notice_host_writes(gba);
+        run_slice(gba, &progress, drawing, hooked);
+        PyEval_RestoreThread(thread);
+        self->paused = true;
+        status = call_python(self, &progress);
+        self->paused = false;
+    }
+    self->running = false;
+    if (status)
+        return status < 0 ? RUN_FAILED : RUN_WATCH_ENDED;
+    return by_instruction && run->instructions == 0 ? RUN_INSTRUCTIONS_DONE : RUN_FRAMES_DONE;
+}
+
+static PyObject *step(Machine *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords) {
+    static const Signature signature = {"step", 0, 1, {"frames", "render"}};
+    PyObject *values[2] = {0};
+    Run run = {.frames = 1};
+    bool render = true;
+    if (parse_arguments(&signature, args, count, keywords, values) < 0 ||
+        parse_integer(values[0], "frames", 0, MAX_COUNT, &run.frames) < 0 ||
+        parse_flag(values[1], &render) < 0)
+        return NULL;
+    run.drawing = render ? DRAW_LAST : DRAW_NONE;
+    return machine_run(self, &run) == RUN_FAILED ? NULL : none();
+}
+
+static PyObject *run_method(Machine *self, PyObject *const *args, Py_ssize_t count,
+                            PyObject *keywords) {
+    static const Signature signature = {"_run", 2, 2, {"frames", "drawing"}};
+    PyObject *values[2] = {0};
+    Run run = {0};
+    int64_t drawing = DRAW_NONE;
+    if (parse_arguments(&signature, args, count, keywords, values) < 0 ||
+        parse_integer(values[0], "frames", 0, MAX_COUNT, &run.frames) < 0 ||
+        parse_integer(values[1], "drawing", DRAW_NONE, DRAW_ALL, &drawing) < 0)
+        return NULL;
+    run.drawing = (Drawing)drawing;
+    RunResult result = machine_run(self, &run);
+    return result == RUN_FAILED ? NULL : PyLong_FromLong(result);
+}
+
+static PyObject *run_instructions(Machine *self, PyObject *args) {
+    long long count, max_frames;
+    if (!PyArg_ParseTuple(args, "LL", &count, &max_frames) || !machine_idle(self))
+        return NULL;
+    Run run = {.instructions = count, .drawing = DRAW_ALL};
+    /* Only a wait in which nothing at all executes has timed out. */
+    for (int64_t before = 0; run.instructions > 0 && run.instructions != before;) {
+        before = run.instructions;
+        run.frames = max_frames > 0 ? max_frames : 1;
+        if (machine_run(self, &run) == RUN_FAILED)
+            return NULL;
+    }
+    return PyBool_FromLong(run.instructions <= 0);
+}
+
+static PyObject *play(Machine *self, PyObject *args) {
+    Py_buffer masks;
+    int render;
+    if (!PyArg_ParseTuple(args, "y*p", &masks, &render))
+        return NULL;
+    Run run = {
+        .frames = masks.len / (Py_ssize_t)sizeof(uint16_t),
+        .drawing = render ? DRAW_LAST : DRAW_NONE,
+        .inputs = masks.buf,
+    };
+    RunResult result = machine_run(self, &run);
+    PyBuffer_Release(&masks);
+    return result == RUN_FAILED ? NULL : none();
+}
+
+static PyMethodDef methods[] = {
+    {"step", METHOD(step), METH_FASTCALL | METH_KEYWORDS,
+     "step($self, /, frames=1, *, render=True)\n--\n\n"
+     "Run until `frames` frames have ended; a frame ends where line 160 begins.\n\n"
+     "Only the last frame is drawn, and with `render=False` none. Other threads run meanwhile,\n"
+     "and Ctrl-C stops at a frame's end."},
+    {"_run", METHOD(run_method), METH_FASTCALL | METH_KEYWORDS,
+     "Run `frames` frames with DRAW_*, and return why it ended: RUN_*."},
+    {"_run_instructions", METHOD(run_instructions), METH_VARARGS,
+     "Execute `count` instructions, or return False after `max_frames` frames without one."},
+    {"_play", METHOD(play), METH_VARARGS, "Run one frame for each mask of a uint16 array."},
+    {0},
+};
+
+static int setup(PyObject *module) {
+    PyObject *max_count = PyLong_FromLongLong(MAX_COUNT);
+    bool failed =
+        PyModule_AddObjectRef(module, "MAX_COUNT", max_count) ||
+        PyModule_AddIntMacro(module, DRAW_NONE) || PyModule_AddIntMacro(module, DRAW_LAST) ||
+        PyModule_AddIntMacro(module, DRAW_ALL) || PyModule_AddIntMacro(module, RUN_FRAMES_DONE) ||
+        PyModule_AddIntMacro(module, RUN_INSTRUCTIONS_DONE) ||
+        PyModule_AddIntMacro(module, RUN_WATCH_ENDED);
+    Py_XDECREF(max_count);
+    return failed ? -1 : 0;
+}
+
+const Part run_part = {.methods = methods, .setup = setup};
