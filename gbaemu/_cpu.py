@@ -9,7 +9,13 @@ if TYPE_CHECKING:
 _PC, _CPSR, _SPSR = 15, 16, 17
 _MODE_BITS, _THUMB_BIT = 0x1F, 0x20
 _MODES = {"usr": 0x10, "fiq": 0x11, "irq": 0x12, "svc": 0x13, "abt": 0x17, "und": 0x1B, "sys": 0x1F}
-_LONG_NAMES = {"user": "usr", "supervisor": "svc", "abort": "abt", "undefined": "und", "system": "sys"}
+_LONG_NAMES = {
+    "user": "usr",
+    "supervisor": "svc",
+    "abort": "abt",
+    "undefined": "und",
+    "system": "sys",
+}
 
 
 class _Register:

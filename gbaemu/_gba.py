@@ -134,7 +134,7 @@ class GBA(_core.Machine):
             )
 
     def press(self, buttons: Buttons, hold: int = 2, release: int = 2) -> None:
-        """Hold `buttons` on top of those held for `hold` frames, then run `release` without them."""
+        """Add `buttons` to those held for `hold` frames, then run `release` frames without."""
         pressed = parse_buttons(buttons)
         hold, release = _count(hold, "hold"), _count(release, "release")
         self._require_idle()

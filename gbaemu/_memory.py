@@ -31,6 +31,10 @@ def parse_shape(shape: Shape) -> tuple[int, ...]:
     return lengths
 
 
+def _bytes_of(buffer: Any) -> NDArray[np.uint8]:
+    return np.frombuffer(buffer, np.uint8)
+
+
 class Memory(_core.MemoryBase):
     """Reads and writes that take no time, fire no watch and send no command to a save chip.
 
@@ -44,32 +48,32 @@ class Memory(_core.MemoryBase):
     @property
     def ewram(self) -> NDArray[np.uint8]:
         """The 256 KiB at 0x02000000."""
-        return np.frombuffer(self._gba._span(0x02000000, 0x40000), np.uint8)
+        return _bytes_of(self._gba._span(0x02000000, 0x40000))
 
     @property
     def iwram(self) -> NDArray[np.uint8]:
         """The 32 KiB at 0x03000000."""
-        return np.frombuffer(self._gba._span(0x03000000, 0x8000), np.uint8)
+        return _bytes_of(self._gba._span(0x03000000, 0x8000))
 
     @property
     def palette(self) -> NDArray[np.uint16]:
         """The 512 BGR555 colours at 0x05000000: 256 for backgrounds, then 256 for sprites."""
-        return np.frombuffer(self._gba._span(0x05000000, 0x400), np.uint16)
+        return self.view(0x05000000, np.uint16, 512)
 
     @property
     def vram(self) -> NDArray[np.uint8]:
         """The 96 KiB at 0x06000000."""
-        return np.frombuffer(self._gba._span(0x06000000, 0x18000), np.uint8)
+        return _bytes_of(self._gba._span(0x06000000, 0x18000))
 
     @property
     def oam(self) -> NDArray[np.uint16]:
         """The four halfwords of each of the 128 sprites, at 0x07000000."""
-        return np.frombuffer(self._gba._span(0x07000000, 0x400), np.uint16).reshape(128, 4)
+        return self.view(0x07000000, np.uint16, (128, 4))
 
     @property
     def rom(self) -> NDArray[np.uint8]:
         """The ROM, after any patches. It is read-only."""
-        return np.frombuffer(self._gba._rom_image, np.uint8)
+        return _bytes_of(self._gba._rom_image)
 
     def read(self, addr: Addr, size: int | None = None) -> bytes:
         """Return `size` bytes, by default as many as the symbol has."""
@@ -79,7 +83,9 @@ class Memory(_core.MemoryBase):
                 raise ValueError(f"give a size: none is known for {describe(addr)}")
         return self._gba._read(addr, size)
 
-    def write(self, addr: Addr, data: bytes | bytearray | memoryview | NDArray[Any] | Sequence[int]) -> None:
+    def write(
+        self, addr: Addr, data: bytes | bytearray | memoryview | NDArray[Any] | Sequence[int]
+    ) -> None:
         """Write bytes, a list of byte values, or the memory of an array."""
         if isinstance(data, np.ndarray | np.generic):
             guest_dtype(data.dtype)
@@ -102,7 +108,7 @@ class Memory(_core.MemoryBase):
             shape = max(1, (self._gba._size_of(addr) or 0) // element.itemsize)
         lengths = parse_shape(shape)
         span = self._gba._span(addr, math.prod(lengths) * element.itemsize)
-        return np.ndarray(lengths, element, span)
+        return np.ndarray(lengths, element, _bytes_of(span))
 
     def __repr__(self) -> str:
         return f"<Memory of {self._gba!r}>"
