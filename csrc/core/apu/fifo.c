@@ -40,7 +40,7 @@ unsigned apu_overflows_until_request(const Gba *gba, unsigned index, unsigned ti
 }
 
 /* At full volume, a FIFO's 8 bits span the output's 10. */
-static Stereo gain_of(const Gba *gba, unsigned index) {
+static inline Stereo gain_of(const Gba *gba, unsigned index) {
     u16 control = IO(gba, SOUNDCNT_H);
     return stereo(fifo_routed(control, index, SIDE_LEFT), fifo_routed(control, index, SIDE_RIGHT)) *
            (fifo_full_volume(control, index) ? 4 * LEVEL_UNIT : 2 * LEVEL_UNIT);
@@ -58,37 +58,45 @@ static inline i8 upcoming(const Fifo *fifo, unsigned ahead) {
     return ahead < fifo->size ? (i8)fifo->bytes[(fifo->next + ahead) % FIFO_SIZE] : 0;
 }
 
-static void mix(Gba *gba, unsigned index, unsigned count, Time first, Time period) {
-    const Fifo fifo = gba->hw.apu.fifos[index];
-    Stereo gain = gain_of(gba, index);
+/* Games mostly clock both FIFOs with one timer, so one pass serves both. */
+static void mix(Gba *gba, unsigned timer, unsigned count, Time first, Time period) {
+    const Fifo *a = &gba->hw.apu.fifos[0], *b = &gba->hw.apu.fifos[1];
+    Stereo gain_a = follows(gba, 0, timer) ? gain_of(gba, 0) : 0;
+    Stereo gain_b = follows(gba, 1, timer) ? gain_of(gba, 1) : 0;
     Timeline timeline = mixer_timeline(gba);
     Time cycles = first - timeline.start;
     /* Only a state whose devices disagree about the time gets outside the timeline. */
-    if (!gain || cycles < 0 || cycles + (count - 1) * period > TIMELINE_CYCLES)
+    if (!(gain_a | gain_b) || cycles < 0 || cycles + (count - 1) * period > TIMELINE_CYCLES)
         return;
 
-    Stereo level = gba->hw.apu.mixer.levels[TONE_COUNT + index];
+    Stereo *levels = gba->hw.apu.mixer.levels + TONE_COUNT;
+    Stereo level = (gain_a ? levels[0] : 0) + (gain_b ? levels[1] : 0);
     for (unsigned i = 0; i < count; i++, cycles += period) {
-        Stereo next = gain * (Stereo)upcoming(&fifo, i);
+        Stereo next = gain_a * (Stereo)upcoming(a, i) + gain_b * (Stereo)upcoming(b, i);
         timeline_add(timeline, timeline_point(timeline, (u32)cycles), next - level);
         level = next;
     }
-    gba->hw.apu.mixer.levels[TONE_COUNT + index] = level;
+    if (gain_a)
+        levels[0] = gain_a * (Stereo)upcoming(a, count - 1);
+    if (gain_b)
+        levels[1] = gain_b * (Stereo)upcoming(b, count - 1);
 }
 
 unsigned apu_timer_overflowed(Gba *gba, unsigned timer, u64 count, Time first, Time period) {
+    /* By then both are empty, and nothing changes any more. */
+    unsigned played = (unsigned)MIN(count, FIFO_SIZE);
+    if (played == 0)
+        return 0;
+    if (gba->audio.changes)
+        mix(gba, timer, played, first, period);
+
     unsigned requests = 0;
-    for (unsigned i = 0; i < FIFO_COUNT && count; i++) {
+    for (unsigned i = 0; i < FIFO_COUNT; i++) {
         Fifo *fifo = &gba->hw.apu.fifos[i];
         if (!follows(gba, i, timer))
             continue;
-        if (count >= apu_overflows_until_request(gba, i, timer))
+        if (played >= apu_overflows_until_request(gba, i, timer))
             requests |= 1u << i;
-
-        /* Nothing changes after the first overflow that finds it empty. */
-        unsigned played = (unsigned)MIN(count, fifo->size + 1u);
-        if (gba->audio.changes)
-            mix(gba, i, played, first, period);
         fifo->sample = upcoming(fifo, played - 1);
         unsigned taken = MIN(played, fifo->size);
         fifo->next = (u8)((fifo->next + taken) % FIFO_SIZE);

@@ -1,4 +1,7 @@
 #include <stdlib.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "core/apu/fields.h"
 #include "core/machine.h"
@@ -7,6 +10,7 @@ enum {
     OUTPUT_MAX = 0x3FF,
     OUTPUT_SCALE = 64, /* from the hardware's 10 bits to our 16 */
     SUM_SHIFT = 1,
+    SUM_OFFSET = 1 << 30,
     FIRST_CAPACITY = 2 * TIMELINE_SAMPLES,
 };
 _Static_assert((OUTPUT_SCALE << SUM_SHIFT) == LEVEL_UNIT * SAMPLE_POINTS, "the scale of a sum");
@@ -58,6 +62,11 @@ static void make_room(AudioOutput *audio, u32 count) {
     }
 }
 
+static inline i16 clip(u32 sum, i16 lowest, i16 highest) {
+    i32 level = MAX((i32)(sum - SUM_OFFSET) >> SUM_SHIFT, lowest);
+    return (i16)MIN(level, highest);
+}
+
 /* The hardware adds the bias and clips to 10 bits. Its output capacitor then takes the bias off
  * again, so silence is 0 at any bias. */
 static void sum_changes(Gba *gba, const Stereo *changes, i16 *out, u32 count) {
@@ -65,23 +74,30 @@ static void sum_changes(Gba *gba, const Stereo *changes, i16 *out, u32 count) {
     i16 lowest = (i16)MAX(-bias * OUTPUT_SCALE, INT16_MIN);
     i16 highest = (i16)MIN((OUTPUT_MAX - bias) * OUTPUT_SCALE, INT16_MAX);
 
-    /* Two loops, so that compilers vectorise the second. The offset keeps the left half positive,
-     * where it borrows nothing from the right. */
-    const u32 offset = 1u << 30;
-    union {
-        Stereo pairs[TIMELINE_SAMPLES];
-        u32 halves[2 * TIMELINE_SAMPLES];
-    } sums;
-    Stereo sum = gba->hw.apu.mixer.sum + stereo(offset, offset);
-    for (u32 i = 0; i < count; i++)
-        sums.pairs[i] = sum += changes[i];
-    gba->hw.apu.mixer.sum = sum - stereo(offset, offset);
-
-    for (size_t i = 0; i < 2 * (size_t)count; i++) {
-        i32 level = (i32)(sums.halves[i] - offset) >> SUM_SHIFT;
-        level = MAX(level, lowest);
-        out[i] = (i16)MIN(level, highest);
+    /* The offset keeps the left half positive, where it borrows nothing from the right. */
+    Stereo sum = gba->hw.apu.mixer.sum + stereo(SUM_OFFSET, SUM_OFFSET);
+    u32 i = 0;
+#ifdef __SSE2__
+    for (; i + 4 <= count && gba->shortcuts & GBA_SHORTCUT_VECTORS; i += 4) {
+        __m128i halves[2];
+        for (u32 half = 0; half < 2; half++) {
+            Stereo earlier = sum + changes[i + 2 * half];
+            sum = earlier + changes[i + 2 * half + 1];
+            __m128i pair = _mm_set_epi64x((i64)sum, (i64)earlier);
+            halves[half] =
+                _mm_srai_epi32(_mm_sub_epi32(pair, _mm_set1_epi32(SUM_OFFSET)), SUM_SHIFT);
+        }
+        __m128i levels =
+            _mm_max_epi16(_mm_packs_epi32(halves[0], halves[1]), _mm_set1_epi16(lowest));
+        _mm_storeu_si128((__m128i *)(out + 2 * i), _mm_min_epi16(levels, _mm_set1_epi16(highest)));
     }
+#endif
+    for (; i < count; i++) {
+        sum += changes[i];
+        out[2 * i] = clip((u32)sum, lowest, highest);
+        out[2 * i + 1] = clip((u32)(sum >> 32), lowest, highest);
+    }
+    gba->hw.apu.mixer.sum = sum - stereo(SUM_OFFSET, SUM_OFFSET);
 }
 
 void mixer_finish(Gba *gba, Time until) {

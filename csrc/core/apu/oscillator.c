@@ -5,8 +5,10 @@
 enum {
     QUARTERS = 4, /* levels count quarters of a volume step, for the wave's 25% and 75% */
     SQUARE_STEPS = 8,
+    NARROW_BITS = 7,
+    WIDE_BITS = 15,
     NOISE_HIGH = 1 << 15, /* the last bit shifted out, kept above the shift register */
-    RECIPROCAL_SHIFT = 20,
+    RECIPROCAL_SHIFT = 32,
 };
 
 /* ---- Wave RAM ---- */
@@ -71,7 +73,7 @@ ALWAYS_INLINE Waveform waveform_of(const Gba *gba, unsigned index) {
         u16 control = IO(gba, SOUND4CNT_H);
         u32 ratio = noise_ratio(control) ? 64 * noise_ratio(control) : 32;
         return (Waveform){.period = ratio << noise_shift(control),
-                          .size = control & NOISE_NARROW ? 7 : 15};
+                          .size = control & NOISE_NARROW ? NARROW_BITS : WIDE_BITS};
     }
     if (index == TONE_WAVE) {
         u16 banks = IO(gba, SOUND3CNT_L);
@@ -87,21 +89,23 @@ ALWAYS_INLINE Waveform waveform_of(const Gba *gba, unsigned index) {
 
 /* GBATEK's step is: shift right, and if a 1 fell out, flip the top two bits. Up to `width - 1`
  * steps can be taken at once, since no flipped bit falls out before then. */
+ALWAYS_INLINE u32 noise_leap(u32 phase, unsigned width, unsigned count) {
+    u32 state = bits(phase, 0, width);
+    u32 fallen = bits(state << (width - count), 0, width); /* the last one on top */
+    return (state >> count ^ fallen ^ fallen >> 1) | (fallen >> (width - 1)) * NOISE_HIGH;
+}
+
 ALWAYS_INLINE u32 noise_after(u32 phase, unsigned width, u32 steps) {
-    u32 state = bits(phase, 0, width), high = 0;
-    while (steps) {
-        unsigned count = MIN(steps, width - 1);
-        u32 fallen = bits(state, 0, count);
-        high = fallen >> (count - 1);
-        state = state >> count ^ fallen << (width - count) ^ fallen << (width - count - 1);
-        steps -= count;
-    }
-    return state | high * NOISE_HIGH;
+    for (; steps >= width; steps -= width - 1)
+        phase = noise_leap(phase, width, width - 1);
+    return noise_leap(phase, width, steps);
 }
 
 ALWAYS_INLINE u32 phase_after(unsigned index, Waveform form, u32 phase, u32 steps) {
-    return index == TONE_NOISE ? noise_after(phase, form.size, steps)
-                               : (phase + steps) & (form.size - 1);
+    if (index != TONE_NOISE)
+        return (phase + steps) & (form.size - 1);
+    return form.size == NARROW_BITS ? noise_after(phase, NARROW_BITS, steps)
+                                    : noise_after(phase, WIDE_BITS, steps);
 }
 
 /* From -15 to 15 for the wave; -1 or 1 for the others. */
@@ -159,21 +163,27 @@ ALWAYS_INLINE void run_heard(Gba *gba, unsigned index, Stereo gain, Time from, T
 
     Timeline timeline = mixer_timeline(gba);
     u32 next = (u32)(from - timeline.start) + tone->countdown, end = (u32)(until - timeline.start);
-    /* Steps that fall before the same point are taken at once. */
-    u32 reciprocal = form.period < timeline.grid ? (1u << RECIPROCAL_SHIFT) / form.period + 1 : 0;
-    while (next <= end) {
-        u32 point = timeline_point(timeline, next);
-        if (reciprocal) {
-            u32 steps = ((MIN(point, end) - next) * reciprocal >> RECIPROCAL_SHIFT) + 1;
-            phase = phase_after(index, form, phase, steps);
-            next += steps * form.period;
-        } else {
+    if (form.period >= timeline.grid) {
+        for (; next <= end; next += form.period) {
             phase = phase_after(index, form, phase, 1);
-            next += form.period;
+            Stereo stepped = gain * (Stereo)height_at(index, form, phase);
+            timeline_add(timeline, timeline_point(timeline, next), stepped - level);
+            level = stepped;
         }
-        Stereo stepped = gain * (Stereo)height_at(index, form, phase);
-        timeline_add(timeline, point, stepped - level);
-        level = stepped;
+    } else {
+        /* Every point has steps before it, which are taken at once. They are counted from `first`,
+         * so that no pass waits for the one before. */
+        u64 reciprocal = ((u64)1 << RECIPROCAL_SHIFT) / form.period + 1;
+        u32 first = next, taken = 0;
+        for (u32 point = timeline_point(timeline, next); next <= end; point += timeline.grid) {
+            u32 steps = (u32)((MIN(point, end) - first) * reciprocal >> RECIPROCAL_SHIFT) + 1;
+            phase = phase_after(index, form, phase, steps - taken);
+            taken = steps;
+            next = first + steps * form.period;
+            Stereo stepped = gain * (Stereo)height_at(index, form, phase);
+            timeline_add(timeline, point, stepped - level);
+            level = stepped;
+        }
     }
     tone->phase = (u16)phase;
     tone->countdown = next - end;
