@@ -6,6 +6,7 @@
     X(machine)                                                                                     \
     X(storage)                                                                                     \
     X(run)                                                                                         \
+    X(audio)                                                                                       \
     X(screen)                                                                                      \
     X(state)                                                                                       \
     X(memory)                                                                                      \
