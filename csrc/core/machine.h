@@ -75,6 +75,21 @@ static inline void machine_request_stop(Gba *gba) {
     gba->stops |= GBA_STOP_WATCH;
 }
 
+/* Call before touching a device, whenever time has passed. */
+static inline void machine_run_due_events(Gba *gba) {
+    if (UNLIKELY(gba->hw.now >= gba->scheduler.next))
+        scheduler_run_due(gba);
+}
+
+static inline bool machine_takes_shortcut(const Gba *gba, unsigned shortcut) {
+    return gba->shortcuts & shortcut;
+}
+
+/* Halts, stops or wakes the CPU. */
+void machine_set_sleep(Gba *gba, Sleep sleep);
+/* Brings every device that lags up to hw.now, so that equal machines have equal state. */
+void machine_settle(Gba *gba);
+
 /* Call after `hw` was overwritten. */
 void machine_state_replaced(Gba *gba);
 /* Call after the debugger's regions or marks changed, and with `code` after its execution watches

@@ -9,7 +9,6 @@
 
 /* Events that are due in the same cycle run in this order. */
 typedef enum {
-    EVENT_IRQ,
     EVENT_DMA,
     EVENT_TIMERS,
     EVENT_DISPLAY,

@@ -3,6 +3,7 @@
 #define CORE_BUS_H
 
 #include "core/base.h"
+#include "core/bus/prefetcher.h"
 #include "core/state/walk.h"
 
 /* An area is the top byte of an address. */
@@ -31,22 +32,15 @@ enum {
     RAM_SIZE = GBA_EWRAM_SIZE + GBA_IWRAM_SIZE,
     /* The cartridge counts addresses in 16 bits, so no burst crosses a multiple of this. */
     ROM_BURST = 0x20000,
-    PREFETCH_CAPACITY = 8, /* halfwords */
 };
 
 enum { MARK_CODE = 1, MARK_WRITE = 2, MARK_READ = 4 };
-
-/* The cartridge's prefetcher, which reads opcodes ahead while the cartridge bus is free. */
-typedef struct {
-    u32 head;   /* the address of the next halfword that it will deliver; 0 when it is off */
-    u8 left;    /* once it has stopped reading: the halfwords still in its buffer */
-    Time since; /* while it reads: when it began on the halfword at `head` */
-} Prefetcher;
 
 typedef struct {
     Prefetcher prefetcher;
     u32 bios_latch;     /* the last word fetched from the BIOS, which is all that outsiders see */
     u32 memory_control; /* the undocumented register at 0x04000800 */
+    u8 burst_broken;    /* the CPU has lost the cartridge bus since its last fetch */
     u8 dma_was_last;    /* DMA made the last access, and its data is still on the bus */
 } Bus;
 
@@ -77,15 +71,34 @@ static inline u32 vram_offset(u32 address) {
     return offset < GBA_VRAM_SIZE ? offset : offset - 0x8000;
 }
 
+/* Where an address of EWRAM or IWRAM is in hw.ram. */
+static inline u32 ram_offset(u32 address) {
+    if (address >> 24 == AREA_IWRAM)
+        return RAM_IWRAM + (address & (GBA_IWRAM_SIZE - 1));
+    return address & (GBA_EWRAM_SIZE - 1);
+}
+
+/* How long an access takes without the prefetcher. */
+static inline unsigned bus_cycles(const BusTables *tables, u32 address, unsigned size,
+                                  bool sequential) {
+    unsigned area = bus_area(address);
+    sequential &= (address & (ROM_BURST - size)) != 0;
+    return tables->cycles[size == 4][sequential][area];
+}
+
 void bus_reset(Gba *gba);
 void bus_refresh_tables(Gba *gba);
 void bus_write_waitcnt(Gba *gba, u16 value);
+void bus_write_memory_control(Gba *gba, u32 value);
 
 /* Timed accesses of 1, 2 or 4 bytes by `master`. The bus ignores the low address bits, except at
  * the save chip. */
 u32 bus_read(Gba *gba, u32 address, unsigned size, bool sequential, unsigned master);
 void bus_write(Gba *gba, u32 address, u32 value, unsigned size, bool sequential, unsigned master);
-u32 bus_fetch(Gba *gba, u32 address, unsigned size, bool sequential);
+u32 bus_fetch(Gba *gba, u32 address, unsigned size, FetchKind kind);
+/* The same accesses once their time has passed, and without the watches. */
+u32 bus_load(Gba *gba, u32 address, unsigned size);
+void bus_store(Gba *gba, u32 address, u32 value, unsigned size);
 /* The opcode that a fetch would bring, in no time. */
 u32 bus_peek_opcode(Gba *gba, u32 address, unsigned size);
 /* The word left on the bus, which is read where nothing answers. */

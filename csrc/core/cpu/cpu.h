@@ -22,6 +22,8 @@ enum {
     PSR_CONTROL = 0xFF,
 };
 
+enum { VECTOR_UNDEFINED = 0x04, VECTOR_SWI = 0x08, VECTOR_IRQ = 0x18 };
+
 enum { BANK_USER, BANK_FIQ, BANK_IRQ, BANK_SUPERVISOR, BANK_ABORT, BANK_UNDEFINED, BANK_COUNT };
 
 /* The condition flags, in the form that is cheapest to set. */
@@ -46,6 +48,17 @@ typedef enum {
 
 typedef enum { AWAKE, HALTED, STOPPED } Sleep;
 
+/* What is left of the instruction in progress. All zeros between instructions. */
+typedef struct {
+    u8 jumps; /* it ends at `target` */
+    u8 transfer_begun;
+    u16 transfer_list; /* the registers that an LDM or STM has yet to move */
+    u32 transfer_address;
+    u32 written_back; /* the base register's next value */
+    u32 target;
+    Time internal_until;
+} Progress;
+
 typedef struct {
     /* The current mode's registers. r[PC] is the address of opcodes[0], without the pipeline's
      * offset. */
@@ -57,15 +70,9 @@ typedef struct {
     u8 nonsequential; /* the next fetch does not follow another */
     u8 irq_masked;    /* PSR_NO_IRQ as the interrupt sampler sees it: an instruction late */
     u8 takes_irq;     /* the instruction being fetched gives way to an interrupt */
-    u8 jumps;         /* the instruction in progress ends at `target` */
-    u8 internal_cycles;
-    u8 banks_overlap;  /* the instruction follows an LDM of the user bank */
-    u16 transfer_list; /* the registers that an LDM or STM has yet to move */
-    u32 transfer_address;
-    u32 written_back; /* the base register's next value */
-    u32 target;
-    Time internal_until;
-    u32 opcodes[3]; /* executing, decoded, fetched */
+    u8 banks_overlap; /* the instruction follows an LDM of the user bank */
+    u32 opcodes[3];   /* executing, decoded, fetched */
+    Progress progress;
 
     /* The registers of the modes that are not current. */
     u32 banked_sp[BANK_COUNT], banked_lr[BANK_COUNT], spsr[BANK_COUNT];
@@ -80,11 +87,29 @@ static inline unsigned cpu_opcode_size(const Cpu *cpu) {
     return cpu_is_thumb(cpu) ? 2 : 4;
 }
 
+/* By its last fetch. Only then can the BIOS be read and the CPU be halted. */
+static inline bool cpu_runs_bios(const Cpu *cpu) {
+    return cpu->r[PC] + 2 * cpu_opcode_size(cpu) < GBA_BIOS_SIZE;
+}
+
+/* The address of the next instruction to execute, as far as it is known. */
+static inline u32 cpu_next_address(const Cpu *cpu) {
+    if (cpu->stage == STAGE_EXECUTE)
+        return cpu->r[PC];
+    return cpu->progress.jumps ? cpu->progress.target : cpu->r[PC] + cpu_opcode_size(cpu);
+}
+
 u32 cpu_cpsr(const Cpu *cpu);
 void cpu_set_cpsr(Cpu *cpu, u32 value);
 /* The current mode's SPSR; the CPSR in a mode that has none. */
 u32 cpu_spsr(const Cpu *cpu);
 void cpu_set_spsr(Cpu *cpu, u32 value);
+/* The CPSR's low byte, with the change of register bank that it implies. */
+void cpu_set_control(Cpu *cpu, unsigned control);
+/* MSR, with its mask of `fields`. */
+void cpu_write_psr(Cpu *cpu, bool spsr, unsigned fields, u32 value);
+/* Changes mode and saves the old one. The jump to the vector is the caller's. */
+void cpu_enter_exception(Cpu *cpu, unsigned mode, u32 return_address);
 /* Where user mode's register is kept at present. */
 u32 *cpu_user_register(Cpu *cpu, unsigned index);
 

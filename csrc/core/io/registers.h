@@ -88,14 +88,12 @@ enum { WRITE_ONLY = 0, IO_SIZE = 0x400 };
     X(TM2CNT_H, 0x10A, 2, 0x00C7, 0x00C7)                                                          \
     X(TM3CNT_L, 0x10C, 2, 0xFFFF, 0xFFFF)                                                          \
     X(TM3CNT_H, 0x10E, 2, 0x00C7, 0x00C7)                                                          \
-    X(SIODATA32, 0x120, 4, 0xFFFFFFFF, 0xFFFFFFFF)                                                 \
     X(SIOMULTI0, 0x120, 2, 0xFFFF, 0xFFFF)                                                         \
     X(SIOMULTI1, 0x122, 2, 0xFFFF, 0xFFFF)                                                         \
     X(SIOMULTI2, 0x124, 2, 0xFFFF, 0xFFFF)                                                         \
     X(SIOMULTI3, 0x126, 2, 0xFFFF, 0xFFFF)                                                         \
     X(SIOCNT, 0x128, 2, 0x7FFF, 0x7FFF)                                                            \
     X(SIODATA8, 0x12A, 2, 0xFFFF, 0xFFFF)                                                          \
-    X(SIOMLT_SEND, 0x12A, 2, 0xFFFF, 0xFFFF)                                                       \
     X(KEYINPUT, 0x130, 2, 0x03FF, 0x0000)                                                          \
     X(KEYCNT, 0x132, 2, 0xC3FF, 0xC3FF)                                                            \
     X(RCNT, 0x134, 2, 0xC1FF, 0xC1FF)                                                              \
@@ -107,12 +105,17 @@ enum { WRITE_ONLY = 0, IO_SIZE = 0x400 };
     X(IF, 0x202, 2, 0x3FFF, 0x3FFF)                                                                \
     X(WAITCNT, 0x204, 2, 0x5FFF, 0x5FFF)                                                           \
     X(IME, 0x208, 2, 0x0001, 0x0001)                                                               \
-    X(POSTFLG, 0x300, 1, 0x01, 0x01)                                                               \
+    X(POSTFLG, 0x300, 1, 0x01, 0x01)
+
+/* Further names for halfwords of that list. */
+#define IO_ALIASES(X)                                                                              \
+    X(SIODATA32, 0x120, 4, 0xFFFFFFFF, 0xFFFFFFFF)                                                 \
+    X(SIOMLT_SEND, 0x12A, 2, 0xFFFF, 0xFFFF)                                                       \
     X(HALTCNT, 0x301, 1, WRITE_ONLY, 0x80)
 
 enum {
 #define X(name, offset, size, readable, writable) REG_##name = offset,
-    IO_REGISTERS(X)
+    IO_REGISTERS(X) IO_ALIASES(X)
 #undef X
 };
 

@@ -1,0 +1,83 @@
+/* How long each area takes to answer. GBATEK, "GBA System Control". */
+#include "core/machine.h"
+
+enum {
+    WAITCNT_PREFETCH = 1 << 14,
+    BOOT_BIOS_LATCH = 0xE129F000,
+    BOOT_MEMORY_CONTROL = 0x0D000020,
+    MEMORY_CONTROL_BITS = 0x0F00002F,
+};
+
+static void set_area(BusTables *tables, unsigned area, unsigned first, unsigned next, bool wide) {
+    tables->cycles[false][false][area] = (u8)first;
+    tables->cycles[false][true][area] = (u8)next;
+    /* On a 16-bit bus a word is two accesses. */
+    tables->cycles[true][false][area] = (u8)(wide ? first : first + next);
+    tables->cycles[true][true][area] = (u8)(wide ? next : 2 * next);
+}
+
+static void set_cartridge(BusTables *tables, u32 waitcnt) {
+    static const u8 first_waits[4] = {4, 3, 2, 8}, slow_next_waits[3] = {2, 4, 8};
+    for (unsigned set = 0; set < 3; set++) {
+        unsigned first = 1 + first_waits[bits(waitcnt, 2 + 3 * set, 2)];
+        unsigned next = 1 + (bits(waitcnt, 4 + 3 * set, 1) ? 1 : slow_next_waits[set]);
+        set_area(tables, AREA_ROM + 2 * set, first, next, false);
+        set_area(tables, AREA_ROM + 2 * set + 1, first, next, false);
+    }
+    unsigned save = 1 + first_waits[bits(waitcnt, 0, 2)];
+    set_area(tables, AREA_SAVE, save, save, true);
+    set_area(tables, AREA_SAVE + 1, save, save, true);
+    tables->prefetch = waitcnt & WAITCNT_PREFETCH;
+}
+
+static void set_window(Gba *gba, unsigned area, u32 start, u32 size) {
+    BusTables *tables = &gba->bus;
+    tables->windows[area] = (struct RamWindow){
+        .mask = size - 1,
+        .start = start,
+        .cycles = {tables->cycles[false][false][area], tables->cycles[true][false][area]},
+        .readable = !bits(gba->debugger.read_regions, area, 1),
+    };
+}
+
+void bus_refresh_tables(Gba *gba) {
+    BusTables *tables = &gba->bus;
+    for (unsigned area = 0; area < AREA_ROM; area++)
+        set_area(tables, area, 1, 1, area != AREA_PALETTE && area != AREA_VRAM);
+    /* No wait at all locks a real machine up. */
+    unsigned ewram = 1 + MAX(15 - bits(gba->hw.bus.memory_control, 24, 4), 1);
+    set_area(tables, AREA_EWRAM, ewram, ewram, false);
+    set_cartridge(tables, IO(gba, WAITCNT));
+    set_window(gba, AREA_EWRAM, 0, GBA_EWRAM_SIZE);
+    set_window(gba, AREA_IWRAM, RAM_IWRAM, GBA_IWRAM_SIZE);
+    code_cache_timing_changed(gba);
+}
+
+void bus_write_waitcnt(Gba *gba, u16 value) {
+    if (!(value & WAITCNT_PREFETCH))
+        prefetcher_pause(gba);
+    IO(gba, WAITCNT) = value;
+    bus_refresh_tables(gba);
+}
+
+void bus_write_memory_control(Gba *gba, u32 value) {
+    gba->hw.bus.memory_control = value & MEMORY_CONTROL_BITS;
+    bus_refresh_tables(gba);
+}
+
+void bus_reset(Gba *gba) {
+    gba->hw.bus = (Bus){.bios_latch = BOOT_BIOS_LATCH, .memory_control = BOOT_MEMORY_CONTROL};
+}
+
+void bus_walk(StateWalk *walk, Bus *bus, Time now) {
+    Prefetcher *prefetcher = &bus->prefetcher;
+    WALK(walk, "prefetch_head", prefetcher->head);
+    WALK(walk, "prefetch_left", prefetcher->left);
+    WALK(walk, "prefetch_since", prefetcher->since);
+    WALK(walk, "bios_latch", bus->bios_latch);
+    WALK(walk, "memory_control", bus->memory_control);
+    WALK(walk, "burst_broken", bus->burst_broken);
+    WALK(walk, "dma_was_last", bus->dma_was_last);
+    walk_require(walk, prefetcher->left <= PREFETCH_CAPACITY, "prefetch_left");
+    walk_require(walk, prefetcher->since >= 0 && prefetcher->since <= now, "prefetch_since");
+}

@@ -1,0 +1,153 @@
+/* The DMA channels' registers, and when each channel starts. GBATEK, "GBA DMA Transfers". */
+#include "core/machine.h"
+
+enum { START_DELAY = 2, SOUND_UNITS = 4, MOST_UNITS = 0x10000 };
+
+static u32 address_register(const Gba *gba, unsigned channel, u32 offset) {
+    return load32(&IO_AT(gba, offset + DMA_STRIDE * channel));
+}
+
+static u32 programmed_count(const Gba *gba, unsigned channel) {
+    if (dma_is_sound(channel, DMA_IO(gba, channel, CNT_H)))
+        return SOUND_UNITS;
+    u32 count = DMA_IO(gba, channel, CNT_L);
+    return count ? count : channel == 3 ? MOST_UNITS : MOST_UNITS / 4;
+}
+
+unsigned dma_channels_at(const Gba *gba, DmaTiming timing) {
+    unsigned channels = 0;
+    for (unsigned i = 0; i < DMA_CHANNELS; i++) {
+        u32 control = DMA_IO(gba, i, CNT_H);
+        channels |= (unsigned)(control & DMA_ENABLED && dma_timing(control) == timing) << i;
+    }
+    return channels;
+}
+
+unsigned dma_channels_feeding(const Gba *gba, unsigned fifo) {
+    unsigned channels = 0;
+    for (unsigned i = 1; i <= 2; i++) {
+        u32 control = DMA_IO(gba, i, CNT_H), destination = gba->hw.dma.channels[i].destination;
+        unsigned fed = destination == IO_BASE + REG_FIFO_A   ? 0
+                       : destination == IO_BASE + REG_FIFO_B ? 1
+                                                             : i - 1;
+        channels |= (unsigned)(control & DMA_ENABLED && dma_is_sound(i, control) && fed == fifo)
+                    << i;
+    }
+    return channels;
+}
+
+void dma_schedule(Gba *gba) {
+    Time first = NEVER;
+    for (unsigned i = 0; i < DMA_CHANNELS; i++)
+        first = MIN(first, gba->hw.dma.channels[i].starts_at);
+    schedule(&gba->scheduler, EVENT_DMA, first);
+}
+
+void dma_request(Gba *gba, unsigned channels) {
+    if (!channels)
+        return;
+    for (; channels; channels &= channels - 1) {
+        DmaChannel *channel = &gba->hw.dma.channels[lowest_bit(channels)];
+        channel->starts_at = MIN(channel->starts_at, gba->hw.now + START_DELAY);
+    }
+    dma_schedule(gba);
+}
+
+void dma_request_sound(Gba *gba, unsigned fifos) {
+    for (; fifos; fifos &= fifos - 1)
+        dma_request(gba, dma_channels_feeding(gba, lowest_bit(fifos)));
+}
+
+void dma_on_deadline(Gba *gba) {
+    Dma *dma = &gba->hw.dma;
+    for (unsigned i = 0; i < DMA_CHANNELS; i++) {
+        if (dma->channels[i].starts_at <= gba->hw.now) {
+            dma->channels[i].starts_at = NEVER;
+            dma->active |= 1 << i;
+        }
+    }
+    dma_schedule(gba);
+}
+
+/* The display and the timers send no requests while no channel waits for them. */
+static void set_control(Gba *gba, unsigned channel, u16 value) {
+    u16 old = DMA_IO(gba, channel, CNT_H);
+    bool sound = dma_is_sound(channel, old) || dma_is_sound(channel, value);
+    if (sound)
+        timers_sync(gba);
+    DMA_IO(gba, channel, CNT_H) = value;
+    if (value & ~old & DMA_ENABLED) {
+        DmaChannel *internal = &gba->hw.dma.channels[channel];
+        internal->source = address_register(gba, channel, REG_DMA0SAD);
+        internal->destination = address_register(gba, channel, REG_DMA0DAD);
+        internal->count = programmed_count(gba, channel);
+    }
+    if (sound)
+        timers_schedule(gba);
+    if (dma_timing(value) == DMA_AT_HBLANK || (dma_timing(value) == DMA_SPECIAL && !sound))
+        display_schedule(gba);
+}
+
+void dma_disable(Gba *gba, unsigned channel) {
+    Dma *dma = &gba->hw.dma;
+    set_control(gba, channel, DMA_IO(gba, channel, CNT_H) & ~DMA_ENABLED);
+    dma->active &= ~(1 << channel);
+    if (dma->channels[channel].starts_at != NEVER) {
+        dma->channels[channel].starts_at = NEVER;
+        dma_schedule(gba);
+    }
+}
+
+void dma_write_control(Gba *gba, unsigned channel, u16 value) {
+    bool was_enabled = DMA_IO(gba, channel, CNT_H) & DMA_ENABLED;
+    set_control(gba, channel, value);
+    if (!(value & DMA_ENABLED)) {
+        dma_disable(gba, channel);
+    } else if (!was_enabled && dma_timing(value) == DMA_AT_ONCE) {
+        const DmaChannel *internal = &gba->hw.dma.channels[channel];
+        if (bus_area(internal->destination) == AREA_EEPROM)
+            cart_notice_dma(gba, internal->destination, internal->count);
+        dma_request(gba, 1 << channel);
+    }
+}
+
+void dma_finish(Gba *gba, unsigned channel) {
+    DmaChannel *internal = &gba->hw.dma.channels[channel];
+    u32 control = DMA_IO(gba, channel, CNT_H);
+    gba->hw.dma.active &= ~(1 << channel);
+    internal->count = programmed_count(gba, channel);
+    if (control & DMA_IRQ)
+        irq_raise(gba, IRQ_DMA0 << channel);
+    if (!(control & DMA_REPEATS) || dma_timing(control) == DMA_AT_ONCE)
+        dma_disable(gba, channel);
+    else if (dma_destination_step(control) == DMA_RELOAD && !dma_is_sound(channel, control))
+        internal->destination = address_register(gba, channel, REG_DMA0DAD);
+}
+
+void dma_reset(Gba *gba) {
+    gba->hw.dma = (Dma){0};
+    for (unsigned i = 0; i < DMA_CHANNELS; i++)
+        gba->hw.dma.channels[i] = (DmaChannel){.count = 1, .starts_at = NEVER};
+}
+
+void dma_walk(StateWalk *walk, Dma *dma, Time now) {
+    for (int i = 0; i < DMA_CHANNELS; i++) {
+        DmaChannel *channel = &dma->channels[i];
+        walk_enter(walk, "channel", i);
+        WALK(walk, "source", channel->source);
+        WALK(walk, "destination", channel->destination);
+        WALK(walk, "count", channel->count);
+        WALK(walk, "latch", channel->latch);
+        WALK(walk, "starts_at", channel->starts_at);
+        walk_require(walk, channel->count >= 1 && channel->count <= MOST_UNITS, "count");
+        walk_require(walk, channel->starts_at >= now && channel->starts_at <= NEVER, "starts_at");
+        walk_leave(walk);
+    }
+    WALK(walk, "bus_value", dma->bus_value);
+    WALK(walk, "active", dma->active);
+    WALK(walk, "owns_bus", dma->owns_bus);
+    WALK(walk, "current", dma->current);
+    WALK(walk, "in_burst", dma->in_burst);
+    walk_require(walk, dma->active < 1 << DMA_CHANNELS, "active");
+    walk_require(walk, dma->current < DMA_CHANNELS, "current");
+}

@@ -1,0 +1,141 @@
+/* A machine's life: creation, reset, and taking on another state. */
+#include "core/machine.h"
+
+#include <stdlib.h>
+
+#include "core/image.h"
+#include "core/io/io.h"
+
+enum {
+    /* Far beyond any run (2,000 years), and far enough from NEVER that sums cannot reach it. */
+    LATEST_TIME_BITS = 60,
+};
+
+static void schedule_all(Gba *gba) {
+    Scheduler *scheduler = &gba->scheduler;
+    for (int event = 0; event < EVENT_COUNT; event++)
+        scheduler->deadlines[event] = NEVER;
+    schedule(scheduler, EVENT_SERIAL, gba->hw.serial.done_at);
+    dma_schedule(gba);
+    timers_schedule(gba);
+    display_schedule(gba);
+}
+
+void machine_state_replaced(Gba *gba) {
+    gba->announced = false;
+    bus_refresh_tables(gba);
+    schedule_all(gba);
+    gba_notice_host_writes(gba);
+    debug_restart(gba);
+}
+
+void machine_watches_changed(Gba *gba, bool code) {
+    bus_refresh_tables(gba);
+    if (code)
+        code_cache_clear(gba);
+}
+
+void gba_notice_host_writes(Gba *gba) {
+    code_cache_check(gba);
+    ppu_notice_host_writes(gba);
+}
+
+static void power_on(Gba *gba) {
+    Hardware *hw = &gba->hw;
+    Cart cart = hw->cart;
+    u16 pressed = hw->keypad.pressed;
+    memset(hw, 0, offsetof(Hardware, save));
+    hw->cart = cart;
+    hw->keypad.pressed = pressed;
+    if (gba->multiboot)
+        memcpy(hw->ram, gba->rom, MIN(gba->rom_image->size, GBA_EWRAM_SIZE));
+
+    io_reset(gba);
+    bus_reset(gba);
+    dma_reset(gba);
+    serial_reset(gba);
+    display_reset(gba);
+    ppu_reset(gba);
+    apu_reset(gba);
+    cpu_reset(gba, gba->multiboot ? EWRAM_BASE : ROM_BASE);
+    machine_state_replaced(gba);
+}
+
+Gba *gba_new(GbaImage *rom, GbaImage *bios, bool multiboot) {
+    Gba *gba = calloc(1, sizeof *gba);
+    if (!gba)
+        return NULL;
+    gba->rom_image = rom;
+    gba->rom = rom->data;
+    gba->rom_size = multiboot ? 0 : (u32)rom->size;
+    gba->multiboot = multiboot;
+    gba->shortcuts = GBA_SHORTCUT_ALL;
+    gba_set_bios(gba, bios);
+    cart_init(gba);
+    power_on(gba);
+    return gba;
+}
+
+void gba_free(Gba *gba) {
+    if (!gba)
+        return;
+    code_cache_free(gba);
+    ppu_free(gba);
+    apu_free(gba);
+    debug_free(gba);
+    free(gba);
+}
+
+void gba_reset(Gba *gba) {
+    cart_reset(gba);
+    power_on(gba);
+}
+
+void gba_set_bios(Gba *gba, GbaImage *bios) {
+    if (bios == gba->bios_image)
+        return;
+    gba->bios_image = bios;
+    gba->bios = bios->data;
+    code_cache_clear(gba);
+}
+
+void gba_set_shortcuts(Gba *gba, unsigned shortcuts) {
+    gba->shortcuts = shortcuts & GBA_SHORTCUT_ALL;
+    timers_schedule(gba);
+    display_schedule(gba);
+    ppu_notice_host_writes(gba);
+}
+
+unsigned gba_shortcuts(const Gba *gba) {
+    return gba->shortcuts;
+}
+
+/* Walks a device's fields under its own name. */
+#define WALK_PART(name, call) (walk_enter(walk, name, -1), call, walk_leave(walk))
+
+void machine_walk(StateWalk *walk, Hardware *hw) {
+    WALK(walk, "now", hw->now);
+    bool plausible = hw->now >= 0 && hw->now >> LATEST_TIME_BITS == 0;
+    walk_require(walk, plausible, "now");
+    Time now = plausible ? hw->now : 0;
+
+    WALK_PART("cpu", cpu_walk(walk, &hw->cpu, now));
+    WALK_PART("bus", bus_walk(walk, &hw->bus, now));
+    WALK_PART("irq", irq_walk(walk, &hw->irq, now));
+    WALK_PART("dma", dma_walk(walk, &hw->dma, now));
+    WALK_PART("timers", timers_walk(walk, &hw->timers, now));
+    WALK_PART("display", display_walk(walk, &hw->display, now));
+    WALK_PART("keypad", keypad_walk(walk, &hw->keypad));
+    WALK_PART("serial", serial_walk(walk, &hw->serial, now));
+    WALK_PART("ppu", ppu_walk(walk, &hw->ppu, &hw->pictures));
+    WALK_PART("apu", apu_walk(walk, &hw->apu, now));
+    WALK_PART("cart", cart_walk(walk, &hw->cart, hw->save, now));
+    WALK_PART("debug_port", debug_port_walk(walk, &hw->debug_port));
+
+    WALK_ARRAY(walk, "io", hw->io);
+    WALK_ARRAY(walk, "palette", hw->palette);
+    WALK_ARRAY(walk, "oam", hw->oam);
+    WALK_ARRAY(walk, "vram", hw->vram);
+    walk_field(walk, "ewram", hw->ram, 1, GBA_EWRAM_SIZE);
+    walk_field(walk, "iwram", hw->ram + RAM_IWRAM, 1, GBA_IWRAM_SIZE);
+}

@@ -1,0 +1,84 @@
+/* The run loop: gives the bus to the CPU or to DMA, and lets time pass while both rest. */
+#include "core/cpu/fast/fast.h"
+#include "core/machine.h"
+
+void machine_set_sleep(Gba *gba, Sleep sleep) {
+    Cpu *cpu = &gba->hw.cpu;
+    bool clock_changes = (cpu->sleep == STOPPED) != (sleep == STOPPED);
+    if (clock_changes)
+        timers_sync(gba);
+    cpu->sleep = (u8)sleep;
+    if (clock_changes)
+        timers_schedule(gba);
+}
+
+void machine_settle(Gba *gba) {
+    display_catch_up(gba, gba->hw.now);
+    timers_sync(gba);
+    apu_sync(gba);
+    irq_sync(gba);
+}
+
+static void sleep_until_next_change(Gba *gba) {
+    Hardware *hw = &gba->hw;
+    if (irq_ends_halt(gba)) {
+        machine_set_sleep(gba, AWAKE);
+        hw->now += 1;
+    } else {
+        hw->now = irq_request_is_travelling(&hw->irq) ? hw->now + 1 : gba->scheduler.next;
+    }
+}
+
+/* Between two instructions. False if the run ends here. */
+static bool run_instructions(Gba *gba, bool only_one) {
+    if (UNLIKELY(gba->debugger.watches_code) && !gba->announced) {
+        gba->announced = true;
+        debug_on_execute(gba, gba->hw.cpu.r[PC]);
+    }
+    if (only_one && gba->executed)
+        gba->stops |= GBA_STOP_INSTRUCTION;
+    if (gba->stops)
+        return false;
+    gba->announced = false;
+    gba->executed = true;
+    if (only_one || !fast_run(gba))
+        cpu_step(gba);
+    return true;
+}
+
+static unsigned run(Gba *gba, bool render, bool only_one) {
+    Hardware *hw = &gba->hw;
+    gba->render = render;
+    gba->stops = 0;
+    for (;;) {
+        machine_run_due_events(gba);
+        if (hw->cpu.stage == STAGE_EXECUTE) {
+            if (!run_instructions(gba, only_one))
+                break;
+            continue;
+        }
+        bool cpu_waits =
+            dma_wants_bus(&hw->dma) || (hw->cpu.stage == STAGE_RETIRE && hw->cpu.sleep);
+        if (!cpu_waits)
+            cpu_step(gba);
+        else if (gba->stops)
+            break;
+        else if (dma_wants_bus(&hw->dma))
+            dma_run(gba);
+        else
+            sleep_until_next_change(gba);
+    }
+    machine_settle(gba);
+    return gba->stops;
+}
+
+unsigned gba_run_frame(Gba *gba, bool render) {
+    return run(gba, render, false);
+}
+
+unsigned gba_run_instruction(Gba *gba, bool render, bool resume) {
+    /* An instruction that is under way, or a halt, counts as the one. */
+    if (!resume)
+        gba->executed = gba->hw.cpu.stage != STAGE_EXECUTE;
+    return run(gba, render, true);
+}
