@@ -25,7 +25,8 @@ void machine_state_replaced(Gba *gba) {
     gba->announced = false;
     bus_refresh_tables(gba);
     schedule_all(gba);
-    gba_notice_host_writes(gba);
+    code_cache_check(gba);
+    ppu_state_replaced(gba);
     debug_restart(gba);
 }
 

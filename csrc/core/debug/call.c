@@ -70,9 +70,10 @@ void gba_call_end(Gba *gba) {
         return;
     Hardware *hw = &gba->hw;
     Time elapsed = hw->now - call->began;
+    machine_set_sleep(gba, call->cpu.sleep);
     hw->cpu = call->cpu;
     if (hw->cpu.stage == STAGE_INTERNAL)
-        hw->cpu.internal_until += elapsed;
+        hw->cpu.progress.internal_until += elapsed;
     hw->bus.bios_latch = call->bios_latch;
     hw->debug_port.breakpoint_at = call->breakpoint_at ? call->breakpoint_at + elapsed : 0;
     hw->debug_port.breakpoint = call->breakpoint;
