@@ -29,7 +29,8 @@ $(BUILD)/demo.gba: $(BUILD)/demo.elf
 	$(CROSS)objcopy -O binary $< $@
 
 $(BUILD)/demo.sym: $(BUILD)/demo.elf
-	LC_ALL=C $(CROSS)nm -S -n $< > $@
+	$(CROSS)nm -S --size-sort $< > $@
+	LC_ALL=C sort -o $@ $@
 
 check: all
 	cmp $(BUILD)/demo.gba $(DATA)/demo.gba

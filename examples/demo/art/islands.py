@@ -8,7 +8,7 @@ from .export import Assets
 # Two colours to a level, from the deep sea to the hilltops.
 _TERRAIN = [0x1048A0, 0x1858B0, 0x1870C0, 0x2090D0, 0x30B8D8, 0x70E0D8, 0xF8F0C0]
 _TERRAIN += [0xE8D088, 0x88D050, 0x58B048, 0x389848, 0x287840, 0x789058, 0xC8C098]
-_ISLANDS = ((112, 116, 78), (178, 168, 56), (204, 52, 54), (44, 212, 58), (24, 48, 40))
+_ISLANDS = ((112, 116, 66), (176, 182, 44), (196, 52, 46), (44, 206, 48), (30, 44, 36))
 
 _TREE = """
     ........
@@ -28,7 +28,7 @@ def _level(x: int, y: int) -> int:
         1 - math.hypot((x - cx + 128) % 256 - 128, (y - cy + 128) % 256 - 128) / radius
         for cx, cy, radius in _ISLANDS
     )
-    return max(0, min(6, round(1 + 6 * rise + 3 * (noise(x, y, 32, 2) - 0.5))))
+    return max(0, min(6, round(1.1 + 5.4 * rise + 2.6 * (noise(x, y, 32, 2) - 0.5))))
 
 
 def islands() -> Picture:

@@ -1,4 +1,4 @@
-"""The font and the title."""
+"""The font and the large lettering."""
 
 from .canvas import Picture, Pixel, Point, pick, star_points
 from .export import Assets
@@ -30,7 +30,7 @@ N      O      P      Q      R      S      T      U      V      W      X      Y  
 .####. ###### ###### #####. ....## #####. .####. ..##.. .####. .####. ...... ...... ..##..
 """
 
-# The title's letters as pen strokes: each pair of digits is a point on a grid 4 wide and 6 tall.
+# The large letters as pen strokes: each pair of digits is a point (x, y) of a small grid.
 _STROKES = {
     "A": "06 01 10 30 41 46, 04 44",
     "F": "06 00 40, 03 33",
@@ -41,7 +41,10 @@ _STROKES = {
     "L": "00 06 46",
     "O": "10 01 05 16 36 45 41 30 10",
     "W": "00 06 33 66 60",
+    "M": "06 00 33 60 66",
+    "V": "00 03 26 43 40",
 }
+_ADVANCES = {" ": 12, "F": 22.5, "T": 22.5, "L": 22, "M": 30.5}
 
 INK = 0x180830
 
@@ -75,27 +78,33 @@ def font() -> Picture:
     return Picture(512, 16, shader)
 
 
-def title() -> Picture:
-    """Return the game's name in slanted chrome."""
+def chrome_text(text: str, left: float) -> Picture:
+    """Return a line of large, slanted chrome letters."""
     chrome = [0x3858E8, 0x4890F8, 0x78C8F8, 0xB8ECFF, 0xFFFFFF]
     chrome += [0x581878, 0xB82898, 0xF858A8, 0xFFA0A8, 0xFFE8B8]
     letters = Picture(240, 40)
-    left = 13.0
-    for letter in "AFTERGLOW":
-        for stroke in _STROKES[letter].split(","):
-            grid = [(int(x), int(y)) for x, y in map(tuple, stroke.split())]
+    for letter in text:
+        for stroke in _STROKES.get(letter, "").split(","):
+            grid = [(int(pair[0]), int(pair[1])) for pair in stroke.split()]
             points: list[Point] = [(left + 3.5 * x + 6 - y, 8 + 3.5 * y) for x, y in grid]
-            letters.stroke(points, 2.9, lambda _, y: pick(chrome, (y - 5) / 27))
-        left += 21.5 if letter in "FTL" else 23.5
+            letters.stroke(points, 2.55, lambda _, y: pick(chrome, (y - 5) / 27))
+        left += _ADVANCES.get(letter, 23.5)
     face = letters.outlined(0xFFFFFF).outlined(INK)
     logo = Picture(240, 40, lambda x, y: face.at(x - 1, y - 2) and 0x701880).outlined(INK)
     logo.box(0, 0, 240, 40, face.at)
-    for x, y, size in ((21, 6, 6), (225, 6, 6), (131, 31, 5)):
+    return logo
+
+
+def title() -> Picture:
+    """Return the game's name, with glints."""
+    logo = chrome_text("AFTERGLOW", 11)
+    for x, y, size in ((18, 7, 5), (224, 6, 5)):
         logo.polygon(star_points(x + 0.5, y + 0.5, size + 1, 1.4, 4), 0xFFFFFF)
     return logo
 
 
 def add_to(assets: Assets) -> None:
-    """Add the font and the title."""
+    """Add the font and the large lettering."""
     assets.sprite("font", font())
     assets.layer("title", title())
+    assets.layer("game_over", chrome_text("GAME OVER", 16))

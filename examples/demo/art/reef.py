@@ -13,7 +13,7 @@ def light_shafts() -> Picture:
     def shader(x: int, y: int) -> Pixel:
         across = (x + y // 2) * math.tau / 128
         shaft = 0.35 + 0.4 * math.sin(2 * across) + 0.25 * math.sin(5 * across + 1)
-        light = max(0, shaft) * (1 - y / 136) + max(0, 0.6 - y / 40)
+        light = max(0, shaft) * (1.1 - y / 96) + max(0, 0.6 - y / 40)
         return dither(colors, light, x, y) if light > 0.05 else None
 
     return Picture(256, 160, shader)
@@ -105,8 +105,8 @@ def bubble() -> Picture:
     """Return a bubble."""
     picture = Picture(8, 8)
     picture.ellipse(4, 4, 4, 4, 0xA0E0F8)
-    picture.ellipse(4, 4, 3, 3, 0x204058)
-    picture.box(2, 2, 2, 1, 0xFFFFFF)
+    picture.ellipse(4, 4, 3, 3, 0x48A8D8)
+    picture.box(2, 2, 2, 2, 0xFFFFFF)
     return picture
 
 

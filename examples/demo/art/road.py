@@ -18,7 +18,8 @@ def sky() -> list[int]:
 
 def haze_weights() -> list[int]:
     """Return BLDALPHA for each line: all of the haze, and less of the floor in the distance."""
-    return [16 << 8 | max(0, min(16, (line - HORIZON) * 3 // 4)) for line in range(161)]
+    floor_weights = [min(16, below * 3 // 4) for below in range(1, 161 - HORIZON)]
+    return [16 << 8 | weight for weight in [16] * (HORIZON + 1) + floor_weights]
 
 
 def skyline() -> Picture:
@@ -92,15 +93,15 @@ def half_sun() -> Picture:
     return picture
 
 
-def reflection() -> Picture:
-    """Return the sun's light on the floor."""
-    colors = ramp(8, 0x200810, 0x883020, 0xF8B048)
+def half_halo() -> Picture:
+    """Return the left half of the light around the sun, to be added to the sky."""
+    colors = ramp(12, 0x986030, 0x502018, 0x200808, 0x080000)
 
     def shader(x: int, y: int) -> Pixel:
-        light = (1 - abs(x - 31.5) / (20 + 12 * chance(y))) * (1 - y / 34) * (1.5 - 0.7 * (y % 2))
-        return pick(colors, light) if light > 0.03 else None
+        beyond = (math.hypot(x - 63.5, (y - 55) * 1.1) - 39) / 22
+        return dither(colors, beyond, x, y) if beyond < 1 else None
 
-    return Picture(64, 32, shader)
+    return Picture(64, 64, shader)
 
 
 def glow() -> Picture:
@@ -162,11 +163,11 @@ def van(paint: int) -> Picture:
 def palm() -> Picture:
     """Return a palm against the light."""
     picture = Picture(64, 64)
-    for y in range(17, 64):
-        x = 33 + 4 * math.sin((y - 17) / 15) - (y - 17) / 30
-        width = 3 + (y > 42)
-        picture.box(x - 2, y, width, 1, 0x281048 if y % 4 else 0x502070)
-        picture.box(x - 2 + width, y, 1, 1, 0xF868A0)
+    for row in range(17, 64):
+        left = 31 + 4 * math.sin((row - 17) / 15) - (row - 17) / 30
+        width = 3 + (row > 42)
+        picture.box(left, row, width, 1, 0x281048 if row % 4 else 0x502070)
+        picture.box(left + width, row, 1, 1, 0xF868A0)
     fronds = ((-1, 0.0), (1, 0.1), (-0.45, 1.4), (0.5, 1.35), (-1, 0.85), (1, 0.8), (-0.5, -0.3))
     for reach, lift in (*fronds, (0.55, -0.25)):
         for t in (step / 28 for step in range(29)):
@@ -222,7 +223,7 @@ def add_to(assets: Assets) -> None:
     assets.layer("skyline", skyline())
     assets.affine_layer("floor", floor())
     assets.sprite("half_sun", half_sun())
-    assets.sprite("reflection", reflection())
+    assets.sprite("half_halo", half_halo())
     assets.sprite("glow", glow())
     assets.sprite("red_car", coupe(0xF02858, wing=True))
     assets.sprite("gold_car", coupe(0xF8C020, wing=True))

@@ -34,7 +34,8 @@ typedef struct {
 #define OAM ((volatile OamEntry *)0x07000000)
 #define SRAM ((volatile u8 *)0x0E000000)
 
-enum { TILE_SIZE = 32, TILE_BLOCK_SIZE = 0x4000, MAP_BLOCK_SIZE = 0x800, OAM_ENTRIES = 128 };
+enum { TILE_SIZE = 32, TILE_BLOCK_SIZE = 0x4000, MAP_BLOCK_SIZE = 0x800 };
+enum { OBJ_VRAM_SIZE = 0x8000, OAM_ENTRIES = 128 };
 
 /* Display */
 

@@ -19,7 +19,7 @@ static void enter_reef(void) {
     reef_sprites.jellyfish = sprite_load(&jellyfish_art);
     reef_sprites.bubble = sprite_load(&bubble_art);
     BLDCNT = BLEND_ALPHA | LAYER_BG1 | BLEND_ONTO(LAYER_ALL & ~LAYER_BG1);
-    BLDALPHA = BLEND_WEIGHTS(10, 16);
+    BLDALPHA = BLEND_WEIGHTS(11, 15);
 }
 
 static void update_reef(u32 orange_fish_flags) {
@@ -27,15 +27,16 @@ static void update_reef(u32 orange_fish_flags) {
     BGHOFS(1) = wave(time / 2, 16);
     BGHOFS(2) = time / 4;
     BGHOFS(3) = time / 8;
+    /* Only the top two layers mix, so the jellyfish keep below the light. */
     for (int i = 0; i < 3; i++)
-        sprite_draw(reef_sprites.jellyfish, 44 + 78 * i, 70 + wave(time + 150 * i, 22), 0,
+        sprite_draw(reef_sprites.jellyfish, 44 + 78 * i, 110 + wave(time + 150 * i, 8), 2,
                     SPRITE_BLENDED);
     for (int i = 0; i < BUBBLE_COUNT; i++)
         sprite_draw(reef_sprites.bubble, 16 + 35 * i + wave(3 * time + 50 * i, 3),
-                    156 - (time / 2 + 59 * i) % 160, 0, SPRITE_BLENDED);
+                    156 - (time / 2 + 59 * i) % 160, 2, 0);
     for (int i = 0; i < FISH_COUNT; i++) {
         int swum = (time * (4 + i % 3) / 8 + 40 + 103 * i) % (SCREEN_WIDTH + 32) - 16;
-        int y = 28 + 17 * i + wave(2 * time + 40 * i, 3);
+        int y = 22 + 13 * i + wave(2 * time + 40 * i, 3);
         if (i % 2)
             sprite_draw(reef_sprites.fish[1], SCREEN_WIDTH - swum, y, 2, SPRITE_FLIP_X);
         else
@@ -69,7 +70,7 @@ const Scene blending_scene = {
 static void update_mosaic(void) {
     for (int bg = 1; bg < 4; bg++)
         BGCNT(bg) = (BGCNT(bg) & ~BGCNT_MOSAIC) | (variant ? 0 : BGCNT_MOSAIC);
-    MOSAIC = MOSAIC_ALL(5 + wave(scene_frame, 3));
+    MOSAIC = MOSAIC_ALL(5 + wave(scene_frame - 40, 3));
     update_reef(SPRITE_MOSAIC);
 }
 

@@ -13,16 +13,17 @@ enum {
     NEAREST_DEPTH = 52,
     FARTHEST_DEPTH = 760,
     CAR_ZOOM = ONE * FOCAL_LENGTH / PLAYER_DEPTH,
-    PALM_ZOOM = ONE * 7 / 8,
-    PALM_X = 76,
+    PALM_ZOOM = ONE,
+    PALM_X = 80,
     PALM_SPACING = 96,
     PALM_COUNT = 7,
-    NEAREST_PALM_DEPTH = 92,
+    NEAREST_PALM_DEPTH = 80,
     MAX_HEARTS = 5,
+    LUCKY_NUMBER_FRAMES = 90,
 };
 
 static struct {
-    Sprite car, glow, burst, heart, traffic[OBSTACLE_KINDS], gem, palm, half_sun, reflection;
+    Sprite car, glow, burst, heart, traffic[OBSTACLE_KINDS], gem, palm, half_sun, half_halo;
 } road_sprites;
 
 static void load_road(const Art *car) {
@@ -38,7 +39,7 @@ static void load_road(const Art *car) {
     road_sprites.gem = sprite_load(&gem_art);
     road_sprites.palm = sprite_load(&palm_art);
     road_sprites.half_sun = sprite_load(&half_sun_art);
-    road_sprites.reflection = sprite_load(&reflection_art);
+    road_sprites.half_halo = sprite_load(&half_halo_art);
 }
 
 static void draw_palms(void) {
@@ -95,9 +96,10 @@ static void draw_traffic(void) {
 static void draw_sunset(void) {
     int turn = camera.bend / (3 * ONE), x = SCREEN_WIDTH / 2 - turn;
     BGHOFS(1) = turn;
-    sprite_draw(road_sprites.reflection, x, HORIZON + 17, 2, SPRITE_BLENDED);
     sprite_draw(road_sprites.half_sun, x - 32, HORIZON - 31, 3, 0);
     sprite_draw(road_sprites.half_sun, x + 32, HORIZON - 31, 3, SPRITE_FLIP_X);
+    sprite_draw(road_sprites.half_halo, x - 32, HORIZON - 31, 3, SPRITE_BLENDED);
+    sprite_draw(road_sprites.half_halo, x + 32, HORIZON - 31, 3, SPRITE_BLENDED | SPRITE_FLIP_X);
 }
 
 static void draw_road(void) {
@@ -115,17 +117,15 @@ static void enter_title(void) {
     game_reset();
     load_road(&red_car_art);
     text_picture(0, &title_art);
+    text_centre(TEXT_ROWS - 1, TEXT_PLAIN, "START: DRIVE     L/R: SCENES");
 }
 
 static void update_title(void) {
     game_cruise();
     draw_road();
-    /* Mostly on, so that a screenshot is likely to have it. */
-    if (scene_frame % 60 / 12 == 2)
-        text_clear_row(TEXT_ROWS - 1, TEXT_PLAIN);
-    else
-        text_centre(TEXT_ROWS - 1, TEXT_PLAIN, "START: DRIVE     L/R: SCENES");
 }
+
+static bool game_over_shown;
 
 static void enter_game(void) {
     start_game();
@@ -133,6 +133,9 @@ static void enter_game(void) {
     BGVOFS(0) = 4;
     text_write(1, 1, TEXT_PLAIN, "SCORE");
     text_write(25, 1, TEXT_PLAIN, "BEST");
+    text_write(11, 3, TEXT_PLAIN, "LUCKY");
+    text_number(17, 3, lucky_number, 2);
+    game_over_shown = false;
 }
 
 static void update_game(void) {
@@ -143,14 +146,12 @@ static void update_game(void) {
     draw_road();
     text_number(1, 2, score, 6);
     text_number(23, 2, best_score, 6);
-    if (game_over) {
-        text_centre(5, TEXT_BAND, "  GAME  OVER  ");
-        text_centre(6, TEXT_BAND, " PRESS  START ");
-    } else if (scene_frame == 0) {
-        text_write(11, 3, TEXT_PLAIN, "LUCKY");
-        text_number(17, 3, lucky_number, 2);
-    } else if (scene_frame == 90) {
+    if (scene_frame == LUCKY_NUMBER_FRAMES)
         text_clear_row(3, TEXT_PLAIN);
+    if (game_over && !game_over_shown) {
+        text_picture(5, &game_over_art);
+        text_centre(TEXT_ROWS - 1, TEXT_PLAIN, "START: AGAIN     L/R: SCENES");
+        game_over_shown = true;
     }
 }
 

@@ -52,15 +52,15 @@ const Scene layers_scene = {
 static Sprite stored_1d[2], stored_2d[2];
 
 static void enter_mapping(void) {
-    enum { FREE_TILE = 512 };
+    enum { FREE_TILE = 516 };
+    /* A wrong mapping reads the tiles nearby. Let those be letters, not an earlier scene's. */
+    for (int offset = 0; offset < OBJ_VRAM_SIZE; offset += lettered_tiles_art.tiles_size)
+        video_copy(OBJ_VRAM + offset, lettered_tiles_art.tiles, lettered_tiles_art.tiles_size);
     stored_1d[0] = sprite_load(&lettered_tiles_art);
     stored_1d[1] = sprite_load(&red_balloon_art);
-    enter_valley();
     stored_2d[0] = sprite_load_2d(&lettered_tiles_art, FREE_TILE);
     stored_2d[1] = sprite_load_2d(&red_balloon_art, FREE_TILE + 4);
-    /* A wrong mapping reads the tiles nearby: let them be ours, and not an earlier scene's. */
-    for (int column = 8; column < 32; column += 4)
-        sprite_load_2d(&gold_balloon_art, FREE_TILE + column);
+    enter_valley();
     text_write(3, 3, TEXT_PLAIN, "STORED 1D");
     text_write(18, 3, TEXT_PLAIN, "STORED 2D");
 }
