@@ -9,6 +9,7 @@
     X(audio)                                                                                       \
     X(screen)                                                                                      \
     X(state)                                                                                       \
+    X(cart)                                                                                        \
     X(memory)                                                                                      \
     X(registers)
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from gbaemu._cartridge.saves import ClockRecord, Save, format_footer, parse_save
 from gbaemu._errors import SaveError
+from tests.cartridge.script import SIZES
 
-SIZES = {"eeprom512": 512, "eeprom8k": 8192, "sram": 32768, "flash64": 65536, "flash128": 131072}
 
 chips = st.sampled_from(list(SIZES))
 seeds = st.binary(min_size=1, max_size=40)
