@@ -14,9 +14,6 @@ void apu_reset(Gba *gba) {
     memset(&gba->hw.apu, 0, sizeof gba->hw.apu);
     gba->hw.apu.synced = gba->hw.now;
     power_off(gba);
-    IO(gba, SOUNDCNT_H) = 0;
-    IO(gba, SOUNDCNT_X) = 0;
-    IO(gba, SOUNDBIAS) = BIAS_DEFAULT;
 }
 
 static void run_tones(Gba *gba, Time from, Time until) {

@@ -89,7 +89,7 @@ static inline u16 fifo_reset_bit(unsigned fifo) {
 enum { SOUND_POWER = 1 << 7 };
 
 /* SOUNDBIAS */
-enum { BIAS_LEVEL = 0x3FE, BIAS_DEFAULT = 0x200 };
+enum { BIAS_LEVEL = 0x3FE };
 
 static inline unsigned bias_resolution(u16 value) {
     return bits(value, 14, 2);
