@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 # Names load on first use: pytest imports this package in every run, for the plugin's sake, and a
 # run that does not use it should not pay for NumPy.
 if TYPE_CHECKING:
+    from gbaemu._batch import Batch as Batch
     from gbaemu._buttons import Button as Button
     from gbaemu._buttons import Buttons as Buttons
     from gbaemu._cartridge import Cart as Cart
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from gbaemu._state import State as State
 
 _EXPORTS = {
+    "_batch": ["Batch"],
     "_buttons": ["Button", "Buttons"],
     "_cartridge": ["Cart"],
     "_cpu": ["CPU"],

@@ -15,6 +15,7 @@ _Addr = SupportsIndex | str
 _Array = TypeVar("_Array", bound=NDArray[Any])
 
 MAX_COUNT: Final[int]
+POINTER_LIMIT: Final[int]
 DRAW_NONE: Final[int]
 DRAW_LAST: Final[int]
 DRAW_ALL: Final[int]
@@ -47,6 +48,11 @@ class Span:
 class Accessor:
     def __getitem__(self, addr: _Addr, /) -> int: ...
     def __setitem__(self, addr: _Addr, value: SupportsIndex, /) -> None: ...
+
+@final
+class Crew:
+    def __init__(self, threads: int) -> None: ...
+    def run(self, machines: tuple[Machine, ...], frames: NDArray[np.int64], **job: Any) -> Any: ...
 
 class MemoryBase:
     @property
@@ -141,6 +147,9 @@ class Machine:
     def save_state(self) -> State: ...
     def load_state(self, state: StateSource, *, check_rom: bool = True) -> None: ...
     def _snapshot(self) -> State: ...
+
+    # batch.c
+    def _set_tripwires(self, *triggers: tuple[int, int, int, int, bytes]) -> None: ...
 
     # memory.c
     @property

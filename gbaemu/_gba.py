@@ -42,7 +42,8 @@ _core.bind(
 _PICKLE_VERSION = 1
 
 
-def _count(number: int, name: str) -> int:
+def parse_count(number: int, name: str) -> int:
+    """Check a number of frames or instructions."""
     if not 0 <= operator.index(number) <= _core.MAX_COUNT:
         raise ValueError(f"{name} must be from 0 to {_core.MAX_COUNT}, not {number}")
     return operator.index(number)
@@ -126,7 +127,7 @@ class GBA(_core.Machine):
         A halted CPU first waits for its interrupt. If `max_frames` frames pass without an
         instruction, this raises WaitTimeout.
         """
-        left, patience = _count(n, "n"), _count(max_frames, "max_frames")
+        left, patience = parse_count(n, "n"), parse_count(max_frames, "max_frames")
         if not self._run_instructions(left, patience):
             raise WaitTimeout(
                 f"the CPU executed no instruction in {patience} frames: it sleeps at "
@@ -136,7 +137,7 @@ class GBA(_core.Machine):
     def press(self, buttons: Buttons, hold: int = 2, release: int = 2) -> None:
         """Add `buttons` to those held for `hold` frames, then run `release` frames without."""
         pressed = parse_buttons(buttons)
-        hold, release = _count(hold, "hold"), _count(release, "release")
+        hold, release = parse_count(hold, "hold"), parse_count(release, "release")
         self._require_idle()
         added = pressed & ~int(self.buttons)
         try:

@@ -89,6 +89,7 @@ uint64_t gba_cycles(const Gba *gba);
 uint64_t gba_frame_count(const Gba *gba);
 unsigned gba_scanline(const Gba *gba);
 
+enum { GBA_ALL_BUTTONS = 0x3FF };
 /* In KEYINPUT's order, but 1 means pressed. */
 void gba_set_buttons(Gba *gba, unsigned buttons);
 unsigned gba_buttons(const Gba *gba);
@@ -122,6 +123,8 @@ GbaLocation gba_locate(const Gba *gba, uint32_t address);
 /* A region's little-endian storage; NULL for I/O. That of the five RAMs is writable and stays in
  * place for the machine's life. */
 uint8_t *gba_memory(Gba *gba, GbaRegion region, size_t *size);
+/* Copies from any region, I/O too. False if the bytes are unmapped or cross the region's end. */
+bool gba_peek(Gba *gba, uint32_t address, void *to, size_t size);
 
 /* ---- I/O registers ---- */
 

@@ -11,8 +11,6 @@
 
 /* ---- The module (module.c) ---- */
 
-enum { BUTTON_MASK = 0x3FF };
-
 /* Nothing but object pointers, so that the garbage collector can treat it as an array. */
 typedef struct {
     /* The extension's own types. */
@@ -22,7 +20,7 @@ typedef struct {
     PyObject *AddressError, *BusyError, *NoFrameError, *StateError;
     PyObject *Button, *Memory, *State, *parse_buttons, *new_array;
     /* Button(mask), made on first use. */
-    PyObject *buttons[BUTTON_MASK + 1];
+    PyObject *buttons[GBA_ALL_BUTTONS + 1];
 } Module;
 
 /* What one file adds to the extension. Any member may be NULL. module.c lists the parts. */
@@ -81,6 +79,8 @@ typedef struct {
     GbaImage *image;
 } Image;
 
+enum { TRIPWIRE_LIMIT = 32 };
+
 /* Owns a core machine. Views refer to this and not to the Machine: NumPy's arrays are invisible to
  * the garbage collector, so a cycle through one would never be freed. */
 typedef struct {
@@ -89,9 +89,12 @@ typedef struct {
     Image *rom, *bios;
     Py_ssize_t writable_spans;
     bool written; /* the host may have written memory since the core last looked */
+    GbaWatch *tripwires[TRIPWIRE_LIMIT]; /* whose hits a batch reports */
+    unsigned tripwire_count;
 } Storage;
 
 Storage *storage_new(Module *module, Image *rom, Image *bios, bool multiboot);
+void storage_drop_tripwires(Storage *storage);
 void storage_set_bios(Storage *storage, Image *bios);
 /* Whether gba_notice_host_writes is due, which the caller must then see to. */
 bool storage_take_written(Storage *storage);
@@ -187,5 +190,8 @@ typedef enum { RUN_FAILED = -1, RUN_FRAMES_DONE, RUN_INSTRUCTIONS_DONE, RUN_WATC
 
 /* Takes the machine_idle guard, releases the GIL, and retakes it for watches and signals. */
 RunResult machine_run(Machine *self, Run *run);
+/* With the machine paused, makes the calls to Python that are `due` (DUE_*): -1 on an exception,
+ * 1 to end the run. */
+int machine_attend(Machine *self, unsigned due);
 
 #endif

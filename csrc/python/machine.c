@@ -156,7 +156,7 @@ static PyObject *require_idle(Machine *self, PyObject *Py_UNUSED(unused)) {
 static PyObject *get_buttons(Machine *self, void *Py_UNUSED(closure)) {
     if (!machine_peek(self))
         return NULL;
-    unsigned mask = gba_buttons(self->gba) & BUTTON_MASK;
+    unsigned mask = gba_buttons(self->gba) & GBA_ALL_BUTTONS;
     PyObject **cached = &self->module->buttons[mask];
     if (!*cached)
         *cached = PyObject_CallFunction(self->module->Button, "I", mask);
@@ -172,7 +172,7 @@ static int set_buttons(Machine *self, PyObject *value, void *Py_UNUSED(closure))
     if (!number)
         return -1;
     int64_t mask = 0;
-    int status = parse_integer(number, "a mask of buttons", 0, BUTTON_MASK, &mask);
+    int status = parse_integer(number, "a mask of buttons", 0, GBA_ALL_BUTTONS, &mask);
     Py_DECREF(number);
     if (status < 0 || !machine_access(self))
         return -1;

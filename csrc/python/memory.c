@@ -63,8 +63,7 @@ static int read_located(Machine *self, GbaLocation location, uint8_t *to, size_t
     }
     if (!machine_access(self))
         return -1;
-    for (uint32_t offset = location.offset; size--; offset++)
-        *to++ = (uint8_t)(gba_io_peek(self->gba, offset & ~1u) >> (offset & 1) * 8);
+    gba_peek(self->gba, location.canonical, to, size);
     return 0;
 }
 

@@ -8,6 +8,7 @@
     X(run)                                                                                         \
     X(audio)                                                                                       \
     X(screen)                                                                                      \
+    X(batch)                                                                                       \
     X(state)                                                                                       \
     X(cart)                                                                                        \
     X(memory)                                                                                      \

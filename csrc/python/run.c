@@ -2,14 +2,14 @@
 #include "python/binding.h"
 
 #include "batch/clock.h"
+#include "batch/job.h"
 
 /* What a run carries from slice to slice. */
 typedef struct {
     Run *run;
     bool input_applied;  /* this frame's entry of `inputs` */
     bool in_instruction; /* gba_run_instruction has to be resumed */
-    /* What the last slice left for Python. */
-    bool watch_stopped, buttons_changed, frame_due;
+    unsigned due;        /* DUE_*: what the last slice left for Python */
 } Progress;
 
 static bool finished(const Run *run, bool by_instruction) {
@@ -23,12 +23,14 @@ static void run_slice(Gba *gba, Progress *progress, Drawing drawing, bool hooked
     Stopwatch stopwatch = {0};
     for (;;) {
         if (run->inputs && !progress->input_applied) {
-            unsigned buttons = *run->inputs++ & BUTTON_MASK;
+            unsigned buttons = *run->inputs++ & GBA_ALL_BUTTONS;
             progress->input_applied = true;
             if (buttons != gba_buttons(gba)) {
                 gba_set_buttons(gba, buttons);
-                if ((progress->buttons_changed = hooked))
+                if (hooked) {
+                    progress->due = DUE_BUTTONS;
                     return;
+                }
             }
         }
         bool render = drawing == DRAW_ALL || (drawing == DRAW_LAST && run->frames == 1);
@@ -40,29 +42,25 @@ static void run_slice(Gba *gba, Progress *progress, Drawing drawing, bool hooked
         } else {
             stops = gba_run_frame(gba, render);
         }
-        progress->watch_stopped = stops & GBA_STOP_WATCH;
+        progress->due = stops & GBA_STOP_WATCH ? DUE_WATCH : 0;
         if (stops & GBA_STOP_FRAME) {
             run->frames--;
             progress->input_applied = false;
-            progress->frame_due = hooked;
+            progress->due |= hooked ? DUE_FRAME : 0;
         }
-        if (progress->watch_stopped || progress->frame_due || finished(run, by_instruction))
+        if (progress->due || finished(run, by_instruction))
             return;
-        if (stops & GBA_STOP_FRAME && stopwatch_passed(&stopwatch, SIGNAL_INTERVAL_MS))
+        if (stops & GBA_STOP_FRAME && stopwatch_read(&stopwatch) > SIGNAL_MICROSECONDS)
             return;
     }
 }
 
-/* Makes the calls that a slice left for Python: -1 on an exception, 1 to end the run. */
-static int call_python(Machine *self, Progress *progress) {
-    Progress due = *progress;
-    progress->watch_stopped = progress->buttons_changed = progress->frame_due = false;
-    if (due.buttons_changed && machine_notify(self, "buttons", NULL) < 0)
+int machine_attend(Machine *self, unsigned due) {
+    if (due & DUE_BUTTONS && machine_notify(self, "buttons", NULL) < 0)
         return -1;
-    if (due.frame_due && machine_notify(self, "frame", NULL) < 0)
+    if (due & DUE_FRAME && machine_notify(self, "frame", NULL) < 0)
         return -1;
-    int status = due.watch_stopped && self->on_watch ? self->on_watch(self) : 0;
-    return status ? status : PyErr_CheckSignals();
+    return due & DUE_WATCH && self->on_watch ? self->on_watch(self) : 0;
 }
 
 RunResult machine_run(Machine *self, Run *run) {
@@ -84,7 +82,9 @@ RunResult machine_run(Machine *self, Run *run) {
         run_slice(gba, &progress, drawing, hooked);
         PyEval_RestoreThread(thread);
         self->paused = true;
-        status = call_python(self, &progress);
+        status = machine_attend(self, progress.due);
+        if (status == 0)
+            status = PyErr_CheckSignals();
         self->paused = false;
     }
     self->running = false;

@@ -62,6 +62,11 @@ Storage *storage_new(Module *module, Image *rom, Image *bios, bool multiboot) {
     return self;
 }
 
+void storage_drop_tripwires(Storage *storage) {
+    while (storage->tripwire_count)
+        gba_watch_free(storage->tripwires[--storage->tripwire_count]);
+}
+
 void storage_set_bios(Storage *storage, Image *bios) {
     Image *old = storage->bios;
     if (bios == old)
@@ -78,6 +83,7 @@ bool storage_take_written(Storage *storage) {
 }
 
 static void storage_dealloc(Storage *self) {
+    storage_drop_tripwires(self);
     if (self->gba)
         gba_free(self->gba);
     Py_DECREF(self->rom);

@@ -1,0 +1,137 @@
+#include "batch/job.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SCREEN_BYTES = GBA_WIDTH * GBA_HEIGHT * sizeof(uint16_t) };
+
+static size_t clamp_index(int64_t index, size_t count) {
+    return (uint64_t)index < count ? (size_t)index : count - 1;
+}
+
+/* ---- Results ---- */
+
+static bool read_variable(Gba *gba, const Variable *variable, uint8_t *to, uint32_t *address) {
+    *address = variable->base;
+    for (uint32_t i = 0; i < variable->pointer_count; i++) {
+        uint32_t pointer;
+        if (!gba_peek(gba, *address, &pointer, sizeof pointer))
+            return false;
+        *address = pointer + variable->offsets[i];
+    }
+    return gba_peek(gba, *address, to, variable->size);
+}
+
+static void record_values(const Job *job, Member *member, size_t row) {
+    uint8_t *to = member->values + row * job->row_size;
+    member->unmapped = false;
+    for (size_t i = 0; i < job->variable_count; to += job->variables[i++].size) {
+        uint32_t address;
+        if (!read_variable(member->gba, &job->variables[i], to, &address)) {
+            memset(to, 0, job->variables[i].size);
+            member->unmapped = true;
+            member->unmapped_address = address;
+        }
+    }
+}
+
+static void record_hits(Member *member, size_t row) {
+    for (unsigned i = 0; i < member->watch_count; i++) {
+        GbaEvent event;
+        if (gba_watch_count(member->watches[i]) || gba_watch_holds(member->watches[i], &event))
+            member->hits[row] |= 1u << i;
+        gba_watch_clear(member->watches[i]);
+    }
+}
+
+static void keep_earlier_picture(Member *member) {
+    const uint16_t *screen = gba_screen(member->gba);
+    if (!screen)
+        return; /* the step began in the middle of that frame */
+    member->earlier_picture = malloc(SCREEN_BYTES);
+    if (member->earlier_picture)
+        memcpy(member->earlier_picture, screen, SCREEN_BYTES);
+    else
+        member->no_memory = true;
+}
+
+static void record_picture(const Job *job, Member *member) {
+    const uint16_t *screen = gba_screen(member->gba);
+    member->no_picture = !screen;
+    if (screen && member->earlier_picture) {
+        gba_pool_screens(member->earlier_picture, screen);
+        screen = member->earlier_picture;
+    }
+    if (screen)
+        gba_convert(screen, job->format, job->width, job->height, gba_shortcuts(member->gba),
+                    member->picture);
+    member_release(member);
+}
+
+/* The last row of values is left to `finish`. */
+static void end_frame(const Job *job, Member *member) {
+    if (member->values && (uint64_t)member->done + 1 < job->row_count)
+        record_values(job, member, (size_t)member->done);
+    if (member->hits)
+        record_hits(member, clamp_index(member->done, job->row_count));
+    member->done++;
+    member->input_applied = false;
+    if (member->picture && job->drawn == 2 && member->frames - member->done == 1)
+        keep_earlier_picture(member);
+}
+
+/* Rows that no frame reached show the final values. */
+static void finish(const Job *job, Member *member) {
+    if (member->values)
+        for (size_t row = clamp_index(member->done, job->row_count); row < job->row_count; row++)
+            record_values(job, member, row);
+    if (member->picture)
+        record_picture(job, member);
+    member->finished = true;
+}
+
+/* ---- Running ---- */
+
+static void apply_input(const Job *job, Member *member) {
+    unsigned buttons =
+        member->inputs[clamp_index(member->done, job->input_count)] & GBA_ALL_BUTTONS;
+    member->input_applied = true;
+    if (buttons == gba_buttons(member->gba))
+        return;
+    gba_set_buttons(member->gba, buttons);
+    if (member->hooked)
+        member->due |= DUE_BUTTONS;
+}
+
+static void run_frame(const Job *job, Member *member) {
+    bool render = member->draw_all || member->frames - member->done <= job->drawn;
+    unsigned stops = gba_run_frame(member->gba, render);
+    if (stops & GBA_STOP_WATCH)
+        member->due |= DUE_WATCH;
+    if (stops & GBA_STOP_FRAME) {
+        end_frame(job, member);
+        if (member->hooked)
+            member->due |= DUE_FRAME;
+    }
+}
+
+void member_advance(const Job *job, Member *member) {
+    if (member->finished)
+        return;
+    if (member->host_wrote)
+        gba_notice_host_writes(member->gba);
+    member->host_wrote = false;
+    while (!member->due && member->done < member->frames && member->done < job->pause_at) {
+        if (member->inputs && !member->input_applied)
+            apply_input(job, member);
+        else
+            run_frame(job, member);
+    }
+    if (!member->due && member->done == member->frames)
+        finish(job, member);
+}
+
+void member_release(Member *member) {
+    free(member->earlier_picture);
+    member->earlier_picture = NULL;
+}

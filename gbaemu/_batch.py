@@ -1,0 +1,199 @@
+"""Many machines, stepped by native threads."""
+
+import math
+import operator
+import os
+import struct
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Self, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from gbaemu import _core
+from gbaemu._buttons import parse_masks
+from gbaemu._errors import AddressError
+from gbaemu._gba import GBA, parse_count
+from gbaemu._memory import Addr, Shape, guest_dtype, parse_shape
+from gbaemu._state import StateSource
+from gbaemu._symbols import parse_address
+
+MEMBER_LIMIT = 16_384
+SKIP = -1  # as a member's number of frames: it takes no part
+
+_VARIABLE = struct.Struct(f"={3 + _core.POINTER_LIMIT}I")  # csrc/batch/job.h
+_ADDRESS_SPACE = 1 << 32
+_REGION_LIMIT = 32 << 20
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Batch(Sequence[GBA]):
+    """`n` copies of `gba`, which share its ROM and run on native threads without the GIL.
+
+    Each member is an ordinary GBA, and its results are those of a single machine, bit for bit.
+    `threads` defaults to the cores that this process may use.
+    """
+
+    __module__ = "gbaemu"
+
+    def __init__(self, gba: GBA, n: int, *, threads: int | None = None) -> None:
+        if not isinstance(gba, GBA):
+            raise TypeError(f"a Batch is made from a GBA, not {type(gba).__name__}")
+        if not 1 <= operator.index(n) <= MEMBER_LIMIT:
+            raise ValueError(f"a Batch has from 1 to {MEMBER_LIMIT:,} members, not {n}")
+        self._hire(n, threads)
+        self._members = tuple(gba.copy() for _ in range(n))
+
+    def _hire(self, n: int, threads: int | None) -> None:
+        self._threads_asked = threads
+        self._threads = min(n, _usable_cores() if threads is None else operator.index(threads))
+        self._crew = _core.Crew(self._threads)
+
+    @property
+    def threads(self) -> int:
+        """How many threads step the members, the caller's included."""
+        return self._threads
+
+    def __len__(self) -> int:
+        return len(self._members)
+
+    @overload
+    def __getitem__(self, index: int) -> GBA: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[GBA]: ...
+    def __getitem__(self, index: int | slice) -> GBA | Sequence[GBA]:
+        return self._members[index]
+
+    def __iter__(self) -> Iterator[GBA]:
+        return iter(self._members)
+
+    def step(self, buttons: ArrayLike, frames: int = 1, *, render: bool = True) -> None:
+        """Hold `buttons`, one value for all members or one for each, and run `frames` frames.
+
+        Only the last frame is drawn. Ctrl-C stops all members after the same number of frames.
+        """
+        masks = parse_masks(buttons)
+        if masks.shape not in ((), (len(self),)):
+            raise ValueError(
+                f"buttons must be one value or have the shape ({len(self)},), not {masks.shape}"
+            )
+        if masks.ndim == 0:
+            masks = np.full(len(self), masks)
+        self._run(parse_count(frames, "frames"), inputs=masks, drawn=1 if render else 0)
+        if frames == 0:
+            for member, mask in zip(self, masks, strict=True):
+                member.buttons = mask
+
+    def screens(
+        self,
+        format: str = "rgb",
+        *,
+        size: Sequence[int] | None = None,
+        out: NDArray[Any] | None = None,
+    ) -> NDArray[Any]:
+        """Return every member's `screen()` in one array, whose first axis is the member."""
+        pictures: NDArray[Any] = self._run(0, format=format, size=size, out=out)
+        return pictures
+
+    def read(self, addr: Addr, dtype: DTypeLike, shape: Shape = ()) -> NDArray[Any]:
+        """Return a copy of memory, one row for each member. Each follows its own pointers."""
+        element, lengths = guest_dtype(dtype), parse_shape(shape)
+        size = math.prod(lengths) * element.itemsize
+        variable = self._variable(addr, size)
+        raw = np.empty((len(self), size), np.uint8)
+        self._run(0, variables=variable, values=raw, strict=True)
+        return np.ndarray((len(self), *lengths), element, raw)
+
+    def load_state(
+        self, state: StateSource, members: ArrayLike | None = None, *, check_rom: bool = True
+    ) -> None:
+        """Load one state into `members`: an index, several, a boolean mask, or by default all."""
+        chosen = self._choose(members)
+        fitted, _ = self[0]._fit_state(state, check_rom)
+        for member in chosen:
+            member._require_idle()
+        for member in chosen:
+            member.load_state(fitted, check_rom=check_rom)
+
+    def _choose(self, members: ArrayLike | None) -> Sequence[GBA]:
+        if members is None:
+            return self._members
+        selection = np.asarray(members)
+        indices = np.arange(len(self))[selection].ravel() if selection.size else []
+        return [self._members[index] for index in indices]
+
+    def close(self) -> None:
+        """Close every member, and end the threads."""
+        for member in self:
+            if not member.closed:
+                member._require_idle()
+        for member in self:
+            member.close()
+        self._crew = _core.Crew(1)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Batch of {len(self)} on {self.threads} threads: {self[0]!r}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The first member carries the ROM for all.
+        states = [member._snapshot() for member in self[1:]]
+        return {"first": self[0], "states": states, "threads": self._threads_asked}
+
+    def __setstate__(self, pickled: dict[str, Any]) -> None:
+        self._hire(1 + len(pickled["states"]), pickled["threads"])
+        self._members = tuple(pickled["first"].copy() for _ in range(1 + len(pickled["states"])))
+        for member, state in zip(self[1:], pickled["states"], strict=True):
+            member.load_state(state)
+
+    # ---- For the vector environment ----
+
+    def _variable(self, addr: Addr, size: int) -> bytes:
+        """Describe `size` bytes at `addr` for `_run`. Descriptions are joined with `+`."""
+        offsets: Iterable[int] = ()
+        if isinstance(addr, str):
+            address = parse_address(self[0].symbols, addr)
+            base, offsets = address.base, address.offsets
+        else:
+            base = operator.index(addr)
+        if not 0 <= base < _ADDRESS_SPACE:
+            raise AddressError("an address is from 0 to 0xFFFFFFFF")
+        if size > _REGION_LIMIT:
+            raise AddressError(f"no region of memory has {size:,} bytes")
+        chain = [offset % _ADDRESS_SPACE for offset in offsets]
+        if not chain:
+            self[0]._read(base, size)  # says what is wrong before the array for all is made
+        return _VARIABLE.pack(
+            base, size, len(chain), *chain, *[0] * (_core.POINTER_LIMIT - len(chain))
+        )
+
+    def _run(self, frames: int | NDArray[np.integer[Any]], **job: Any) -> Any:
+        """Step, observe and read all members in one call, and return the pictures or None.
+
+        Arrays are C-contiguous and have one row for each member, also for those that take no part,
+        whose rows stay as they are. Every keyword is optional.
+
+        Args:
+            frames: One number or one for each member. 0 only observes, and SKIP leaves it out.
+            inputs: uint16 (n,) or (n, k): the buttons of each frame. The last stay held.
+            drawn: How many of the last frames are drawn, from 0 to 2. With 2, the picture is the
+                maximum of both.
+            format, size, out: As in `screens`. Without `format` there are no pictures.
+            variables: Descriptions from `_variable`, joined.
+            values: (n, rows) of a packed structured dtype, or of bytes: the variables after each
+                frame. The last row always has the final values, and what is unmapped reads as 0.
+            hits: uint32 (n, rows): bit i is set if trigger i of `GBA._set_tripwires` fired in that
+                frame or, for Equals, holds at its end. The last row gathers all later frames.
+            rows: Of `values` and `hits`; 1 by default.
+            strict: Raise AddressError if a variable is unmapped at the end.
+        """
+        counts = np.full(len(self), frames, np.int64)
+        return self._crew.run(self._members, counts, **job)
