@@ -9,8 +9,11 @@ from pathlib import PurePosixPath
 from gbaemu._cartridge.sources import ROM_LIMIT
 from gbaemu._errors import RomError
 
+GZIP_MAGIC = b"\x1f\x8b\x08"
+ZIP_MAGIC = b"PK\x03\x04"
 ZIP_ENTRY_LIMIT = 10_000
 
+_EMPTY_ZIP_MAGIC = b"PK\x05\x06"
 # A zip's ROM is looked for in each group in turn: a build folder has the ELF beside the ROM.
 _ROM_SUFFIXES = ((".gba", ".agb"), (".mb",), (".elf",), (".bin",))
 _NAMES_SHOWN = 20
@@ -20,9 +23,9 @@ _OTHER_ARCHIVES = {b"7z\xbc\xaf\x27\x1c": "7-Zip", b"Rar!\x1a\x07": "RAR", b"\xf
 def unpack(data: bytes, name: str) -> tuple[bytes, str]:
     """Return the ROM in an archive and its file's name, or the arguments if it is no archive."""
     try:
-        if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        if data.startswith((ZIP_MAGIC, _EMPTY_ZIP_MAGIC)):
             return _unzip(data, name)
-        if data.startswith(b"\x1f\x8b\x08"):
+        if data.startswith(GZIP_MAGIC):
             return _gunzip(data, name), name[:-3] if name.lower().endswith(".gz") else name
     except RomError:
         raise
@@ -62,7 +65,7 @@ def _unzip(data: bytes, name: str) -> tuple[bytes, str]:
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise RomError(f"{name} is compressed by a method other than Deflate: unpack it first")
         with archive.open(entry) as file:
-            return file.read(ROM_LIMIT + 1), entry.filename
+            return file.read(entry.file_size + 1), entry.filename
 
 
 def _is_visible_file(entry: zipfile.ZipInfo) -> bool:

@@ -18,7 +18,8 @@ _MULTIBOOT_HEADER_END = 0xE0  # after the entry at 0xC0 come fields that the BIO
 _PC = 15
 _ARM_B = 0xEA000000
 _ARM_BX = 0xE12FFF10
-_ARM_LDR_LITERAL = 0x059F0000
+_ARM_LDR_LITERAL = 0x051F0000
+_ARM_OFFSET_UP = 0x00800000
 _THUMB_BX = 0x4700
 _THUMB_LDR_LITERAL = 0x4800
 
@@ -45,7 +46,7 @@ def is_multiboot(image: bytes) -> bool:
 
 
 def _read(image: bytes, layout: str, offset: int) -> int:
-    fits = offset + struct.calcsize(layout) <= len(image)
+    fits = 0 <= offset <= len(image) - struct.calcsize(layout)
     return int(struct.unpack_from(layout, image, offset)[0]) if fits else 0
 
 
@@ -66,8 +67,10 @@ def _arm_loads(image: bytes, start: int) -> Iterator[tuple[int, bool]]:
     """Yield each constant that ARM code loads, and whether the code then jumps to it."""
     for offset in range(start, start + _START_UP_SIZE, 4):
         opcode = _read(image, "<I", offset)
-        if opcode & 0x0FFF0000 == _ARM_LDR_LITERAL:
+        if opcode & 0x0F7F0000 == _ARM_LDR_LITERAL:
             register, distance = opcode >> 12 & 0xF, opcode & 0xFFF
+            if not opcode & _ARM_OFFSET_UP:
+                distance = -distance
             following = (_read(image, "<I", offset + step) for step in (4, 8))
             is_jump = register == _PC or _ARM_BX | register in following
             yield _read(image, "<I", offset + 8 + distance), is_jump

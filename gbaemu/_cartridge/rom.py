@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from gbaemu._cartridge.archives import unpack
+from gbaemu._cartridge.archives import GZIP_MAGIC, ZIP_MAGIC, unpack
 from gbaemu._cartridge.elf import ELF_MAGIC, image_from_elf
 from gbaemu._cartridge.header import Header, parse_header
 from gbaemu._cartridge.multiboot import is_multiboot
@@ -46,7 +46,7 @@ def load_rom(source: RomSource, patches: PatchSources = ()) -> Rom:
     """Read a ROM in any of its forms, and apply `patches` in order."""
     name = describe(source, "ROM")
     path = Path(source) if isinstance(source, str | os.PathLike) else None
-    if path is not None and (size := path.stat().st_size) > FILE_LIMIT:
+    if path is not None and (size := path.stat().st_size) > ROM_LIMIT and not _holds_a_rom(path):
         raise _too_large(name, size)
     data, inner_name = unpack(read_source(source, "ROM", FILE_LIMIT, RomError), name)
 
@@ -66,6 +66,12 @@ def load_rom(source: RomSource, patches: PatchSources = ()) -> Rom:
     if multiboot and len(data) > MULTIBOOT_LIMIT:
         raise RomError(f"{name} has {len(data):,} bytes, but a multiboot image has 256 KiB at most")
     return Rom(data, multiboot, path, elf)
+
+
+def _holds_a_rom(path: Path) -> bool:
+    """Whether the file is of a kind that may be larger than the ROM inside it."""
+    with path.open("rb") as file:
+        return file.read(4).startswith((ELF_MAGIC, GZIP_MAGIC, ZIP_MAGIC))
 
 
 def _too_large(name: str, size: int) -> RomError:

@@ -1,6 +1,7 @@
 """What ROMs, patches and saves have in common: each is given as a path or as bytes."""
 
 import os
+from pathlib import Path
 
 from gbaemu._files import StrPath, read_bytes
 
@@ -18,7 +19,11 @@ def describe(source: object, kind: str) -> str:
 def read_source(source: Source, kind: str, limit: int, error: type[Exception]) -> bytes:
     """Return the source's content, or raise `error` if it has more than `limit` bytes."""
     if isinstance(source, str | os.PathLike):
-        return read_bytes(source, limit, error)
+        size = Path(source).stat().st_size  # 0 for a pipe
+        if size > limit:
+            raise error(f"{source} has {size:,} bytes, more than the limit of {limit:,}")
+        # Reading reserves memory for as much as it asks for.
+        return read_bytes(source, size or limit, error)
     if not isinstance(source, bytes | bytearray | memoryview):
         raise TypeError(f"a {kind} is a path or bytes, not {type(source).__name__}")
     if memoryview(source).nbytes > limit:

@@ -11,7 +11,6 @@ from gbaemu._cartridge.saves import ClockRecord, Save, format_footer, parse_save
 from gbaemu._errors import SaveError
 from tests.cartridge.script import SIZES
 
-
 chips = st.sampled_from(list(SIZES))
 seeds = st.binary(min_size=1, max_size=40)
 clocks = st.builds(
