@@ -24,15 +24,16 @@ all: $(PROGRAMS:=.gba)
 check: $(PROGRAMS:%=check-%)
 	@for guest in $(OTHER_GUESTS); do $(MAKE) -C $$guest check || exit 1; done
 
-# $(call build,SOURCE,OUTPUT) writes OUTPUT.gba and OUTPUT.sym. A symbol's line has its address (odd
-# for a Thumb function), scope, size and name.
+# $(call build,SOURCE,OUTPUT) writes OUTPUT.gba and OUTPUT.sym. The symbols are in nm's form, but
+# with the odd address that a Thumb function is called by.
 define build
 	@mkdir -p $(dir $(BUILD)/$*)
 	@$(CROSS)gcc $(FLAGS) $(RUNTIME) $1 -lgcc -o $(BUILD)/$*.elf
 	@$(CROSS)objcopy -O binary $(BUILD)/$*.elf $2.gba && chmod -x $2.gba
 	@$(CROSS)readelf --syms --wide --sym-base=10 $(BUILD)/$*.elf \
 		| awk '$$4 ~ /FUNC|OBJECT|NOTYPE/ && $$7 ~ /^[0-9]/ && $$8 ~ /^[A-Za-z]/ \
-			{ printf "%s %s %08x %s\n", $$2, $$5 == "LOCAL" ? "l" : "g", $$3, $$8 }' \
+			{ kind = $$4 == "FUNC" ? "T" : $$4 == "OBJECT" ? "D" : "?"; \
+			printf "%s %08x %s %s\n", $$2, $$3, kind, $$8 }' \
 		| LC_ALL=C sort > $2.sym
 endef
 

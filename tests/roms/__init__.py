@@ -23,7 +23,7 @@ def rom_path(program):
 
 
 def rom_bytes(program, *, code=None, append=b"", size=0):
-    """A program's ROM with another game code, data added on a word boundary, or padded to a size."""
+    """A program's ROM with another game code, with data added at a word, or padded to a size."""
     rom = bytearray(rom_path(program).read_bytes())
     if code is not None:
         rom[GAME_CODE] = code.encode()
