@@ -26,7 +26,26 @@ if TYPE_CHECKING:
     from gbaemu._memory import Addr as Addr
     from gbaemu._memory import Memory as Memory
     from gbaemu._paths import DEMO_ROM as DEMO_ROM
+    from gbaemu._scan import Scan as Scan
+    from gbaemu._scripting import CallResult as CallResult
+    from gbaemu._scripting import Crash as Crash
+    from gbaemu._scripting import Equals as Equals
+    from gbaemu._scripting import Event as Event
+    from gbaemu._scripting import Exec as Exec
+    from gbaemu._scripting import Irq as Irq
+    from gbaemu._scripting import Log as Log
+    from gbaemu._scripting import LogLevel as LogLevel
+    from gbaemu._scripting import LogRecord as LogRecord
+    from gbaemu._scripting import Read as Read
+    from gbaemu._scripting import SaveWritten as SaveWritten
+    from gbaemu._scripting import Scanline as Scanline
+    from gbaemu._scripting import Swi as Swi
+    from gbaemu._scripting import Trigger as Trigger
+    from gbaemu._scripting import Watch as Watch
+    from gbaemu._scripting import Write as Write
     from gbaemu._state import State as State
+    from gbaemu._symbols import Symbol as Symbol
+    from gbaemu._symbols import Symbols as Symbols
 
 _EXPORTS = {
     "_batch": ["Batch"],
@@ -49,7 +68,27 @@ _EXPORTS = {
     "_io": ["IO"],
     "_memory": ["Addr", "Memory"],
     "_paths": ["DEMO_ROM"],
+    "_scan": ["Scan"],
+    "_scripting": [
+        "CallResult",
+        "Crash",
+        "Equals",
+        "Event",
+        "Exec",
+        "Irq",
+        "Log",
+        "LogLevel",
+        "LogRecord",
+        "Read",
+        "SaveWritten",
+        "Scanline",
+        "Swi",
+        "Trigger",
+        "Watch",
+        "Write",
+    ],
     "_state": ["State"],
+    "_symbols": ["Symbol", "Symbols"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 

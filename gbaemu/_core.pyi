@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from typing import Any, Final, Literal, SupportsIndex, TypeVar, final, overload
+from typing import Any, Final, Literal, Self, SupportsIndex, TypeVar, final, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,9 @@ from gbaemu._bios import Bios
 from gbaemu._buttons import Button, Buttons
 from gbaemu._gba import GBA
 from gbaemu._memory import Memory
+from gbaemu._scripting import Event, Trigger
 from gbaemu._state import State, StateSource
+from gbaemu._symbols import Symbols
 
 _Addr = SupportsIndex | str
 _Array = TypeVar("_Array", bound=NDArray[Any])
@@ -31,6 +33,18 @@ SHORTCUT_VECTORS: Final[int]
 SHORTCUT_AVX2: Final[int]
 SHORTCUT_LINE_REUSE: Final[int]
 SHORTCUT_ALL: Final[int]
+LOG_LINES: Final[int]
+TRIGGER_EXEC: Final[int]
+TRIGGER_READ: Final[int]
+TRIGGER_WRITE: Final[int]
+TRIGGER_EQUALS: Final[int]
+TRIGGER_SWI: Final[int]
+TRIGGER_IRQ: Final[int]
+TRIGGER_SCANLINE: Final[int]
+TRIGGER_LOG: Final[int]
+TRIGGER_SAVE: Final[int]
+TRIGGER_CRASH: Final[int]
+TRIGGER_CYCLE: Final[int]
 
 def bind(**objects: object) -> None: ...
 def io_registers() -> list[tuple[str, int, int]]: ...
@@ -78,6 +92,60 @@ class Snapshot:
     @property
     def _bios(self) -> Bios | str: ...
     def _encode(self, with_output: bool, /) -> bytes: ...
+
+class EventBase:
+    def __new__(
+        cls,
+        trigger: object,
+        symbols: Symbols | None,
+        cycle: int,
+        frame: int,
+        pc: int,
+        caller: int,
+        address: int = 0,
+        old: int = 0,
+        new: int = 0,
+        size: int = 0,
+        source: int = ...,
+        crash: int = 0,
+        text: str | None = None,
+    ) -> Self: ...
+    @property
+    def trigger(self) -> Trigger | Callable[[GBA], object]: ...
+    @property
+    def frame(self) -> int: ...
+    @property
+    def cycle(self) -> int: ...
+    @property
+    def pc(self) -> int: ...
+    @property
+    def caller(self) -> int: ...
+    @property
+    def text(self) -> str | None: ...
+    @property
+    def _symbols(self) -> Symbols | None: ...
+    @property
+    def _address(self) -> int: ...
+    @property
+    def _old(self) -> int: ...
+    @property
+    def _new(self) -> int: ...
+    @property
+    def _size(self) -> int: ...
+    @property
+    def _source(self) -> int: ...
+    @property
+    def _crash(self) -> int: ...
+
+@final
+class WatchHandle:
+    @property
+    def armed(self) -> bool: ...
+    def remove(self) -> None: ...
+    def counts(self) -> tuple[int, int]: ...
+    def events(self) -> list[Event]: ...
+    def clear(self) -> None: ...
+    def holds(self) -> Event | None: ...
 
 class Machine:
     # machine.c
@@ -158,6 +226,24 @@ class Machine:
     def _write(self, addr: _Addr, data: Buffer, /) -> None: ...
     def _span(self, addr: _Addr, size: int, /) -> Span: ...
     def _locate(self, addr: _Addr, /) -> tuple[int, int]: ...
+
+    # watch.c, watch_guest.c
+    def _add_watch(
+        self,
+        compiled: tuple[int, int, int, int, bytes],
+        event_type: type[Event],
+        trigger: Trigger,
+        symbols: Symbols,
+        callback: Callable[[Event], object] | None,
+        keep: int,
+        ends_run: bool,
+        /,
+    ) -> WatchHandle: ...
+    def _log_count(self) -> int: ...
+    def _log_line(self, number: int, /) -> tuple[int, str, int]: ...
+    def _begin_call(self, function: int, words: bytes, /) -> None: ...
+    def _end_call(self) -> None: ...
+    def _caller(self) -> int: ...
 
     # registers.c
     def _cpu_get(self, index: int, /) -> int: ...

@@ -3,14 +3,14 @@
 import copy
 import copyreg
 import operator
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gbaemu import _core
+from gbaemu import _core, _scripting
 from gbaemu._bios import Bios, BiosSource, load_bios
 from gbaemu._buttons import Button, Buttons, parse_buttons, parse_masks
 from gbaemu._cartridge import (
@@ -24,12 +24,14 @@ from gbaemu._cartridge import (
     set_up,
 )
 from gbaemu._cpu import CPU
-from gbaemu._errors import BusyError, NoFrameError, StateError, SymbolError, WaitTimeout
+from gbaemu._errors import BusyError, NoFrameError, StateError, WaitTimeout
 from gbaemu._files import StrPath
 from gbaemu._io import IO
 from gbaemu._memory import Addr
 from gbaemu._pictures import notebook_bundle, save_picture
+from gbaemu._scripting import CallResult, Event, LogRecord, Trigger, Watch
 from gbaemu._state import State, StateSource, bios_sha1, read_state
+from gbaemu._symbols import Symbols, SymbolSource, load_symbols, parse_address
 
 _core.bind(
     BusyError=BusyError,
@@ -60,15 +62,17 @@ class GBA(_core.Machine):
         save_type: "auto", "none", "sram", "flash64", "flash128", "eeprom512" or "eeprom8k".
         rtc: Where the cartridge's clock starts: "auto", "host", a datetime, or None for no clock.
         patches: IPS, UPS or BPS patches, applied in order.
-        symbols: A symbol file, "auto" for one beside the ROM, or None.
+        symbols: An ELF, .map, .sym or nm file, a mapping of names to addresses, or a list of these;
+            "auto" for a file beside the ROM; or None.
         audio: Whether to compute the samples that `read_audio` returns.
     """
 
     __module__ = "gbaemu"
     # Ours are slots, so that __dict__ holds just what users and subclasses add, which copies and
     # pickles carry along.
-    __slots__ = ("__dict__", "__weakref__", "_rom")
+    __slots__ = ("__dict__", "__weakref__", "_rom", "_symbols")
     _rom: Rom
+    _symbols: Symbols
 
     def __init__(
         self,
@@ -79,12 +83,13 @@ class GBA(_core.Machine):
         save_type: str = "auto",
         rtc: ClockSource = "auto",
         patches: PatchSources = (),
-        symbols: Any = "auto",
+        symbols: SymbolSource = "auto",
         audio: bool = False,
     ) -> None:
         loaded = load_rom(rom, patches)
         self._assemble(loaded, _core.Image(loaded.data), load_bios(bios), audio)
         set_up(self, save=save, save_type=save_type, rtc=rtc)
+        self.symbols = symbols
 
     def _assemble(self, rom: Rom, image: _core.Image, bios: Bios, audio: bool) -> None:
         """Do what the constructor, copies and unpickling have in common."""
@@ -109,15 +114,34 @@ class GBA(_core.Machine):
         """The cartridge: its identity, battery save, clock and sensors."""
         return Cart(self)
 
+    @property
+    def symbols(self) -> Symbols:
+        """The names of functions and variables. Assign anything that the constructor takes."""
+        return self._symbols
+
+    @symbols.setter
+    def symbols(self, source: SymbolSource) -> None:
+        self._symbols = load_symbols(source, self._rom.path, self._rom.elf)
+
+    @property
+    def log(self) -> Sequence[LogRecord]:
+        """The latest 4,096 lines that the ROM printed by mGBA's or no$gba's conventions."""
+        return _scripting.GuestLog(self)
+
+    def _forward_log(self, first: int, end: int) -> None:
+        """The extension calls this during a run, with the numbers of the log's new lines."""
+        _scripting.forward_log(self, first, end)
+
     def _address(self, addr: Addr) -> int:
         """Resolve a name. The extension calls this for every address that is not a number."""
         if not isinstance(addr, str):
             raise TypeError(f"an address is a number or a name, not {type(addr).__name__}")
-        raise SymbolError(f"there is no symbol {addr!r}")
+        address = parse_address(self._symbols, addr)
+        return address.resolve(self.mem.u32.__getitem__) if address.offsets else address.base
 
     def _size_of(self, addr: Addr) -> int | None:
         """Return the size of the symbol that `addr` names, if that is known."""
-        return None
+        return (parse_address(self._symbols, addr).size or None) if isinstance(addr, str) else None
 
     # ---- Running ----
 
@@ -154,6 +178,50 @@ class GBA(_core.Machine):
         if masks.ndim != 1:
             raise ValueError(f"inputs must have one mask a frame, not the shape {masks.shape}")
         self._play(masks, render)
+
+    # ---- Scripting ----
+
+    def run_until(
+        self,
+        *when: Trigger | Callable[[Self], object],
+        max_frames: int = 3600,
+        render: bool = True,
+    ) -> Event:
+        """Run until the first of `when` fires, and return its event.
+
+        A trigger stops the machine at that very instruction. A function of the machine is tested
+        at the end of each frame. If `max_frames` frames end first, this raises WaitTimeout.
+        """
+        return _scripting.run_until(self, when, max_frames, render)
+
+    def watch(
+        self,
+        when: Trigger,
+        callback: Callable[[Event], object] | None = None,
+        *,
+        keep: int = 10_000,
+    ) -> Watch:
+        """Count each firing of a trigger from now on, and keep the latest `keep` events.
+
+        `callback(event)` runs with the machine paused at that point. It may read, write, set
+        buttons and save a state; an exception in it comes out of the call that was running.
+        """
+        return Watch(self, when, callback, keep)
+
+    def call(self, function: Addr, *args: Addr, max_frames: int = 60) -> CallResult:
+        """Call a guest function with up to 16 integers, or names that stand for their addresses.
+
+        It runs in System mode with interrupts masked, and time passes. Afterwards the registers
+        and any halt are as before; what it did to memory stays.
+        """
+        return _scripting.call(self, function, args, max_frames)
+
+    def disassemble(self, addr: Addr, count: int = 1, *, thumb: bool | None = None) -> str:
+        """Return `count` instructions as text, one a line. It needs the extra `disasm`.
+
+        Without `thumb`, the CPU, the symbols or else the look of the code tell Thumb from ARM.
+        """
+        return _scripting.disassemble(self, addr, count, thumb)
 
     # ---- Pictures ----
 
@@ -223,6 +291,7 @@ class GBA(_core.Machine):
         state = self._snapshot()
         twin = _core.Machine.__new__(type(self))
         twin._assemble(self._rom, self._rom_image, self._boot_bios, self._audio)
+        twin._symbols = self._symbols
         twin._shortcuts = self._shortcuts
         _core.Machine.load_state(twin, state)
         return twin
@@ -248,6 +317,7 @@ class GBA(_core.Machine):
             "bios": None if self._boot_bios.builtin else bytes(self._boot_bios),
             "audio": self._audio,
             "state": state,
+            "symbols": self._symbols,
             "attributes": vars(self),
         }
 
@@ -260,6 +330,7 @@ class GBA(_core.Machine):
         rom = Rom(pickled["rom"], pickled["multiboot"])
         self._assemble(rom, _core.Image(rom.data), load_bios(pickled["bios"]), pickled["audio"])
         _core.Machine.load_state(self, pickled["state"])
+        self.symbols = pickled.get("symbols")
         vars(self).update(pickled["attributes"])
 
     def __enter__(self) -> Self:

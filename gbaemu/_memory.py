@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from gbaemu import _core
 from gbaemu._errors import AddressError
+from gbaemu._scan import Scan
 
 Addr = int | str
 Shape = SupportsIndex | Sequence[SupportsIndex]
@@ -109,6 +110,10 @@ class Memory(_core.MemoryBase):
         lengths = parse_shape(shape)
         span = self._gba._span(addr, math.prod(lengths) * element.itemsize)
         return np.ndarray(lengths, element, _bytes_of(span))
+
+    def scan(self, dtype: DTypeLike) -> Scan:
+        """Begin a search of EWRAM and IWRAM for a variable of an integer `dtype`, such as "u2"."""
+        return Scan(self._gba, dtype)
 
     def __repr__(self) -> str:
         return f"<Memory of {self._gba!r}>"

@@ -443,7 +443,8 @@ typedef enum {
     GBA_TRIGGER_SCANLINE, /* line `start` begins */
     GBA_TRIGGER_LOG,      /* a line that contains the `size` bytes of `text` is printed */
     GBA_TRIGGER_SAVE,     /* the save chip was written, and then left alone for a while */
-    GBA_TRIGGER_CRASH,
+    GBA_TRIGGER_CRASH,    /* see GBA_CRASH_* */
+    GBA_TRIGGER_CYCLE,    /* the cycle counter reaches `value` * 2^32 + `start` */
     GBA_TRIGGER_KINDS,
 } GbaTriggerKind;
 
@@ -459,9 +460,10 @@ enum { GBA_SOURCE_CPU = 4, GBA_SOURCE_BIOS, GBA_SOURCE_HARDWARE };
 enum { GBA_CRASH_UNDEFINED, GBA_CRASH_UNMAPPED, GBA_CRASH_FATAL_LOG };
 
 /* `value` is the data of an access, the number of a BIOS call or scanline, the sources of an
- * interrupt, an undefined opcode, or the low bits of a log line's number. */
+ * interrupt, or an undefined opcode. */
 typedef struct {
     uint64_t cycle, frame;
+    const char *text;    /* a line of the log, or NULL; valid until the next run */
     uint32_t pc, caller; /* see gba_caller */
     uint32_t address;    /* outside any mirror */
     uint32_t old_value, value;
@@ -473,7 +475,7 @@ typedef struct {
 /* Every watch counts its hits. One with neither flag does no more, unless it keeps events. */
 enum {
     GBA_WATCH_STOPS = 1 << 0,  /* a hit ends the run with GBA_STOP_WATCH */
-    GBA_WATCH_QUEUES = 1 << 1, /* a hit waits for gba_next_hit */
+    GBA_WATCH_QUEUES = 1 << 1, /* ... and waits for gba_next_hit */
 };
 
 /* A trigger and its hits. It belongs to the host, and is armed on at most one machine. */
@@ -493,7 +495,7 @@ void gba_watch_clear(GbaWatch *watch);
 /* The kept events, oldest first; NULL past the last. */
 const GbaEvent *gba_watch_event(const GbaWatch *watch, size_t index);
 size_t gba_watch_events_kept(const GbaWatch *watch);
-/* Whether the watch is an armed GBA_TRIGGER_EQUALS that is true now; if so, fills in `event`. */
+/* Whether the watch is an armed EQUALS or CYCLE that is true already; if so, fills in `event`. */
 bool gba_watch_holds(const GbaWatch *watch, GbaEvent *event);
 /* Takes the oldest queued hit, and returns its watch; NULL if there is none. */
 GbaWatch *gba_next_hit(Gba *gba, GbaEvent *event);

@@ -15,7 +15,7 @@
 typedef struct {
     /* The extension's own types. */
     PyObject *image_type, *storage_type, *span_type, *machine_type, *accessor_type;
-    PyObject *memory_base_type, *snapshot_type;
+    PyObject *memory_base_type, *snapshot_type, *watch_type, *event_base_type;
     /* What the package hands over in `bind`. */
     PyObject *AddressError, *BusyError, *NoFrameError, *StateError;
     PyObject *Button, *Memory, *State, *parse_buttons, *new_array;
@@ -119,10 +119,8 @@ struct Machine {
     bool paused;          /* ... and is calling Python */
     unsigned long runner; /* its thread */
 
-    /* Called with the machine paused, after a watch stopped the core: -1 with an exception,
-     * 0 to go on, 1 to end the run. */
-    int (*on_watch)(Machine *machine);
-    PyObject *watches; /* on_watch's own; released by close */
+    PyObject *watches;      /* NULL, or the set of those that are armed (watch.c) */
+    uint64_t log_forwarded; /* how many lines have gone to `logging` */
 
     PyObject *hook;       /* NULL, or the callable of machine_notify */
     bool render_all;      /* every frame is drawn, whatever a run asks for */

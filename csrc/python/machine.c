@@ -1,5 +1,5 @@
 /* The Machine type: its life, its guards against misuse, its buttons and its counters. */
-#include "python/binding.h"
+#include "python/watch.h"
 
 /* ---- Guards ---- */
 
@@ -123,8 +123,7 @@ static int machine_traverse(Machine *self, visitproc visit, void *arg) {
 }
 
 static int machine_clear(Machine *self) {
-    self->on_watch = NULL;
-    Py_CLEAR(self->watches);
+    watches_release(self);
     Py_CLEAR(self->hook);
     Py_CLEAR(self->last_state);
     return 0;

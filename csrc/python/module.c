@@ -11,6 +11,9 @@
     X(batch)                                                                                       \
     X(state)                                                                                       \
     X(cart)                                                                                        \
+    X(watch)                                                                                       \
+    X(watch_event)                                                                                 \
+    X(watch_guest)                                                                                 \
     X(memory)                                                                                      \
     X(registers)
 

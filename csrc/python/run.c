@@ -3,6 +3,7 @@
 
 #include "batch/clock.h"
 #include "batch/job.h"
+#include "python/watch.h"
 
 /* What a run carries from slice to slice. */
 typedef struct {
@@ -20,6 +21,7 @@ static bool finished(const Run *run, bool by_instruction) {
 static void run_slice(Gba *gba, Progress *progress, Drawing drawing, bool hooked) {
     Run *run = progress->run;
     bool by_instruction = run->instructions > 0;
+    uint64_t printed = gba_log_count(gba);
     Stopwatch stopwatch = {0};
     for (;;) {
         if (run->inputs && !progress->input_applied) {
@@ -48,7 +50,7 @@ static void run_slice(Gba *gba, Progress *progress, Drawing drawing, bool hooked
             progress->input_applied = false;
             progress->due |= hooked ? DUE_FRAME : 0;
         }
-        if (progress->due || finished(run, by_instruction))
+        if (progress->due || gba_log_count(gba) != printed || finished(run, by_instruction))
             return;
         if (stops & GBA_STOP_FRAME && stopwatch_read(&stopwatch) > SIGNAL_MICROSECONDS)
             return;
@@ -60,7 +62,7 @@ int machine_attend(Machine *self, unsigned due) {
         return -1;
     if (due & DUE_FRAME && machine_notify(self, "frame", NULL) < 0)
         return -1;
-    return due & DUE_WATCH && self->on_watch ? self->on_watch(self) : 0;
+    return log_forward(self) < 0 ? -1 : watches_deliver(self);
 }
 
 RunResult machine_run(Machine *self, Run *run) {
@@ -71,7 +73,10 @@ RunResult machine_run(Machine *self, Run *run) {
     self->runner = PyThread_get_thread_ident();
     bool by_instruction = run->instructions > 0;
     Progress progress = {.run = run};
-    int status = 0;
+    /* A callback that raised may have left hits of the same instruction undelivered. */
+    self->paused = true;
+    int status = watches_deliver(self);
+    self->paused = false;
     while (status == 0 && !finished(run, by_instruction)) {
         bool written = storage_take_written(self->storage);
         bool hooked = self->hook;

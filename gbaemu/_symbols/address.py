@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from gbaemu._errors import AddressError
+from gbaemu._io import _REGISTERS
 from gbaemu._symbols.rows import ADDRESS_SPACE
 from gbaemu._symbols.table import Symbol, Symbols
 
@@ -57,7 +58,9 @@ def _named(symbol: Symbol) -> Address:
 
 
 def _io_register(name: str) -> Symbol | None:
-    return None
+    """GBATEK's names work without any file, and so do the forms of libgba and libtonc."""
+    place = _REGISTERS.get(name.removeprefix("REG_"))
+    return Symbol(name, *place, thumb=False) if place else None
 
 
 class _Parser:

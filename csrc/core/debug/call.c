@@ -71,6 +71,7 @@ void gba_call_end(Gba *gba) {
     Hardware *hw = &gba->hw;
     Time elapsed = hw->now - call->began;
     machine_set_sleep(gba, call->cpu.sleep);
+    machine_set_sleep(gba, (Sleep)call->cpu.sleep);
     hw->cpu = call->cpu;
     if (hw->cpu.stage == STAGE_INTERNAL)
         hw->cpu.progress.internal_until += elapsed;

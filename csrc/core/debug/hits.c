@@ -33,16 +33,34 @@ static void grow_ring(GbaWatch *watch) {
     }
 }
 
+/* A kept event has its own copy of a line, which the log may drop sooner. */
+static char *copy_text(const char *text) {
+    size_t size = strlen(text) + 1;
+    char *copy = malloc(size);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+static void free_text(GbaEvent *event) {
+    if (event->text)
+        free((char *)event->text);
+}
+
 static void keep(GbaWatch *watch, const GbaEvent *event) {
     if (watch->kept == watch->capacity && watch->capacity < watch->limit)
         grow_ring(watch);
+    if (!watch->capacity)
+        return;
+    GbaEvent *slot;
     if (watch->kept < watch->capacity) {
-        watch->events[watch->kept++] = *event;
-    } else if (watch->capacity) {
-        watch->events[watch->oldest++] = *event;
-        if (watch->oldest == watch->capacity)
-            watch->oldest = 0;
+        slot = &watch->events[watch->kept++];
+    } else {
+        slot = &watch->events[watch->oldest];
+        watch->oldest = watch->oldest + 1 < watch->capacity ? watch->oldest + 1 : 0;
+        free_text(slot);
     }
+    *slot = *event;
+    if (event->text)
+        slot->text = copy_text(event->text);
 }
 
 static void enqueue(HitQueue *queue, GbaWatch *watch, const GbaEvent *event) {
@@ -90,6 +108,8 @@ uint64_t gba_watch_count(const GbaWatch *watch) {
 }
 
 void gba_watch_clear(GbaWatch *watch) {
+    for (u32 i = 0; i < watch->kept; i++)
+        free_text(&watch->events[i]);
     watch->count = watch->oldest = watch->kept = 0;
 }
 

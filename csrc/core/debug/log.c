@@ -19,10 +19,10 @@ void log_print(Gba *gba, GbaLogLevel level, const void *text, size_t limit) {
     copy[length] = 0;
     *line = (GbaLogLine){gba->hw.display.frame_count, level, copy};
 
-    GbaLogLine **slot = &log->lines[log->count % GBA_LOG_LINES];
+    GbaLogLine **slot = &log->lines[log->count++ % GBA_LOG_LINES];
     free(*slot);
     *slot = line;
-    debug_on_log_line(gba, line, log->count++);
+    debug_on_log_line(gba, line);
 }
 
 void log_free(Log *log) {

@@ -112,9 +112,8 @@ static void equals_after_write(GbaWatch *watch, const Access *access) {
     equals_change(watch, old_value, value, access->source);
 }
 
-bool gba_watch_holds(const GbaWatch *watch, GbaEvent *event) {
-    if (!watch->gba || watch->trigger.kind != GBA_TRIGGER_EQUALS ||
-        equals_value(watch) != watch->trigger.value)
+bool equals_holds(const GbaWatch *watch, GbaEvent *event) {
+    if (equals_value(watch) != watch->trigger.value)
         return false;
     *event = equals_event(watch, watch->trigger.value, GBA_SOURCE_HARDWARE);
     return true;

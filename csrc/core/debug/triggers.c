@@ -92,8 +92,9 @@ void debug_on_unmapped_code(Gba *gba, u32 address) {
     }
 }
 
-void debug_on_log_line(Gba *gba, const GbaLogLine *line, u64 number) {
-    GbaEvent event = crash_event(gba, GBA_CRASH_FATAL_LOG, (u32)number);
+void debug_on_log_line(Gba *gba, const GbaLogLine *line) {
+    GbaEvent event = crash_event(gba, GBA_CRASH_FATAL_LOG, 0);
+    event.text = line->text;
     GbaWatch *watch;
     for (u32 cursor = 0; (watch = next_watch_of_kind(gba, GBA_TRIGGER_LOG, &cursor));)
         if (strstr(line->text, watch->text))
@@ -118,11 +119,28 @@ static Time next_watched_line(const Gba *gba) {
     return display_next_time_at(gba->hw.now, line % GBA_LINES * GBA_LINE_CYCLES);
 }
 
+static Time awaited_cycle(const GbaWatch *watch) {
+    return (Time)((u64)watch->trigger.value << 32 | watch->trigger.start);
+}
+
+bool gba_watch_holds(const GbaWatch *watch, GbaEvent *event) {
+    Gba *gba = watch->gba;
+    if (gba && watch->trigger.kind == GBA_TRIGGER_CYCLE && gba->hw.now >= awaited_cycle(watch)) {
+        *event = event_now(gba, GBA_SOURCE_HARDWARE);
+        return true;
+    }
+    return gba && watch->trigger.kind == GBA_TRIGGER_EQUALS && equals_holds(watch, event);
+}
+
 void debug_schedule(Gba *gba) {
     Time next = next_watched_line(gba);
     Time settles_at = gba->hw.debug_port.save_settles_at;
     if (gba->debugger.watches[GBA_TRIGGER_SAVE].count && settles_at > gba->hw.now)
         next = MIN(next, settles_at);
+    const GbaWatch *watch;
+    for (u32 cursor = 0; (watch = next_watch_of_kind(gba, GBA_TRIGGER_CYCLE, &cursor));)
+        if (awaited_cycle(watch) > gba->hw.now)
+            next = MIN(next, awaited_cycle(watch));
     schedule(&gba->scheduler, EVENT_DEBUG, next);
 }
 
@@ -147,9 +165,12 @@ void debug_on_deadline(Gba *gba) {
     u32 position = display_position(gba->hw.now);
     if (position % GBA_LINE_CYCLES == 0)
         begin_line(gba, position / GBA_LINE_CYCLES);
-    if (gba->hw.now == gba->hw.debug_port.save_settles_at) {
-        GbaEvent event = event_now(gba, GBA_SOURCE_HARDWARE);
+    GbaEvent event = event_now(gba, GBA_SOURCE_HARDWARE);
+    if (gba->hw.now == gba->hw.debug_port.save_settles_at)
         hit_all(gba, GBA_TRIGGER_SAVE, &event);
-    }
+    GbaWatch *watch;
+    for (u32 cursor = 0; (watch = next_watch_of_kind(gba, GBA_TRIGGER_CYCLE, &cursor));)
+        if (awaited_cycle(watch) == gba->hw.now)
+            watch_hit(watch, &event);
     debug_schedule(gba);
 }

@@ -107,7 +107,7 @@ GbaWatch *gba_watch_new(const GbaTrigger *trigger, unsigned flags, uint32_t kept
         memcpy(watch->text, trigger->text, length);
     watch->trigger = *trigger;
     watch->trigger.text = watch->text;
-    watch->flags = flags;
+    watch->flags = flags & GBA_WATCH_QUEUES ? flags | GBA_WATCH_STOPS : flags;
     watch->limit = kept;
     watch->owner = owner;
     return watch;
@@ -117,6 +117,7 @@ void gba_watch_free(GbaWatch *watch) {
     if (!watch)
         return;
     gba_watch_disarm(watch);
+    gba_watch_clear(watch);
     free(watch->events);
     free(watch);
 }

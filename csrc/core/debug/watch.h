@@ -46,12 +46,13 @@ void queue_forget(HitQueue *queue, const GbaWatch *watch);
 u32 debug_canonical(const Gba *gba, u32 address);
 /* 1, 2 or 4 bytes, as a debugger sees them; 0 where there is no memory. */
 u32 debug_peek(Gba *gba, u32 address, unsigned size);
+bool equals_holds(const GbaWatch *watch, GbaEvent *event);
 void equals_poll(GbaWatch *watch, unsigned source);
 
 /* triggers.c */
 
 void debug_schedule(Gba *gba);
-void debug_on_log_line(Gba *gba, const GbaLogLine *line, u64 number);
+void debug_on_log_line(Gba *gba, const GbaLogLine *line);
 
 /* log.c */
 

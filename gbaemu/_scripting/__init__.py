@@ -1,0 +1,48 @@
+"""Waiting for the guest, watching it, calling it and reading what it prints."""
+
+from gbaemu._scripting.calling import CallResult, call
+from gbaemu._scripting.disassembly import disassemble
+from gbaemu._scripting.event import Event
+from gbaemu._scripting.log import GuestLog, LogLevel, LogRecord, forward_log
+from gbaemu._scripting.triggers import (
+    Crash,
+    Cycle,
+    Equals,
+    Exec,
+    Irq,
+    Log,
+    Read,
+    SaveWritten,
+    Scanline,
+    Swi,
+    Trigger,
+    Write,
+)
+from gbaemu._scripting.waiting import run_until, whereabouts
+from gbaemu._scripting.watch import Watch
+
+__all__ = [
+    "CallResult",
+    "Crash",
+    "Cycle",
+    "Equals",
+    "Event",
+    "Exec",
+    "GuestLog",
+    "Irq",
+    "Log",
+    "LogLevel",
+    "LogRecord",
+    "Read",
+    "SaveWritten",
+    "Scanline",
+    "Swi",
+    "Trigger",
+    "Watch",
+    "Write",
+    "call",
+    "disassemble",
+    "forward_log",
+    "run_until",
+    "whereabouts",
+]

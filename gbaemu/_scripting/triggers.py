@@ -1,0 +1,293 @@
+"""Triggers: what `run_until`, `watch` and the vector environment can wait for.
+
+A trigger is a description. Its names and pointers are resolved when it is armed on a machine.
+"""
+
+import operator
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from numpy.typing import DTypeLike
+
+from gbaemu import _core
+from gbaemu._errors import AddressError
+from gbaemu._integers import WORD, integer, integer_dtype, value_of
+from gbaemu._memory import Addr
+
+if TYPE_CHECKING:
+    from gbaemu._gba import GBA
+
+_LINES = 228
+_BIOS_CALLS = 256
+_LOG_WIDTH = 256
+# EEPROM and the other save chips answer here even before the game has shown which it has.
+_SAVE_CHIPS = range(0x0D000000, 0x10000000)
+# In the order of their bits in IE and IF.
+_IRQ_SOURCES = (
+    *("vblank", "hblank", "vcount", "timer0", "timer1", "timer2", "timer3", "serial"),
+    *("dma0", "dma1", "dma2", "dma3", "keypad", "gamepak"),
+)
+
+
+class Compiled(NamedTuple):
+    """A trigger as the core takes it: GbaTrigger in gba.h."""
+
+    kind: int
+    start: int = 0
+    size: int = 0
+    value: int = 0
+    text: bytes = b""
+
+
+@dataclass(frozen=True, repr=False)
+class Trigger:
+    """The base of `Exec`, `Write` and the others, for use in annotations and `isinstance`."""
+
+    __module__ = "gbaemu"
+
+    def _compile(self, gba: "GBA") -> Compiled:
+        raise TypeError("Trigger is only a base class: use Exec, Write, Equals or another")
+
+    def _interpret(self, raw: int, size: int) -> int | None:
+        """Return what an event's `old` or `new` is, given the core's unsigned number."""
+        return raw
+
+    def _normalise(self, **values: object) -> None:
+        for name, value in values.items():
+            object.__setattr__(self, name, value)
+
+    def __repr__(self) -> str:
+        arguments = [
+            f"0x{value:08X}" if field.name == "addr" and isinstance(value, int) else repr(value)
+            for field in fields(self)
+            if (value := getattr(self, field.name)) != field.default
+        ]
+        return f"{type(self).__name__}({', '.join(arguments)})"
+
+
+def _checked_address(addr: Any) -> Addr:
+    if isinstance(addr, str):
+        return addr
+    if not hasattr(addr, "__index__"):
+        raise TypeError(f"an address is an int or a name, not {type(addr).__name__}")
+    if not 0 <= operator.index(addr) < WORD:
+        raise AddressError(f"an address is from 0 to 0xFFFFFFFF, not {addr:#x}")
+    return operator.index(addr)
+
+
+def _place(gba: "GBA", addr: Addr, size: int) -> int:
+    """Return the address of `size` bytes, which must lie in one region."""
+    address = gba._address(addr) if isinstance(addr, str) else addr
+    if address not in _SAVE_CHIPS:
+        _, remaining = gba._locate(address)
+        if size > remaining:
+            raise AddressError(
+                f"the {size} bytes at 0x{address:08X} cross the end of their region, which has "
+                f"only {remaining} more"
+            )
+    return address
+
+
+@dataclass(frozen=True, repr=False)
+class Exec(Trigger):
+    """Fires before the instruction at `addr` executes, and not again when the run resumes there."""
+
+    __module__ = "gbaemu"
+
+    addr: Addr
+
+    def __post_init__(self) -> None:
+        self._normalise(addr=_checked_address(self.addr))
+
+    def _compile(self, gba: "GBA") -> Compiled:
+        return Compiled(_core.TRIGGER_EXEC, _place(gba, self.addr, 1))
+
+    def _interpret(self, raw: int, size: int) -> None:
+        return None
+
+
+@dataclass(frozen=True, repr=False)
+class _Access(Trigger):
+    addr: Addr
+    size: int | None = None
+
+    def __post_init__(self) -> None:
+        size = None if self.size is None else integer(self.size, "size", 1, WORD - 1)
+        self._normalise(addr=_checked_address(self.addr), size=size)
+
+    def _compile_as(self, kind: int, gba: "GBA") -> Compiled:
+        size = self.size or (gba._size_of(self.addr) or 0)
+        return Compiled(kind, _place(gba, self.addr, size), size)
+
+
+class Read(_Access):
+    """Fires after the CPU, a DMA or the BIOS has read any of the `size` bytes at `addr`.
+
+    `size` defaults to the symbol's; without one, any access that includes `addr` counts. Fetching
+    an instruction is no read.
+    """
+
+    __module__ = "gbaemu"
+
+    def _compile(self, gba: "GBA") -> Compiled:
+        return self._compile_as(_core.TRIGGER_READ, gba)
+
+
+class Write(_Access):
+    """Fires after the CPU, a DMA or the BIOS has written any of the `size` bytes at `addr`.
+
+    `size` defaults to the symbol's; without one, any access that includes `addr` counts. It fires
+    even if the value stays the same.
+    """
+
+    __module__ = "gbaemu"
+
+    def _compile(self, gba: "GBA") -> Compiled:
+        return self._compile_as(_core.TRIGGER_WRITE, gba)
+
+
+@dataclass(frozen=True, repr=False)
+class Equals(Trigger):
+    """Fires when the integer at `addr` becomes `value`. `run_until` also returns if it already is.
+
+    `dtype`, such as "u2" or "i4", defaults to the symbol's size, and to signed if `value` is
+    negative. A bare address needs one.
+    """
+
+    __module__ = "gbaemu"
+
+    addr: Addr
+    value: int
+    dtype: DTypeLike | None = None
+
+    def __post_init__(self) -> None:
+        value = integer(self.value, "value", -WORD // 2, WORD - 1)
+        self._normalise(addr=_checked_address(self.addr), value=value)
+        if self.dtype is not None:
+            dtype = integer_dtype(self.dtype)
+            value_of(value, dtype)
+            self._normalise(dtype=f"{dtype.kind}{dtype.itemsize}")
+
+    def _compile(self, gba: "GBA") -> Compiled:
+        dtype = integer_dtype(self.dtype or self._default_dtype(gba))
+        size = dtype.itemsize
+        value = value_of(self.value, dtype) % (1 << 8 * size)
+        return Compiled(_core.TRIGGER_EQUALS, _place(gba, self.addr, size), size, value)
+
+    def _default_dtype(self, gba: "GBA") -> str:
+        size = gba._size_of(self.addr) or 0
+        if size not in (1, 2, 4):
+            reason = f"the symbol has {size} bytes" if size else "no size is known there"
+            raise ValueError(f"{self!r} needs a dtype such as 'u1', 'u2' or 'u4': {reason}")
+        return f"{'i' if self.value < 0 else 'u'}{size}"
+
+    def _interpret(self, raw: int, size: int) -> int:
+        signed = str(self.dtype).startswith("i") or self.value < 0
+        return int.from_bytes(raw.to_bytes(size, "little"), "little", signed=signed)
+
+
+@dataclass(frozen=True, repr=False)
+class Swi(Trigger):
+    """Fires when the BIOS call `number`, or any, has been entered. Its arguments are in r0-r3."""
+
+    __module__ = "gbaemu"
+
+    number: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.number is not None:
+            self._normalise(number=integer(self.number, "a BIOS call's number", 0, _BIOS_CALLS - 1))
+
+    def _compile(self, gba: "GBA") -> Compiled:
+        if self.number is None:
+            return Compiled(_core.TRIGGER_SWI, 0, _BIOS_CALLS)
+        return Compiled(_core.TRIGGER_SWI, self.number, 1)
+
+
+@dataclass(frozen=True, repr=False)
+class Irq(Trigger):
+    """Fires when the CPU takes an interrupt, of any `source` or of one like "vblank"."""
+
+    __module__ = "gbaemu"
+
+    source: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.source is not None:
+            if str(self.source).lower() not in _IRQ_SOURCES:
+                raise ValueError(f"source is one of {', '.join(_IRQ_SOURCES)}, not {self.source!r}")
+            self._normalise(source=self.source.lower())
+
+    def _compile(self, gba: "GBA") -> Compiled:
+        mask = 0 if self.source is None else 1 << _IRQ_SOURCES.index(self.source)
+        return Compiled(_core.TRIGGER_IRQ, value=mask)
+
+
+@dataclass(frozen=True, repr=False)
+class Scanline(Trigger):
+    """Fires when `line`, from 0 to 227, begins."""
+
+    __module__ = "gbaemu"
+
+    line: int
+
+    def __post_init__(self) -> None:
+        self._normalise(line=integer(self.line, "line", 0, _LINES - 1))
+
+    def _compile(self, gba: "GBA") -> Compiled:
+        return Compiled(_core.TRIGGER_SCANLINE, self.line)
+
+
+class _Valueless(Trigger):
+    def _interpret(self, raw: int, size: int) -> int | None:
+        return None
+
+
+@dataclass(frozen=True, repr=False)
+class Log(_Valueless):
+    """Fires when the ROM prints a line that contains `substring`."""
+
+    __module__ = "gbaemu"
+
+    substring: str = ""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.substring, str):
+            raise TypeError(f"substring must be a str, not {type(self.substring).__name__}")
+        if "\0" in self.substring or len(self.substring.encode()) > _LOG_WIDTH:
+            raise ValueError(f"a line of the log has at most {_LOG_WIDTH} bytes, and no NUL")
+
+    def _compile(self, gba: "GBA") -> Compiled:
+        text = self.substring.encode()
+        return Compiled(_core.TRIGGER_LOG, size=len(text), text=text)
+
+
+class SaveWritten(_Valueless):
+    """Fires when the save chip has been written, and then left alone for 15 frames."""
+
+    __module__ = "gbaemu"
+
+    def _compile(self, gba: "GBA") -> Compiled:
+        return Compiled(_core.TRIGGER_SAVE)
+
+
+class Crash(_Valueless):
+    """Fires on an undefined instruction, on running unmapped memory, and on a fatal log line."""
+
+    __module__ = "gbaemu"
+
+    def _compile(self, gba: "GBA") -> Compiled:
+        return Compiled(_core.TRIGGER_CRASH)
+
+
+@dataclass(frozen=True, repr=False)
+class Cycle(_Valueless):
+    """Fires when `gba.cycles` reaches `cycle`, or has. Recordings find their place by it."""
+
+    cycle: int
+
+    def __post_init__(self) -> None:
+        self._normalise(cycle=integer(self.cycle, "cycle", 0, 1 << 61))
+
+    def _compile(self, gba: "GBA") -> Compiled:
+        return Compiled(_core.TRIGGER_CYCLE, self.cycle % WORD, value=self.cycle // WORD)

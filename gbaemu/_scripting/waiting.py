@@ -1,0 +1,104 @@
+"""`run_until`, and what a wait says when it times out."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from gbaemu import _core
+from gbaemu._errors import WaitTimeout
+from gbaemu._integers import integer
+from gbaemu._scripting.event import Event, describe_condition, describe_place
+from gbaemu._scripting.triggers import Crash, Equals, Trigger
+from gbaemu._scripting.watch import arm, require_trigger
+
+if TYPE_CHECKING:
+    from gbaemu._gba import GBA
+
+_LOG_LINES_SHOWN = 5
+_CONDITIONS_SHOWN = 5
+_CRASH = Crash()
+
+
+def run_until(
+    gba: "GBA", when: Sequence[Trigger | Callable[[Any], object]], max_frames: int, render: bool
+) -> Event:
+    """See `GBA.run_until`."""
+    if not when:
+        raise TypeError("run_until() needs a trigger or a function; step() runs a number of frames")
+    frames = integer(max_frames, "max_frames", 0, _core.MAX_COUNT)
+    tests: list[Callable[[Any], object]] = []
+    triggers: list[Trigger] = []
+    for condition in when:
+        if callable(condition) and not isinstance(condition, type):
+            tests.append(condition)
+        else:
+            triggers.append(require_trigger(condition, "a function or a trigger"))
+    gba._require_idle()
+
+    with Wait(gba) as wait:
+        for trigger in triggers:
+            wait.end_on(trigger)
+        # A callback may write what an Equals waits for, and the host's writes fire no watch.
+        by_frame = tests or any(isinstance(trigger, Equals) for trigger in triggers)
+        stride = 1 if by_frame else max(frames, 1)
+        event = wait.outcome()
+        while event is None and frames:
+            gba._run(stride, _core.DRAW_ALL if render else _core.DRAW_NONE)
+            frames -= stride
+            event = wait.outcome() or _first_true(gba, tests)
+        if event is None:
+            names = [describe_condition(condition) for condition in when[:_CONDITIONS_SHOWN]]
+            names += ["..."] * (len(when) > _CONDITIONS_SHOWN)
+            raise wait.timeout(f"{' or '.join(names)} did not happen", max_frames)
+        return event
+
+
+def _first_true(gba: "GBA", tests: list[Callable[[Any], object]]) -> Event | None:
+    for test in tests:
+        if test(gba):
+            return Event(test, gba.symbols, gba.cycles, gba.frame_count, gba.cpu.pc, gba._caller())
+    return None
+
+
+class Wait:
+    """The watches of one wait. It notes a crash too, since that would explain a timeout."""
+
+    def __init__(self, gba: "GBA") -> None:
+        self._gba = gba
+        self._hits: list[Event] = []
+        self._handles: list[_core.WatchHandle] = []
+        self._crashes = arm(gba, _CRASH, keep=1)
+
+    def __enter__(self) -> "Wait":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for handle in (self._crashes, *self._handles):
+            handle.remove()
+
+    def end_on(self, trigger: Trigger) -> None:
+        """End the run when `trigger` fires."""
+        self._handles.append(arm(self._gba, trigger, self._hits.append, ends_run=True))
+
+    def outcome(self) -> Event | None:
+        """Return the first hit, or else an event for a trigger that is true as things stand."""
+        if self._hits:
+            return self._hits[0]
+        for handle in self._handles:
+            if event := handle.holds():
+                return event
+        return None
+
+    def timeout(self, what: str, frames: int) -> WaitTimeout:
+        """Return the error that says that `what` within so many frames."""
+        lines = [f"{what} within {frames} frame{'s' * (frames != 1)}: {whereabouts(self._gba)}"]
+        lines += [f"The guest crashed meanwhile: {crash}" for crash in self._crashes.events()]
+        return WaitTimeout("\n".join(lines))
+
+
+def whereabouts(gba: "GBA") -> str:
+    """Return the frame, the pc with its symbol, and the last lines of the log."""
+    place = describe_place(gba.symbols, gba.cpu.pc, gba._caller())
+    lines = [f"frame {gba.frame_count}, {place}"]
+    if records := gba.log[-_LOG_LINES_SHOWN:]:
+        lines += ["The last lines of its log:", *(f"  {record}" for record in records)]
+    return "\n".join(lines)
