@@ -11,6 +11,10 @@ HIGH_LOW = "f" * 16 + "0" * 16
 ONE_DIGIT_A_SAMPLE = 2048 - 64
 
 
+def playing(gba):
+    return [channel for channel in rig.REGISTERS if gba.io.SOUNDCNT_X >> (channel - 1) & 1]
+
+
 def wave_levels(digits):
     return np.array([(2 * int(digit, 16) - 15) * FULL_TONE // 15 for digit in digits])
 
@@ -50,7 +54,7 @@ def test_envelope_steps_every_n_64ths_of_a_second_and_stays_at_its_end(channel, 
     volumes = list(range(16)) if up else list(range(15, -1, -1))
     assert levels.tolist() == [volume * FULL_TONE // 15 for volume in volumes]
     assert set(lengths[1:-1]) == {time * RATE // 64}
-    assert gba.io.SOUNDCNT_X >> (channel - 1) & 1, "the end of an envelope leaves the flag set"
+    assert playing(gba) == [channel], "the end of an envelope leaves the flag set"
 
 
 @pytest.mark.parametrize(
@@ -61,11 +65,11 @@ def test_length_ends_the_sound_and_clears_its_flag(channel, length, ticks):
     gba = machine()
     rig.load_wave(gba, HIGH_LOW)
     start(gba, channel, (rig.WAVE_FULL if channel == 3 else shape(duty=0)) | length, TIMED | 0x60)
-    assert gba.io.SOUNDCNT_X & 0xF == 1 << (channel - 1)
+    assert playing(gba) == [channel]
     sounding = np.count_nonzero(listen(gba, 1.1)) + 1
     # The 256 Hz clock runs freely, so the first tick can come at any time.
     assert ticks - 1 <= sounding * 256 / RATE <= ticks
-    assert gba.io.SOUNDCNT_X == rig.POWER
+    assert playing(gba) == []
 
 
 def test_writing_one_byte_leaves_the_other_bytes_work_alone():
@@ -99,7 +103,7 @@ def test_volume_zero_going_down_switches_a_channel_off(channel):
     gba = machine()
     start(gba, channel, shape(), 0)
     setattr(gba.io, rig.REGISTERS[channel][0], shape(volume=0))
-    assert gba.io.SOUNDCNT_X == rig.POWER
+    assert playing(gba) == []
     assert not listen(gba, 0.1).any()
 
 
@@ -120,7 +124,7 @@ def test_sweep_past_the_highest_frequency_stops_the_channel():
     gba.io.SOUND1CNT_L = 4 << 4 | 2
     start(gba, 1, shape(), 1000)  # 1250, 1562, then 1952, whose successor is too high
     assert 11 <= np.count_nonzero(listen(gba, 0.5)) * 128 / RATE <= 12
-    assert gba.io.SOUNDCNT_X == rig.POWER
+    assert playing(gba) == []
 
 
 def test_sweep_time_zero_keeps_the_frequency():
@@ -172,7 +176,7 @@ def test_wave_ram_is_a_shift_register(audio):
     gba.io.SOUND3CNT_L = rig.WAVE_BANK_1
     assert turned
     assert rig.wave_ram(gba) == RAMP[turned:] + RAMP[:turned]
-    assert gba.io.SOUNDCNT_X == rig.POWER, "clearing the playback bit stops the channel"
+    assert playing(gba) == [], "clearing the playback bit stops the channel"
 
 
 def noise_levels(width, count):
