@@ -19,7 +19,7 @@ static void enter_rotation(void) {
 
 static void update_rotation(void) {
     int time = scene_frame, middle = ONE * islands_art.width / 2;
-    Matrix matrix = rotation(20 + time / 2, ONE + wave(time / 2, ONE * 3 / 8));
+    Matrix matrix = rotation(20 + time / 2, ONE - wave(time / 2, ONE * 3 / 8));
     BG2_AFFINE.matrix.pa = matrix.pa;
     BG2_AFFINE.matrix.pb = matrix.pb;
     BG2_AFFINE.matrix.pc = matrix.pc;

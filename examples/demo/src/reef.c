@@ -53,7 +53,7 @@ static void update_blending(void) {
     };
     DISPCNT = (DISPCNT & ~DISPCNT_BG1) | (variant ? 0 : DISPCNT_BG1);
     BLDCNT = effects[variant] | BLEND_ONTO(LAYER_ALL & ~LAYER_BG1);
-    BLDY = 8 + wave(2 * scene_frame, 5);
+    BLDY = 7 + wave(2 * scene_frame, 3);
     update_reef(0);
 }
 

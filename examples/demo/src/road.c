@@ -15,10 +15,11 @@ enum {
     CAR_ZOOM = ONE * FOCAL_LENGTH / PLAYER_DEPTH,
     PALM_ZOOM = ONE,
     PALM_X = 80,
-    PALM_SPACING = 96,
-    PALM_COUNT = 7,
+    PALM_SPACING = 120, /* any closer, and a line has more sprite pixels than time for them */
+    PALM_COUNT = 5,
     NEAREST_PALM_DEPTH = 80,
     MAX_HEARTS = 5,
+    TITLE_HEAD_START = 6, /* chosen for a clear view at frames 60, 300 and 600 */
     LUCKY_NUMBER_FRAMES = 90,
 };
 
@@ -43,7 +44,7 @@ static void load_road(const Art *car) {
 }
 
 static void draw_palms(void) {
-    u32 travel = camera.travel / ONE;
+    u32 travel = camera.travel / ONE + PALM_SPACING / 5;
     int depth = NEAREST_PALM_DEPTH + PALM_SPACING - travel % PALM_SPACING;
     bool right = travel / PALM_SPACING % 2;
     for (int i = 0; i < PALM_COUNT; i++, depth += PALM_SPACING, right = !right)
@@ -115,6 +116,8 @@ static void draw_road(void) {
 
 static void enter_title(void) {
     game_reset();
+    for (int i = 0; i < TITLE_HEAD_START; i++)
+        game_cruise();
     load_road(&red_car_art);
     text_picture(0, &title_art);
     text_centre(TEXT_ROWS - 1, TEXT_PLAIN, "START: DRIVE     L/R: SCENES");

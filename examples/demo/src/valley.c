@@ -90,7 +90,7 @@ static void enter_windows(void) {
     enter_valley();
     window_star = sprite_load(&star_art);
     BLDCNT = BLEND_DARKEN | (LAYER_ALL & ~LAYER_BG0);
-    BLDY = 10;
+    BLDY = 9;
 }
 
 static void place_window(int window, int x, int y, int width, int height) {
@@ -105,10 +105,10 @@ static void update_windows(void) {
     int inside = everything | (variant ? WINDOW_EFFECTS : 0), outside = inside ^ WINDOW_EFFECTS;
     WININ = WINDOW_MASKS(inside, inside & ~LAYER_BG2);
     WINOUT = WINDOW_MASKS(outside, inside & ~LAYER_BG1);
-    place_window(0, 14 + wave(time, 8), 66, 72, 76);
-    place_window(1, 164, 36 + wave(time, 16), 64, 64);
+    place_window(0, 12 + wave(time, 8), 62, 60, 80);
+    place_window(1, 174, 40 + wave(time, 16), 58, 64);
     u32 matrix = sprite_matrix(rotation(time / 2, ONE * 3 / 2));
-    sprite_draw(window_star, 122, 62, 3, matrix | SPRITE_DOUBLE_SIZE | SPRITE_WINDOW);
+    sprite_draw(window_star, 124, 92, 3, matrix | SPRITE_DOUBLE_SIZE | SPRITE_WINDOW);
     update_valley();
 }
 
