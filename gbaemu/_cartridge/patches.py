@@ -9,6 +9,7 @@ from gbaemu._cartridge.sources import ROM_LIMIT
 from gbaemu._errors import PatchError
 
 PATCH_LIMIT = 2 * ROM_LIMIT
+PATCH_MAGICS = _IPS, _UPS, _BPS = b"PATCH", b"UPS1", b"BPS1"
 
 _IPS_END = b"EOF"
 # Records may overlap, and eight bytes of one fill 64 KiB.
@@ -19,9 +20,9 @@ _SOURCE_READ, _TARGET_READ, _SOURCE_COPY, _TARGET_COPY = range(4)
 
 def apply_patch(rom: bytes, patch: bytes, name: str) -> bytes:
     """Return the patched ROM. `name` stands for the patch in errors."""
-    if patch.startswith(b"PATCH"):
-        result = _apply_ips(rom, _Reader(patch, name, 5, len(patch)))
-    elif patch.startswith((b"UPS1", b"BPS1")):
+    if patch.startswith(_IPS):
+        result = _apply_ips(rom, _Reader(patch, name, len(_IPS), len(patch)))
+    elif patch.startswith((_UPS, _BPS)):
         result = _apply_checked(rom, patch, name)
     else:
         found = f"it begins with {patch[:5]!r}" if patch else "it is empty"
@@ -116,7 +117,7 @@ def _apply_checked(rom: bytes, patch: bytes, name: str) -> bytearray:
         )
     if size > ROM_LIMIT:
         raise PatchError(f"{name} would make a ROM of {size:,} bytes; the limit is 32 MiB")
-    result = (_apply_ups if patch.startswith(b"UPS1") else _apply_bps)(rom, size, reader)
+    result = (_apply_ups if patch.startswith(_UPS) else _apply_bps)(rom, size, reader)
     if (found := zlib.crc32(result)) != result_crc:
         raise PatchError(
             f"{name} is faulty: its result should have CRC32 {result_crc:08x}, but has {found:08x}"

@@ -11,7 +11,7 @@ from gbaemu._cartridge.archives import GZIP_MAGIC, ZIP_MAGIC, unpack
 from gbaemu._cartridge.elf import ELF_MAGIC, image_from_elf
 from gbaemu._cartridge.header import Header, parse_header
 from gbaemu._cartridge.multiboot import is_multiboot
-from gbaemu._cartridge.patches import PATCH_LIMIT, apply_patch
+from gbaemu._cartridge.patches import PATCH_LIMIT, PATCH_MAGICS, apply_patch
 from gbaemu._cartridge.sources import MULTIBOOT_LIMIT, ROM_LIMIT, Source, describe, read_source
 from gbaemu._errors import PatchError, RomError
 
@@ -50,6 +50,8 @@ def load_rom(source: RomSource, patches: PatchSources = ()) -> Rom:
         raise _too_large(name, size)
     data, inner_name = unpack(read_source(source, "ROM", FILE_LIMIT, RomError), name)
 
+    if data.startswith(PATCH_MAGICS):
+        raise RomError(f"{name} is a patch: give the game as the ROM, and this among its patches")
     elf = data if data.startswith(ELF_MAGIC) else None
     if elf is not None:
         data, multiboot = image_from_elf(elf, name)

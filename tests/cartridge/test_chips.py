@@ -156,6 +156,22 @@ def test_among_several_id_strings_the_first_access_chooses(chip):
     assert script.gba.cart.save_type == chip
 
 
+@pytest.mark.parametrize(("chip", "reason"), [("sram", "first access"), ("flash64", "ID string")])
+def test_homebrew_that_claims_flash_keeps_its_save_if_it_uses_sram(chip, reason):
+    script = Script().store(chip, 0, DATA)
+    cart = script.start(b"FLASH_Vnnn").cart
+    assert cart.save_type == "flash64"
+    script.finish()
+    assert (cart.save_type, cart.detected_by) == (chip, reason)
+    assert Script().fetch(chip, 0).run(b"FLASH_Vnnn", save=cart.export_save()) == [DATA]
+
+
+@pytest.mark.parametrize("offset", [0xF8, 0xFC, 0x100, 0x1FC])
+@pytest.mark.parametrize("tail", [0, 0x300])
+def test_an_id_string_is_found_at_any_word_up_to_the_roms_end(offset, tail):
+    assert GBA(bytes(offset) + b"FLASH1M_V" + bytes(tail)).cart.save_type == "flash128"
+
+
 @pytest.mark.parametrize("code", ["A2YE", "AI2E", "AI2P", "ASLE", "ASLF"])
 def test_games_that_look_for_a_chip_to_refuse_find_none(code):
     script = Script().write8(SAVE, 1).read8(SAVE)

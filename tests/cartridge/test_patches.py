@@ -12,7 +12,8 @@ from tests.cartridge import patch_writers as write
 BASE = bytes(range(64))
 CHANGED = BASE[:10] + b"hack" + BASE[14:] + b"more"
 
-roms = st.binary(min_size=1, max_size=300)
+# The first byte is no other format's.
+roms = st.binary(max_size=300).map(lambda rest: b"." + rest)
 checked_formats = pytest.mark.parametrize("encode", [write.ups, write.bps])
 
 
@@ -20,17 +21,13 @@ def patched(rom, *patches):
     return load_rom(rom, patches).data
 
 
-def is_plain(rom):
-    return not rom.startswith((b"PK", b"\x1f\x8b", b"\x7fELF", b"7z", b"Rar!", b"\xfd7z"))
-
-
 @pytest.mark.parametrize("encode", [write.ips, write.ups, write.bps])
-@given(base=roms.filter(is_plain), result=roms)
+@given(base=roms, result=roms)
 def test_a_patch_turns_its_base_into_its_result(encode, base, result):
     assert patched(base, encode(base, result)) == result
 
 
-@given(base=roms.filter(is_plain), data=st.data())
+@given(base=roms, data=st.data())
 def test_bps_copies_equal_copying_byte_by_byte(base, data):
     result, actions, cursors = bytearray(b"!"), write.bps_action(write.TARGET_READ, 1) + b"!", {}
     for action in data.draw(st.lists(st.sampled_from([0, 2, 3]), max_size=12)):

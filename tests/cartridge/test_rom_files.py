@@ -112,6 +112,7 @@ REFUSED = {
     "cannot be unpacked": zipped({"game.gba": ROM})[:-30],
     "cut short": gzip.compress(ROM)[:-9] + b"\xff",
     "other than Deflate": zipped({"game.gba": ROM}, zipfile.ZIP_BZIP2),
+    "is a patch": patch_writers.ips(ROM, MULTIBOOT),
     "7-Zip archive": b"7z\xbc\xaf\x27\x1c\0\4",
     "EM_X86_64": elf((CARTRIDGE, CARTRIDGE, ROM), machine=62),
     "nothing to load": elf(),

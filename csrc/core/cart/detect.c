@@ -72,20 +72,43 @@ static const KnownGame *find_game(const u8 *rom, size_t size) {
     return NULL;
 }
 
-/* The union of the ROM's ID strings. */
-static IdString find_id_strings(const u8 *rom, size_t size) {
-    IdString found = {"", 0, 0};
-    for (size_t at = 0; at + 4 <= size; at += 4) {
-        u32 word = load32(rom + at);
-        if (LIKELY(word != load32("EEPR") && word != load32("SRAM") && word != load32("FLAS") &&
-                   word != load32("SIIR")))
+typedef struct {
+    unsigned saves, devices;
+    bool homebrew; /* a save chip's string has "nnn" for a version, so no library put it there */
+} Findings;
+
+enum { SEARCH_BLOCK = 256 };
+
+/* Nearly every block has none. Free of branches, so that compilers make vector code of it. */
+static bool may_hold_id_string(const u8 *block) {
+    unsigned found = 0;
+    for (size_t i = 0; i < SEARCH_BLOCK / 4; i++) {
+        u32 word = load32(block + 4 * i);
+        found |= (word == load32("EEPR")) | (word == load32("SRAM")) | (word == load32("FLAS")) |
+                 (word == load32("SIIR"));
+    }
+    return found;
+}
+
+static void match_id_strings(const u8 *text, size_t size, Findings *found) {
+    for (size_t i = 0; i < COUNT_OF(id_strings); i++) {
+        const IdString *id = &id_strings[i];
+        if (!starts_with(text, size, id->text))
             continue;
-        for (size_t i = 0; i < COUNT_OF(id_strings); i++) {
-            if (starts_with(rom + at, size - at, id_strings[i].text)) {
-                found.saves |= id_strings[i].saves;
-                found.devices |= id_strings[i].devices;
-            }
-        }
+        size_t length = strlen(id->text);
+        found->saves |= id->saves;
+        found->devices |= id->devices;
+        found->homebrew |= id->saves && starts_with(text + length, size - length, "nnn");
+    }
+}
+
+static Findings find_id_strings(const u8 *rom, size_t size) {
+    Findings found = {0};
+    for (size_t start = 0; start < size; start += SEARCH_BLOCK) {
+        size_t end = MIN(start + SEARCH_BLOCK, size);
+        if (end == size || may_hold_id_string(rom + start))
+            for (size_t at = start; at < end; at += 4)
+                match_id_strings(rom + at, size - at, &found);
     }
     return found;
 }
@@ -101,8 +124,12 @@ void gba_cart_detect(Gba *gba) {
     }
     /* A known game is searched too, since ROM hacks add clocks. Where a ROM names several chips,
      * its first access chooses among them. */
-    IdString found = find_id_strings(rom, size);
-    if (!game)
-        save_narrow(gba, found.saves, GBA_DETECTED_BY_ID_STRING);
-    gba->hw.cart.devices |= found.devices;
+    Findings found = find_id_strings(rom, size);
+    gba->hw.cart.devices |= (u8)found.devices;
+    if (game)
+        return;
+    save_narrow(gba, found.saves, GBA_DETECTED_BY_ID_STRING);
+    /* Some homebrew claims flash and then writes as to SRAM, which mGBA and flash carts allow. */
+    if (found.homebrew && found.saves & SAVES_FLASH)
+        gba->hw.cart.chip.possible |= SAVES_SRAM;
 }

@@ -20,13 +20,19 @@ static void change_type(Hardware *hw, GbaSaveType type) {
     hw->cart.chip.type = (u8)type;
 }
 
+/* Whether `types` agree with what the ROM said. It never says how large an EEPROM is. */
+static bool confirms_rom(const SaveChip *chip, unsigned types) {
+    bool from_rom = chip->detected_by == GBA_DETECTED_BY_GAME_CODE ||
+                    chip->detected_by == GBA_DETECTED_BY_ID_STRING;
+    return from_rom && (save_is(chip, types) || chip->possible == SAVES_EEPROM);
+}
+
 void save_narrow(Gba *gba, unsigned types, GbaDetectedBy reason) {
     SaveChip *chip = &gba->hw.cart.chip;
     unsigned left = chip->possible & types;
     if (!left || left == chip->possible)
         return;
-    /* Learning no more than an EEPROM's size leaves the credit with what found the EEPROM. */
-    if (chip->possible != SAVES_EEPROM || reason != GBA_DETECTED_BY_ACCESS)
+    if (reason != GBA_DETECTED_BY_ACCESS || !confirms_rom(chip, left))
         chip->detected_by = (u8)reason;
     chip->possible = (u8)left;
     if (!save_is(chip, left))
@@ -43,7 +49,7 @@ bool gba_cart_load_save(Gba *gba, GbaSaveType type, const void *data, size_t siz
     if ((unsigned)type >= GBA_SAVE_TYPES || !(chip->possible >> type & 1) ||
         size != save_size(type))
         return false;
-    if (chip->detected_by == GBA_DETECTED_BY_DEFAULT && type != GBA_SAVE_NONE)
+    if (type != chip->type && !confirms_rom(chip, 1u << type))
         chip->detected_by = GBA_DETECTED_BY_SAVE_FILE;
     change_type(&gba->hw, type);
     memmove(gba->hw.save, data, size);
