@@ -14,7 +14,7 @@ from tests.benchmarks.harness import (
     time_in_turns,
 )
 
-TURN_FRAMES = 50
+TURN_FRAMES = 30
 RAM_ADDRESS = 0x03000000
 
 # A heading, and the contender whose speed it shows, alone or as a ratio to another's.

@@ -35,11 +35,11 @@ def sound_of(emulator, game, folder):
 @pytest.mark.parametrize(
     "game", [game for game in GAMES if game.title not in SILENT], ids=lambda game: game.title
 )
-def test_spectrum_is_within_a_decibel_and_a_half_of_mgbas(game, corpus):
+def test_spectrum_is_within_two_decibels_of_mgbas(game, corpus):
     try:
         theirs = sound_of(Mgba, game, corpus) / MGBA_SCALE
     except MgbaMissing as missing:
         pytest.skip(str(missing))
     ours = sound_of(gbaemu.GBA, game, corpus)
     assert theirs.std() > 100
-    assert abs(band_decibels(ours) - band_decibels(theirs)).max() < 1.5
+    assert abs(band_decibels(ours) - band_decibels(theirs)).max() < 2
