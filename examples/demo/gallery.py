@@ -1,4 +1,4 @@
-"""Makes the README's picture, the title among the other scenes: `python gallery.py OUT.png`."""
+"""Makes the README's picture, a sheet of every scene: `python gallery.py OUT.png`."""
 
 import sys
 
@@ -6,17 +6,8 @@ from PIL import Image
 
 from gbaemu import DEMO_ROM, GBA
 
-GAME = 1
-
-# Column, row and scale on a grid of screens, then the scene and the frames to run it for.
-PANELS = [
-    (0, 0, 2, 0, 58),
-    (2, 0, 1, GAME, 425),
-    (2, 1, 1, 2, 40),
-    (0, 2, 1, 5, 40),
-    (1, 2, 1, 7, 40),
-    (2, 2, 1, 4, 40),
-]
+TITLE, GAME = 0, 1
+GAP = 12
 
 
 def screen(scene: int, frames: int) -> Image.Image:
@@ -32,8 +23,14 @@ def screen(scene: int, frames: int) -> Image.Image:
         return Image.fromarray(gba.screen())
 
 
-sheet = Image.new("RGB", (3 * 480, 3 * 320))
-for column, row, scale, scene, frames in PANELS:
-    panel = screen(scene, frames).resize((480 * scale, 320 * scale), Image.Resampling.NEAREST)
-    sheet.paste(panel, (480 * column, 320 * row))
+def place(picture: Image.Image, scale: int, x: int, y: int) -> None:
+    """Put a picture on the sheet, magnified without smoothing."""
+    sheet.paste(picture.resize((240 * scale, 160 * scale), Image.Resampling.NEAREST), (x, y))
+
+
+sheet = Image.new("RGBA", (4 * 480 + 3 * GAP, 640 + 2 * (320 + GAP)))
+place(screen(TITLE, 598), 4, 0, 0)
+place(screen(GAME, 418), 4, 960 + 3 * GAP, 0)
+for i, scene in enumerate(range(2, 10)):
+    place(screen(scene, 40), 2, i % 4 * (480 + GAP), 640 + GAP + i // 4 * (320 + GAP))
 sheet.save(sys.argv[1], optimize=True)

@@ -65,12 +65,12 @@ static void draw_obstacle(const Obstacle *obstacle) {
 
 static void draw_burst(int x, int y, int zoom) {
     u32 matrix = sprite_matrix(rotation(4 * scene_frame, zoom));
-    sprite_draw(road_sprites.burst, x, y, 1, matrix | SPRITE_DOUBLE_SIZE);
+    sprite_draw(road_sprites.burst, x, y, 1, matrix | (zoom > ONE ? SPRITE_DOUBLE_SIZE : 0));
 }
 
 static void draw_player(Projection place) {
     if (player.crash_timer)
-        draw_burst(place.x, place.y - 24, ONE / 2 + player.crash_timer * ONE / 16);
+        draw_burst(place.x, place.y - 20, ONE / 2 + player.crash_timer * ONE / 16);
     else if (player.sparkle_timer)
         draw_burst(place.x, place.y - 44 + player.sparkle_timer, (player.sparkle_timer + 2) * 16);
     int tilt = 2 * player.steering + wave(32 * player.crash_timer, player.crash_timer / 2);
