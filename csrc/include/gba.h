@@ -222,14 +222,14 @@ typedef struct {
 
 /* How a frame was drawn. It owns nothing. */
 typedef struct {
-    const GbaLine *lines;                      /* GBA_HEIGHT of them */
-    const uint8_t *palettes, *oams;            /* each version that a line used */
-    const uint8_t *palette_of, *oam_of;        /* each line's version */
-    const uint8_t *vram;                       /* as line 0 used it */
-    const GbaVramChange *changes;              /* in the order of their lines */
+    const GbaLine *lines;               /* GBA_HEIGHT of them */
+    const uint8_t *palettes, *oams;     /* each version that a line used */
+    const uint8_t *palette_of, *oam_of; /* each line's version */
+    const uint8_t *vram;                /* as line 0 used it */
+    const GbaVramChange *changes;       /* in the order of their lines */
     size_t palette_count, oam_count, change_count;
-    unsigned hidden_layers;                    /* a bit for each */
-    uint8_t hidden_sprites[GBA_SPRITES / 8];   /* likewise */
+    unsigned hidden_layers;                  /* a bit for each */
+    uint8_t hidden_sprites[GBA_SPRITES / 8]; /* likewise */
 } GbaRecording;
 
 /* Records the next frame that is drawn from its first line. False when memory runs out. */
@@ -297,7 +297,7 @@ typedef struct {
 
 typedef struct {
     uint8_t number;
-    bool dropped; /* the line's budget ran out before this pixel */
+    bool dropped;        /* the line's budget ran out before this pixel */
     int32_t column, row; /* in the box, after vertical mosaic */
     GbaTexel texel;
 } GbaSpriteTexel;

@@ -19,7 +19,8 @@ static void split_channels(u16 color, GbaFormat format, u32 channels[3]) {
     }
     if (format == GBA_FORMAT_GRAY)
         channels[0] =
-            (GRAY_RED * channels[0] + GRAY_GREEN * channels[1] + GRAY_BLUE * channels[2] + 128) >> 8;
+            (GRAY_RED * channels[0] + GRAY_GREEN * channels[1] + GRAY_BLUE * channels[2] + 128) >>
+            8;
 }
 
 static u8 *store_channels(const u32 channels[3], GbaFormat format, u8 *out) {

@@ -119,8 +119,3 @@ const Kernels *plain_kernels(void) {
     };
     return &kernels;
 }
-
-const Kernels *choose_kernels(unsigned shortcuts) {
-    (void)shortcuts;
-    return plain_kernels();
-}

@@ -125,8 +125,8 @@ static NOINLINE void draw(Gba *gba, unsigned y) {
     store32(&LINE_IO(&line, DISPSTAT), 0); /* and VCOUNT */
     line.carry = hw->ppu.carry;
 
-    bool oam_changed = !renderer->sprites_current &&
-                       sprite_table_update(&renderer->sprites, hw->ppu.line_oam);
+    bool oam_changed =
+        !renderer->sprites_current && sprite_table_update(&renderer->sprites, hw->ppu.line_oam);
     renderer->sprites_current = true;
     Scene scene = {
         .line = &line,

@@ -50,7 +50,8 @@ static void add_vram_changes(Recorder *recorder, const Scene *scene, const u8 *m
         memcpy(recorder->latest_vram, recorder->vram, GBA_VRAM_SIZE);
     }
     const u8 *end = marks + CHUNKS;
-    for (const u8 *mark = marks; (mark = memchr(mark, CHUNK_WRITTEN, (size_t)(end - mark))); mark++) {
+    for (const u8 *mark = marks; (mark = memchr(mark, CHUNK_WRITTEN, (size_t)(end - mark)));
+         mark++) {
         GbaVramChange change = {.line = scene->y, .offset = (u32)(mark - marks) * CHUNK_SIZE};
         memcpy(change.data, scene->vram + change.offset, CHUNK_SIZE);
         if (memcmp(recorder->latest_vram + change.offset, change.data, CHUNK_SIZE)) {

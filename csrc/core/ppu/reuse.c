@@ -47,9 +47,9 @@ static void compare_vram(Reuse *reuse, const u8 *vram) {
             continue;
         }
         for (unsigned i = 0; i < 8; i++, at += CHUNK_SIZE, unsettled >>= 8) {
-            bool changed = (u8)unsettled == CHUNK_WRITTEN ||
-                           (marks[i] == CHUNK_WRITTEN &&
-                            differs(reuse->vram + at, vram + at, CHUNK_SIZE));
+            bool changed =
+                (u8)unsettled == CHUNK_WRITTEN ||
+                (marks[i] == CHUNK_WRITTEN && differs(reuse->vram + at, vram + at, CHUNK_SIZE));
             if (changed)
                 memcpy(reuse->vram + at, vram + at, CHUNK_SIZE);
             marks[i] = changed ? CHUNK_CHANGED : CHUNK_CLEAN;

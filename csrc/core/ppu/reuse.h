@@ -26,7 +26,7 @@ typedef struct {
 /* All zeros is a valid start. */
 typedef struct {
     bool vram_written, palette_written; /* since the last line */
-    bool following;       /* the rest means something: every line since a line 0 came through here */
+    bool following; /* the rest means something: every line since a line 0 came through here */
     bool any_chunk_dirty; /* some chunk is not clean */
     bool any_unsettled;
     u32 changed_banks;   /* of 16 colours */

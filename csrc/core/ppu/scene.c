@@ -3,6 +3,17 @@
 
 #include "core/ppu/background.h"
 
+const Kernels *choose_kernels(unsigned shortcuts) {
+    const Kernels *kernels = NULL;
+    if (shortcuts & GBA_SHORTCUT_VECTORS) {
+        if (shortcuts & GBA_SHORTCUT_AVX2)
+            kernels = avx2_kernels();
+        if (!kernels)
+            kernels = vector_kernels();
+    }
+    return kernels ? kernels : plain_kernels();
+}
+
 static void fetch_sprites(const Kernels *kernels, const Scene *scene, Planes *planes) {
     SpriteRow rows[GBA_SPRITES];
     unsigned count = list_sprite_rows(scene, rows);
@@ -15,10 +26,10 @@ static void fetch_sprites(const Kernels *kernels, const Scene *scene, Planes *pl
         else
             planes->present |= LAYER_SPRITES;
     }
-    planes->index[GBA_LAYER_SPRITES] = planes->storage[4] + PLANE_MARGIN;
-    planes->sprite_flags = planes->storage[5] + PLANE_MARGIN;
-    planes->sprite_number = planes->storage[6] + PLANE_MARGIN;
-    planes->sprite_window = planes->storage[7] + PLANE_MARGIN;
+    planes->index[GBA_LAYER_SPRITES] = planes->storage[4] + SPRITE_MARGIN;
+    planes->sprite_flags = planes->storage[5] + SPRITE_MARGIN;
+    planes->sprite_number = planes->storage[6] + SPRITE_MARGIN;
+    planes->sprite_window = planes->storage[7] + SPRITE_MARGIN;
     kernels->sprites(scene, rows, count, planes);
 }
 
@@ -30,7 +41,7 @@ void fetch_layers(const Kernels *kernels, const Scene *scene, unsigned layers, P
     for (unsigned left = layers & BACKGROUNDS & ~scene->hidden_layers; left; left &= left - 1) {
         unsigned layer = lowest_bit(left);
         GbaBackground bg = describe_background(scene->line, scene->y, layer);
-        planes->index[layer] = planes->storage[layer] + PLANE_MARGIN;
+        planes->index[layer] = planes->storage[layer];
         if (kernels->background(scene, &bg, &planes->index[layer], planes->colors)) {
             planes->present |= 1u << layer;
             planes->direct |= (unsigned)(bg.bpp == 16) << layer;

@@ -25,14 +25,17 @@ enum {
     SPRITE_PRIORITY_SHIFT = 2,
 };
 
-/* Column 0 is at PLANE_MARGIN, so that whole tiles and vectors may overhang both ends. */
-enum { PLANE_MARGIN = 32, PLANE_WIDTH = 256, PLANE_SIZE = PLANE_WIDTH + 2 * PLANE_MARGIN };
+/* Lines are worked on as if they were PLANE_WIDTH wide. A plane has room for more, so that a
+ * background may start anywhere in it and sprites may overhang both ends. */
+enum { PLANE_WIDTH = 256, PLANE_SIZE = 2 * PLANE_WIDTH, SPRITE_MARGIN = 64 };
+/* Kernels may read this many bytes past the end of the palette and of VRAM. */
+enum { SCENE_OVERREAD = 3 };
 
 typedef struct {
     _Alignas(32) u8 storage[8][PLANE_SIZE];
-    u16 colors[PLANE_WIDTH + PLANE_MARGIN]; /* of a bitmap that has no palette */
-    u8 permitted[PLANE_WIDTH];              /* by the windows, if `windowed` */
-    u8 top[PLANE_WIDTH];                    /* the winner, as a set of one layer */
+    u16 colors[PLANE_WIDTH];   /* of a bitmap that has no palette */
+    u8 permitted[PLANE_WIDTH]; /* by the windows, if `windowed` */
+    u8 top[PLANE_WIDTH];       /* the winner, as a set of one layer */
 
     /* These point at column 0, and mean something only for the layers in `present`. */
     u8 *index[5]; /* 0 is transparent */
@@ -60,6 +63,9 @@ typedef struct {
 
 const Kernels *choose_kernels(unsigned shortcuts);
 const Kernels *plain_kernels(void);
+/* NULL where the compiler or the host lacks them. */
+const Kernels *vector_kernels(void);
+const Kernels *avx2_kernels(void);
 
 /* The stages of a line. Only `layers` are fetched, and only if they are on. */
 void fetch_layers(const Kernels *kernels, const Scene *scene, unsigned layers, Planes *planes);

@@ -23,7 +23,8 @@ enum {
 
 static void decode_sprite(const u8 *oam, unsigned number, GbaSprite *sprite) {
     /* By shape and size. The height of one shape is the width of the other. */
-    static const u8 widths[4][4] = {{8, 16, 32, 64}, {16, 32, 32, 64}, {8, 8, 16, 32}, {8, 8, 8, 8}};
+    static const u8 widths[4][4] = {
+        {8, 16, 32, 64}, {16, 32, 32, 64}, {8, 8, 16, 32}, {8, 8, 8, 8}};
     static const u8 transposed[4] = {0, 2, 1, SHAPE_INVALID};
     const u8 *entry = oam + number * ENTRY_SIZE;
     u16 attr0 = load16(entry), attr1 = load16(entry + 2), attr2 = load16(entry + 4);
@@ -150,24 +151,6 @@ unsigned list_sprite_rows(const Scene *scene, SpriteRow *rows) {
     return count;
 }
 
-SpriteLayout sprite_layout(const GbaSprite *sprite, u16 dispcnt) {
-    bool bitmap = dispcnt_mode(dispcnt) >= FIRST_BITMAP_MODE;
-    SpriteLayout layout = {
-        .first = sprite->tile * (u32)SPRITE_TILE_UNIT,
-        .tile_size = 8u * sprite->bpp,
-        .reachable = bitmap ? BITMAP_SPRITE_TILES - SPRITE_TILES : 0,
-    };
-    if (dispcnt & DISPCNT_MAP_1D) {
-        layout.row_stride = (u32)sprite->width / 8 * layout.tile_size;
-        layout.row_mask = SPRITE_VRAM_SIZE - 1;
-    } else {
-        layout.first &= ~(layout.tile_size - 1);
-        layout.row_stride = SPRITE_GRID_ROW_SIZE;
-        layout.row_mask = SPRITE_GRID_ROW_SIZE - 1;
-    }
-    return layout;
-}
-
 GbaTexel sprite_texel(const Scene *scene, const GbaSprite *sprite, i32 point_x, i32 point_y) {
     GbaTexel texel = texel_at_point(point_x, point_y);
     texel.inside = (u32)texel.x < (u32)sprite->width && (u32)texel.y < (u32)sprite->height;
@@ -183,7 +166,8 @@ GbaTexel sprite_texel(const Scene *scene, const GbaSprite *sprite, i32 point_x, 
     texel.offset = (i32)(SPRITE_TILES + offset);
     texel.shift = bit % 8;
     texel.unreachable = offset < layout.reachable;
-    texel.value = texel.unreachable ? 0 : (i32)bits(scene->vram[texel.offset], bit % 8, sprite->bpp);
+    texel.value =
+        texel.unreachable ? 0 : (i32)bits(scene->vram[texel.offset], bit % 8, sprite->bpp);
     texel.index = SPRITE_COLORS + texel.value + (sprite->bpp == 4 ? 16 * sprite->bank : 0);
     texel.opaque = texel.value != 0;
     return texel;

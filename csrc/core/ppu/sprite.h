@@ -2,7 +2,7 @@
 #ifndef CORE_PPU_SPRITE_H
 #define CORE_PPU_SPRITE_H
 
-#include "core/base.h"
+#include "core/ppu/fields.h"
 
 typedef struct Scene Scene;
 
@@ -49,7 +49,23 @@ typedef struct {
     u32 reachable; /* bitmap modes take what lies below */
 } SpriteLayout;
 
-SpriteLayout sprite_layout(const GbaSprite *sprite, u16 dispcnt);
+static inline SpriteLayout sprite_layout(const GbaSprite *sprite, u16 dispcnt) {
+    bool bitmap = dispcnt_mode(dispcnt) >= FIRST_BITMAP_MODE;
+    SpriteLayout layout = {
+        .first = sprite->tile * (u32)SPRITE_TILE_UNIT,
+        .tile_size = 8u * sprite->bpp,
+        .reachable = bitmap ? BITMAP_SPRITE_TILES - SPRITE_TILES : 0,
+    };
+    if (dispcnt & DISPCNT_MAP_1D) {
+        layout.row_stride = (u32)sprite->width / 8 * layout.tile_size;
+        layout.row_mask = SPRITE_VRAM_SIZE - 1;
+    } else {
+        layout.first &= ~(layout.tile_size - 1);
+        layout.row_stride = SPRITE_GRID_ROW_SIZE;
+        layout.row_mask = SPRITE_GRID_ROW_SIZE - 1;
+    }
+    return layout;
+}
 
 static inline u32 sprite_tile_offset(const SpriteLayout *layout, u32 column, u32 row) {
     u32 start = layout->first + row * layout->row_stride;

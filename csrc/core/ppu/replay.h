@@ -1,0 +1,22 @@
+/* Turns a recording back into the scenes of its lines. */
+#ifndef CORE_PPU_REPLAY_H
+#define CORE_PPU_REPLAY_H
+
+#include "core/ppu/scene.h"
+
+typedef struct {
+    Scene scene;
+    const GbaRecording *recording;
+    size_t changes_done;
+    int palette_version, oam_version;
+    SpriteTable sprites;
+    u8 palette[GBA_PALETTE_SIZE + SCENE_OVERREAD];
+    _Alignas(16) u8 vram[GBA_VRAM_SIZE + SCENE_OVERREAD];
+} Replay;
+
+/* NULL when memory runs out. Give it to free(). */
+Replay *replay_new(const GbaRecording *recording);
+/* Lines must not go backwards. The scene is valid until the next call. */
+Scene *replay_line(Replay *replay, unsigned y);
+
+#endif
