@@ -13,9 +13,11 @@ if TYPE_CHECKING:
     from gbaemu._cpu import CPU as CPU
     from gbaemu._errors import AddressError as AddressError
     from gbaemu._errors import BusyError as BusyError
+    from gbaemu._errors import DivergenceError as DivergenceError
     from gbaemu._errors import GBAError as GBAError
     from gbaemu._errors import NoFrameError as NoFrameError
     from gbaemu._errors import PatchError as PatchError
+    from gbaemu._errors import RecordingError as RecordingError
     from gbaemu._errors import RomError as RomError
     from gbaemu._errors import SaveError as SaveError
     from gbaemu._errors import StateError as StateError
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
     from gbaemu._memory import Addr as Addr
     from gbaemu._memory import Memory as Memory
     from gbaemu._paths import DEMO_ROM as DEMO_ROM
+    from gbaemu._recording.recorder import Recorder as Recorder
+    from gbaemu._recording.recording import Recording as Recording
     from gbaemu._scan import Scan as Scan
     from gbaemu._scripting import CallResult as CallResult
     from gbaemu._scripting import Crash as Crash
@@ -46,6 +50,7 @@ if TYPE_CHECKING:
     from gbaemu._state import State as State
     from gbaemu._symbols import Symbol as Symbol
     from gbaemu._symbols import Symbols as Symbols
+    from gbaemu._video.video import Video as Video
 
 _EXPORTS = {
     "_batch": ["Batch"],
@@ -55,9 +60,11 @@ _EXPORTS = {
     "_errors": [
         "AddressError",
         "BusyError",
+        "DivergenceError",
         "GBAError",
         "NoFrameError",
         "PatchError",
+        "RecordingError",
         "RomError",
         "SaveError",
         "StateError",
@@ -68,6 +75,8 @@ _EXPORTS = {
     "_io": ["IO"],
     "_memory": ["Addr", "Memory"],
     "_paths": ["DEMO_ROM"],
+    "_recording.recorder": ["Recorder"],
+    "_recording.recording": ["Recording"],
     "_scan": ["Scan"],
     "_scripting": [
         "CallResult",
@@ -89,6 +98,7 @@ _EXPORTS = {
     ],
     "_state": ["State"],
     "_symbols": ["Symbol", "Symbols"],
+    "_video.video": ["Video"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 

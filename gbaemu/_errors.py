@@ -21,6 +21,29 @@ class StateError(GBAError, ValueError):
     """A state is damaged, too new, or belongs to another ROM, BIOS or emulator."""
 
 
+class RecordingError(GBAError, ValueError):
+    """An input recording has a bad line, or belongs to another ROM."""
+
+
+class DivergenceError(GBAError, RuntimeError):
+    """A replay's memory is not what was recorded.
+
+    `frame` is that of the first check that failed, counted from the recording's start, and
+    `last_match` that of the check before it, or None.
+    """
+
+    def __init__(self, frame: int, last_match: int | None) -> None:
+        super().__init__(frame, last_match)
+        self.frame = frame
+        self.last_match = last_match
+
+    def __str__(self) -> str:
+        before = "that is its first check"
+        if self.last_match is not None:
+            before = f"it still matched at frame {self.last_match}"
+        return f"the replay diverged: memory differs at frame {self.frame}; {before}"
+
+
 class AddressError(GBAError, IndexError):
     """An address is unmapped, read-only, or the access crosses the end of its region."""
 

@@ -29,14 +29,24 @@ def read_text(path: StrPath, limit: int, error: type[Exception] = ValueError) ->
     return webencodings.decode(read_bytes(path, limit, error), "utf-8")[0]
 
 
-@contextmanager
-def replacing(path: StrPath) -> Iterator[Path]:
-    """Yield a temporary path with the same suffix, which takes the place of `path` on success."""
+def check_writable(path: StrPath) -> Path:
+    """Raise now what writing to `path` would plainly raise later, or return its real place."""
     target = Path(path).resolve()  # through a symbolic link, which stays one
     if not target.parent.is_dir():
         raise FileNotFoundError(f"cannot write {path}: there is no folder {target.parent}")
     if target.is_dir():
         raise IsADirectoryError(f"cannot write {path}: it is a folder")
+    if target.exists() and not target.is_file():  # replacing /dev/null would destroy it
+        raise OSError(f"cannot write {path}: it is not an ordinary file")
+    if not os.access(target.parent, os.W_OK):
+        raise PermissionError(f"cannot write {path}: the folder {target.parent} is read-only")
+    return target
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[Path]:
+    """Yield a temporary path with the same suffix, which takes the place of `path` on success."""
+    target = check_writable(path)
     temporary = target.with_name(f".gbaemu-{secrets.token_hex(6)}{Path(path).suffix}")
     try:
         yield temporary

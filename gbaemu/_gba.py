@@ -29,9 +29,11 @@ from gbaemu._files import StrPath
 from gbaemu._io import IO
 from gbaemu._memory import Addr
 from gbaemu._pictures import notebook_bundle, save_picture
+from gbaemu._recording.recorder import Recorder
 from gbaemu._scripting import CallResult, Event, LogRecord, Trigger, Watch
 from gbaemu._state import State, StateSource, bios_sha1, read_state
 from gbaemu._symbols import Symbols, SymbolSource, load_symbols, parse_address
+from gbaemu._video.video import Video
 
 _core.bind(
     BusyError=BusyError,
@@ -241,6 +243,23 @@ class GBA(_core.Machine):
             return f"<{name} without a ROM>"
         closed = ", closed" if self.closed else ""
         return f"<{name} {self._rom.header.title!r} at frame {self.frame_count}{closed}>"
+
+    # ---- Recordings ----
+
+    def record_input(self, path: StrPath | None = None, *, check_every: int = 60) -> Recorder:
+        """Record the buttons from now until the end of a `with` block, and write them to `path`.
+
+        A checksum of memory is noted each `check_every` frames, or never if that is 0, so that a
+        replay can tell where it diverges.
+        """
+        return Recorder(self, path, check_every=check_every)
+
+    def record_video(self, path: StrPath, *, scale: int | None = None) -> Video:
+        """Film every frame from now until the end of a `with` block, as a .gif or an .mp4 file.
+
+        An MP4 has sound if the machine has `audio=True`, and takes it from `read_audio`.
+        """
+        return Video(self, path, scale=scale)
 
     # ---- States ----
 

@@ -15,15 +15,25 @@ SCALE_LIMIT = 32
 NOTEBOOK_SCALE = 2
 
 
+def picture_format(suffix: str) -> str:
+    """Return Pillow's name for the format of a file name's suffix, if it can write that."""
+    from PIL import Image
+
+    if suffix.lower() == ".png":
+        return "PNG"
+    kind = Image.registered_extensions().get(suffix.lower(), "")
+    if kind not in Image.SAVE:
+        raise ValueError(f"cannot write a picture as {suffix!r}: end the name with .png")
+    return kind
+
+
 def encode_picture(pixels: NDArray[np.uint8], scale: int = 1, suffix: str = ".png") -> bytes:
     """Return the file of a gray, RGB or RGBA array, with each pixel a square of `scale`."""
     from PIL import Image
 
     if not 1 <= operator.index(scale) <= SCALE_LIMIT:
         raise ValueError(f"scale must be from 1 to {SCALE_LIMIT}, not {scale}")
-    kind = "PNG" if suffix.lower() == ".png" else Image.registered_extensions().get(suffix.lower())
-    if kind != "PNG" and kind not in Image.SAVE:
-        raise ValueError(f"cannot write a picture as {suffix!r}: end the name with .png")
+    kind = picture_format(suffix)
     image = Image.fromarray(pixels)
     file = io.BytesIO()
     image.resize((image.width * scale, image.height * scale), Image.Resampling.NEAREST).save(

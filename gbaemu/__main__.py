@@ -1,0 +1,8 @@
+"""`python -m gbaemu`, which is the same as the command `gbaemu`."""
+
+import sys
+
+from gbaemu._cli import main
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""The window of `gbaemu play`. All but `game` needs pygame."""

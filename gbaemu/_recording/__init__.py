@@ -1,0 +1,1 @@
+"""Input recordings: their text format, and making and replaying them."""

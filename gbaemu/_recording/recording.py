@@ -1,0 +1,132 @@
+"""The public face of an input recording."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gbaemu._buttons import parse_masks
+from gbaemu._errors import RecordingError
+from gbaemu._files import StrPath, read_text, write_atomically
+from gbaemu._recording import text as text_format
+from gbaemu._recording.player import Player
+from gbaemu._recording.timeline import MAX_FRAMES, Hold, Moment, Timeline
+from gbaemu._state import State
+
+if TYPE_CHECKING:
+    from gbaemu._gba import GBA
+
+
+class Recording:
+    """The buttons of a run, with the ROM and the state that it started from.
+
+    `GBA.record_input` makes one as a machine runs, and `Recording.load` reads a file. The
+    constructor takes one mask a frame, as `GBA.play` does. Without a `start`, a replay begins
+    wherever the machine stands.
+
+    It is immutable and picklable. `str(recording)` is its file's text.
+    """
+
+    __module__ = "gbaemu"
+    __slots__ = ("_timeline",)
+
+    def __init__(self, inputs: ArrayLike = (), *, start: State | None = None) -> None:
+        if start is not None and not isinstance(start, State):
+            raise TypeError(f"start must be a State, not {type(start).__name__}")
+        masks = parse_masks(inputs)
+        if masks.ndim != 1:
+            raise ValueError(f"expected one mask for each frame, not the shape {masks.shape}")
+        if len(masks) > MAX_FRAMES:
+            raise ValueError(f"{len(masks):,} frames are more than the limit of {MAX_FRAMES:,}")
+        changes = np.flatnonzero(np.diff(masks.astype(np.int16), prepend=np.int16(-1)))
+        holds = map(Hold, map(Moment, changes.tolist()), masks[changes].tolist())
+        rom_sha1 = None if start is None else start.rom_sha1
+        self._timeline = Timeline(tuple(holds), Moment(len(masks)), rom_sha1, start)
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        """Read a recording's file. A bad line is a `RecordingError` that gives its number."""
+        text = read_text(path, text_format.MAX_BYTES, RecordingError)
+        return cls._of(text_format.parse(text, str(path), Path(path).parent))
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Read a recording from a string that holds what its file would."""
+        if not isinstance(text, str):
+            raise TypeError(f"expected a recording's text, not {type(text).__name__}")
+        return cls._of(text_format.parse(text, "the recording", Path()))
+
+    @classmethod
+    def _of(cls, timeline: Timeline) -> Self:
+        recording = cls.__new__(cls)
+        recording._timeline = timeline
+        return recording
+
+    def save(self, path: StrPath) -> None:
+        """Write one text file, which has the starting state inside it."""
+        write_atomically(path, str(self).encode())
+
+    @property
+    def frames(self) -> int:
+        """How many frames a replay completes."""
+        return self._timeline.end.frame
+
+    @property
+    def rom_sha1(self) -> str | None:
+        """The SHA-1 of the ROM that it is for, if it names one."""
+        return self._timeline.rom_sha1
+
+    @property
+    def start(self) -> State | None:
+        """The state that a replay loads first, if there is one."""
+        return self._timeline.start
+
+    @property
+    def inputs(self) -> NDArray[np.uint16]:
+        """The buttons that are held as each frame begins, as a new array of masks."""
+        holds = [entry for entry in self._timeline.entries if isinstance(entry, Hold)]
+        firsts = [min(hold.at.frame + (hold.at.cycle > 0), self.frames) for hold in holds]
+        masks = np.array([0, *(hold.buttons for hold in holds)], np.uint16)
+        return np.repeat(masks, np.diff([0, *firsts, self.frames]))
+
+    def replay(
+        self, gba: GBA, *, check: bool = True, check_rom: bool = True, render: bool = True
+    ) -> None:
+        """Load the starting state into `gba`, and run it to the recording's end.
+
+        The first check that fails raises `DivergenceError`, and leaves the machine there to be
+        looked at. To replay on another build of a game, pass `check_rom=False, check=False`.
+        """
+        Player(self._timeline, gba, check=check, check_rom=check_rom, render=render).run()
+
+    def with_checks(self, gba: GBA, *, every: int = 60) -> Recording:
+        """Replay on a copy of `gba`, and return the recording with a new check `every` frames."""
+        with gba.copy() as machine:
+            player = Player(self._timeline, machine, check=False, render=False)
+            with machine.record_input(check_every=every) as recorder:
+                player.run()
+        return recorder.recording
+
+    def __str__(self) -> str:
+        if len(self._timeline.entries) > text_format.MAX_ENTRIES:
+            raise RecordingError(
+                f"the recording has {len(self._timeline.entries):,} entries, "
+                f"and a file may have {text_format.MAX_ENTRIES:,}"
+            )
+        text = "\n".join(text_format.lines(self._timeline)) + "\n"
+        if len(text) > text_format.MAX_BYTES:
+            raise RecordingError(
+                f"the recording is larger than a file's limit of {text_format.MAX_BYTES:,} bytes"
+            )
+        return text
+
+    def __repr__(self) -> str:
+        start = "" if self.start is None else f" from frame {self.start.frame_count}"
+        return f"<Recording of {self.frames} frames{start}>"
+
+    def __reduce__(self) -> tuple[Callable[[str], Recording], tuple[str]]:
+        return Recording.parse, (str(self),)

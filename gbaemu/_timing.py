@@ -1,0 +1,6 @@
+"""The machine's rates, for whatever presents it in real time."""
+
+from fractions import Fraction
+
+FRAME_RATE = Fraction(1 << 24, 280_896)  # cycles a second over cycles a frame: 59.73
+SAMPLE_RATE = 32_768

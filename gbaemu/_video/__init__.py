@@ -1,0 +1,1 @@
+"""Recording a run's picture and sound as a GIF or an MP4."""
