@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from gbaemu._errors import SymbolError as SymbolError
     from gbaemu._errors import WaitTimeout as WaitTimeout
     from gbaemu._gba import GBA as GBA
+    from gbaemu._graphics import Frame as Frame
+    from gbaemu._graphics import Layer as Layer
+    from gbaemu._graphics import PixelReport as PixelReport
     from gbaemu._io import IO as IO
     from gbaemu._memory import Addr as Addr
     from gbaemu._memory import Memory as Memory
@@ -72,6 +75,7 @@ _EXPORTS = {
         "WaitTimeout",
     ],
     "_gba": ["GBA"],
+    "_graphics": ["Frame", "Layer", "PixelReport"],
     "_io": ["IO"],
     "_memory": ["Addr", "Memory"],
     "_paths": ["DEMO_ROM"],

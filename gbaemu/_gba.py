@@ -26,6 +26,7 @@ from gbaemu._cartridge import (
 from gbaemu._cpu import CPU
 from gbaemu._errors import BusyError, NoFrameError, StateError, WaitTimeout
 from gbaemu._files import StrPath
+from gbaemu._graphics import Frame, capture
 from gbaemu._io import IO
 from gbaemu._memory import Addr
 from gbaemu._pictures import notebook_bundle, save_picture
@@ -230,6 +231,10 @@ class GBA(_core.Machine):
     def screenshot(self, path: StrPath, *, scale: int = 1) -> None:
         """Write the last completed frame as a PNG file, or in the format of another suffix."""
         save_picture(path, self.screen(), scale)
+
+    def capture(self) -> Frame:
+        """Run one frame and record how it was drawn. On lines 0-159, first finish that frame."""
+        return capture(self)
 
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
         try:

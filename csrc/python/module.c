@@ -7,6 +7,8 @@
     X(storage)                                                                                     \
     X(run)                                                                                         \
     X(audio)                                                                                       \
+    X(frame)                                                                                       \
+    X(frame_explain)                                                                               \
     X(screen)                                                                                      \
     X(batch)                                                                                       \
     X(state)                                                                                       \

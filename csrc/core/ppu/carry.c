@@ -10,6 +10,18 @@ static bool register_was_edited(const GbaLine *edited, const GbaLine *recorded, 
     return false;
 }
 
+/* Keeps the bits that a write would keep. */
+static void mask_registers(GbaLine *lines) {
+    u16 kept[IO_SIZE / 2] = {0};
+#define X(name, offset, size, readable, writable) store_sized((u8 *)kept + offset, writable, size);
+    IO_REGISTERS(X)
+#undef X
+    for (unsigned y = 0; y < GBA_HEIGHT; y++) {
+        for (unsigned i = 0; i < COUNT_OF(lines->io); i++)
+            lines[y].io[i] &= kept[i];
+    }
+}
+
 static void update_mosaic_rows(GbaLine *lines) {
     for (unsigned y = 1; y < GBA_HEIGHT; y++) {
         for (unsigned which = 0; which < 2; which++)
@@ -67,6 +79,7 @@ static void update_reference(GbaLine *edited, const GbaLine *recorded, unsigned 
 }
 
 void gba_update_carries(GbaLine *edited, const GbaLine *recorded) {
+    mask_registers(edited);
     if (register_was_edited(edited, recorded, REG_MOSAIC))
         update_mosaic_rows(edited);
     for (unsigned window = 0; window < 2; window++) {

@@ -1,0 +1,61 @@
+"""The names and ranges of the picture's parts, and the errors that list them."""
+
+import operator
+from collections.abc import Iterable
+from typing import SupportsIndex
+
+WIDTH, HEIGHT = 240, 160
+SPRITES = 128
+
+BACKGROUNDS = ("bg0", "bg1", "bg2", "bg3")
+LAYERS = (*BACKGROUNDS, "obj")
+OBJ = LAYERS.index("obj")
+# What the numbers in Frame.top and Frame.window, and BLDCNT's effects, are called.
+SOURCES = (*LAYERS, "backdrop", "blank")
+REGIONS = ("win0", "win1", "obj", "outside", "none")
+EFFECTS = ("none", "alpha", "brighten", "darken")
+
+PALETTE_ADDRESS, VRAM_ADDRESS, OAM_ADDRESS = 0x05000000, 0x06000000, 0x07000000
+
+
+def listing(names: Iterable[object]) -> str:
+    """Return "a, b and c"."""
+    *rest, last = [str(name) for name in names] or ["none"]
+    return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def in_range(value: SupportsIndex, name: str, low: int, high: int) -> int:
+    """Return `value` as an int, which must be from `low` to `high`."""
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {type(value).__name__}") from None
+    if not low <= number <= high:
+        raise ValueError(f"{name} must be from {low} to {high}, not {number}")
+    return number
+
+
+def line_number(line: SupportsIndex) -> int:
+    return in_range(line, "line", 0, HEIGHT - 1)
+
+
+def sprite_number(number: SupportsIndex) -> int:
+    return in_range(number, "a sprite's number", 0, SPRITES - 1)
+
+
+def unknown_layer(name: object) -> str:
+    return f"there is no layer {name!r}: the layers are {listing(map(repr, LAYERS))}"
+
+
+def layer_number(name: str) -> int:
+    """Return the number of a layer whose name is in any letter case."""
+    if not isinstance(name, str):
+        raise TypeError(unknown_layer(name))
+    if name.lower() not in LAYERS:
+        raise ValueError(unknown_layer(name))
+    return LAYERS.index(name.lower())
+
+
+def layer_mask(names: str | Iterable[str]) -> int:
+    """Return a bit for each named layer."""
+    return sum({1 << layer_number(name) for name in ([names] if isinstance(names, str) else names)})
