@@ -50,6 +50,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
     if not arguments.folder.is_dir():
         raise FileNotFoundError(f"there is no folder {arguments.folder}")
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    os.environ.setdefault("SDL_VIDEO_X11_WMCLASS", "gbaemu")  # its name in a task bar
     require("pygame", "play")
     from gbaemu._play.app import play
     from gbaemu._play.game import Game

@@ -15,7 +15,6 @@ class Window:
     """A resizable window that keeps the pixels square and equal in size."""
 
     def __init__(self, title: str, scale: int) -> None:
-        os.environ.setdefault("SDL_VIDEO_X11_WMCLASS", "gbaemu")  # its name in a task bar
         try:
             pygame.display.init()
             # SDL falls back on a driver that shows nothing, and nobody could close that window.

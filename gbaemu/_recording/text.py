@@ -99,6 +99,8 @@ class _Reader:
             )
 
     def finish(self) -> Timeline:
+        if not (self._headers or self._entries or self._ended):
+            raise ValueError("it is empty: expected lines such as '600 A+RIGHT'")
         if self._embedded is not None:
             if not self._embedded:
                 raise ValueError("it says 'start embedded' but has no 'data' lines: is it cut off?")

@@ -91,6 +91,11 @@ def test_a_bad_line_is_reported_by_its_number(line, says, tmp_path):
     assert says in str(error.value)
 
 
+def test_an_empty_file_is_not_taken_for_a_run_of_no_frames():
+    with pytest.raises(RecordingError, match="it is empty"):
+        Recording.parse("# nothing\n")
+
+
 def test_nothing_follows_the_end():
     with pytest.raises(RecordingError, match="line 2: the recording has already ended"):
         Recording.parse("5 end\n6 A")
