@@ -12,7 +12,7 @@ _ENTRY = re.compile(
     (?: [lgu!w] \s+ (?P<pret_size>{_SIZE}) \s+                 # 08000000 g 00000010 main
       | (?:(?P<nm_size>{_HEX}) \s+)? (?P<kind>[A-Za-z?-]) \s+  # 08000000 00000010 T main
     )?                                                         # 08000000 main
-    (?P<name>\S.*)""",
+    (?P<name>(?![;\#]|//)\S.*)""",
     re.VERBOSE,
 )
 # `objdump -t`, from which pret's files are made. They keep this form for hidden symbols.
@@ -103,11 +103,14 @@ class _Listing:
         An odd address may also be bytes of data among the code. The marks tell if there are any;
         otherwise, such data is rare and Thumb functions are not.
         """
-        odd = [i for i in self.code if self.rows[i][1] & 1]
+        odd = [i for i in self.code if self.rows[i][1] & 1 and not self.rows[i][2] & 1]
         if self.marks:
             odd = [i for i in odd if self.rows[i][3]]
         elif 4 * len(odd) < len(self.code):
             return
+        else:
+            for i in self.code:
+                self.rows[i] = *self.rows[i][:3], False, ""
         for i in odd:
-            name, address, size, _, file = self.rows[i]
-            self.rows[i] = name, address - 1, size, True, file
+            name, address, size, _, _ = self.rows[i]
+            self.rows[i] = name, address - 1, size, True, ""

@@ -1,0 +1,1 @@
+"""Triggers, watches, calls, the log and symbols."""
