@@ -45,7 +45,7 @@ def idle_triggers(game, start, count):
 
 
 def idle_costs(game):
-    """Return the times with watches removed again, with 100 and with 1,000, beside that with none."""
+    """Return the times with watches that were removed, 100 and 1,000, beside that with none."""
     start = game.gbaemu()
     triggers = idle_triggers(game, start, 1000)
     machines = {name: start.copy() for name in ("none", "removed", 100, 1000)}

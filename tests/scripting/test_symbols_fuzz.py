@@ -17,7 +17,29 @@ from tests.scripting.test_symbol_files import FILES, TEXT_FILES
 ELF = (FILES / "game.elf").read_bytes()
 LINES = [(FILES / name).read_text().splitlines() for name in TEXT_FILES]
 PIECES = [
-    *"0x 08000001 ffffffff 100000000 T g U .thumb .byt:4 $t , ; : = ( @ _Z _ZN 3foo E .0".split(),
+    *[
+        "0x",
+        "08000001",
+        "ffffffff",
+        "100000000",
+        "T",
+        "g",
+        "U",
+        ".thumb",
+        ".byt:4",
+        "$t",
+        ",",
+        ";",
+        ":",
+        "=",
+        "(",
+        "@",
+        "_Z",
+        "_ZN",
+        "3foo",
+        "E",
+        ".0",
+    ],
     *(" ", "\t", "\n", "\r", " " * 16, ".text.f", "a@08000001"),
 ]
 scraps = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=8).map("".join)

@@ -249,5 +249,5 @@ def test_a_timeout_names_the_frame_the_bios_caller_and_the_last_log_lines(game):
 
 def test_a_timeout_tells_of_a_crash_on_the_way(bare):
     enter(bare, "undefined")
-    with pytest.raises(WaitTimeout, match="crashed meanwhile.*undefined instruction"):
+    with pytest.raises(WaitTimeout, match=r"crashed meanwhile.*undefined instruction"):
         bare.run_until(Write("hp"), max_frames=1)
