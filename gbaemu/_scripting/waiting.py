@@ -64,27 +64,26 @@ class Wait:
 
     def __init__(self, gba: "GBA") -> None:
         self._gba = gba
-        self._hits: list[Event] = []
-        self._handles: list[_core.WatchHandle] = []
+        self._armed: list[tuple[_core.WatchHandle, list[Event]]] = []  # each with its hits
         self._crashes = arm(gba, _CRASH, keep=1)
 
     def __enter__(self) -> "Wait":
         return self
 
     def __exit__(self, *exception: object) -> None:
-        for handle in (self._crashes, *self._handles):
+        self._crashes.remove()
+        for handle, _ in self._armed:
             handle.remove()
 
     def end_on(self, trigger: Trigger) -> None:
         """End the run when `trigger` fires."""
-        self._handles.append(arm(self._gba, trigger, self._hits.append, ends_run=True))
+        hits: list[Event] = []
+        self._armed.append((arm(self._gba, trigger, hits.append, ends_run=True), hits))
 
     def outcome(self) -> Event | None:
-        """Return the first hit, or else an event for a trigger that is true as things stand."""
-        if self._hits:
-            return self._hits[0]
-        for handle in self._handles:
-            if event := handle.holds():
+        """Return the event of the first trigger that has fired, or is true as things stand."""
+        for handle, hits in self._armed:
+            if event := hits[0] if hits else handle.holds():
                 return event
         return None
 

@@ -215,6 +215,13 @@ def test_the_first_of_several_conditions_ends_the_wait(game):
     assert hit.trigger == Scanline(200)
 
 
+def test_of_triggers_that_fire_together_the_first_argument_wins(game):
+    triggers = [Write("frames"), Equals("frames", game.mem.u32["frames"] + 1), Write("frames+1")]
+    for first in range(3):
+        with game.lookahead():
+            assert game.run_until(*triggers[first:], *triggers[:first]).trigger == triggers[first]
+
+
 def test_a_function_is_tested_at_the_end_of_each_frame(game):
     lines = []
 
