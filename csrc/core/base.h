@@ -31,7 +31,9 @@ typedef int64_t Time;
 #define NOINLINE __attribute__((noinline))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
 #else
+#define ASSUME(condition) __assume(condition)
 #define ALWAYS_INLINE static __forceinline
 #define NOINLINE __declspec(noinline)
 #define LIKELY(condition) (condition)

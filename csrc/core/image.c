@@ -6,9 +6,10 @@ GbaImage *gba_image_new(const void *data, size_t size) {
     if (size > GBA_ROM_LIMIT)
         return NULL;
     GbaImage *image = malloc(sizeof *image + size + sizeof(u32));
-    if (!image)
+    if (!image || !shared_code_init(&image->code, size)) {
+        free(image);
         return NULL;
-    shared_code_init(&image->code);
+    }
     image->size = size;
     memcpy(image->data, data, size);
     store32(image->data + size, 0); /* a trimmed ROM may end in the middle of a word */

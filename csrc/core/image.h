@@ -3,7 +3,7 @@
 #define CORE_IMAGE_H
 
 #include "core/base.h"
-#include "core/cpu/code_cache.h"
+#include "core/cpu/fast/code_cache.h"
 
 struct GbaImage {
     SharedCode code;

@@ -25,7 +25,7 @@ void machine_state_replaced(Gba *gba) {
     gba->announced = false;
     bus_refresh_tables(gba);
     schedule_all(gba);
-    code_cache_check(gba);
+    code_cache_check(gba, 0, RAM_SIZE);
     ppu_state_replaced(gba);
     debug_restart(gba);
 }
@@ -37,7 +37,7 @@ void machine_watches_changed(Gba *gba, bool code) {
 }
 
 void gba_notice_host_writes(Gba *gba) {
-    code_cache_check(gba);
+    code_cache_check(gba, 0, RAM_SIZE);
     ppu_notice_host_writes(gba);
 }
 
@@ -80,7 +80,7 @@ Gba *gba_new(GbaImage *rom, GbaImage *bios, bool multiboot) {
 void gba_free(Gba *gba) {
     if (!gba)
         return;
-    code_cache_free(gba);
+    code_cache_clear(gba);
     ppu_free(gba);
     apu_free(gba);
     debug_free(gba);

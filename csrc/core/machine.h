@@ -6,8 +6,9 @@
 #include "core/base.h"
 #include "core/bus/bus.h"
 #include "core/cart/cart.h"
-#include "core/cpu/code_cache.h"
 #include "core/cpu/cpu.h"
+#include "core/cpu/fast/code_cache.h"
+#include "core/cpu/fast/fast.h"
 #include "core/debug/debug.h"
 #include "core/io/display.h"
 #include "core/io/dma.h"
@@ -50,6 +51,7 @@ struct Gba {
     /* Derived from `hw`: machine_state_replaced rebuilds them. */
     Scheduler scheduler;
     BusTables bus;
+    FastTables fast;
     CodeCache code;
     Renderer renderer;
     u8 ram_marks[RAM_SIZE / 4]; /* why a word of RAM is off the fast path: MARK_* */
@@ -64,6 +66,7 @@ struct Gba {
     Debugger debugger;
 
     /* The run in progress. */
+    FastRun fast_run;
     bool render;
     bool announced; /* debug_on_execute has seen the instruction that is about to execute */
     bool executed;  /* gba_run_instruction's instruction has begun */

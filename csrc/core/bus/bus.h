@@ -44,17 +44,10 @@ typedef struct {
     u8 dma_was_last;    /* DMA made the last access, and its data is still on the bus */
 } Bus;
 
-/* What WAITCNT and the watches make of each area. */
+/* What WAITCNT makes of each area. */
 typedef struct {
     u8 cycles[2][2][AREA_COUNT]; /* [32-bit][sequential][area] */
     bool prefetch;
-    /* For the fast path, by any top byte: the address bits that reach RAM, or 0 for other areas. */
-    struct RamWindow {
-        u32 mask;
-        u32 start;     /* in hw.ram */
-        u8 cycles[2];  /* [32-bit] */
-        bool readable; /* without a look at the marks */
-    } windows[256];
 } BusTables;
 
 static inline unsigned bus_area(u32 address) {

@@ -30,16 +30,6 @@ static void set_cartridge(BusTables *tables, u32 waitcnt) {
     tables->prefetch = waitcnt & WAITCNT_PREFETCH;
 }
 
-static void set_window(Gba *gba, unsigned area, u32 start, u32 size) {
-    BusTables *tables = &gba->bus;
-    tables->windows[area] = (struct RamWindow){
-        .mask = size - 1,
-        .start = start,
-        .cycles = {tables->cycles[false][false][area], tables->cycles[true][false][area]},
-        .readable = !bits(gba->debugger.read_regions, area, 1),
-    };
-}
-
 void bus_refresh_tables(Gba *gba) {
     BusTables *tables = &gba->bus;
     for (unsigned area = 0; area < AREA_ROM; area++)
@@ -48,9 +38,7 @@ void bus_refresh_tables(Gba *gba) {
     unsigned ewram = 1 + MAX(15 - bits(gba->hw.bus.memory_control, 24, 4), 1);
     set_area(tables, AREA_EWRAM, ewram, ewram, false);
     set_cartridge(tables, IO(gba, WAITCNT));
-    set_window(gba, AREA_EWRAM, 0, GBA_EWRAM_SIZE);
-    set_window(gba, AREA_IWRAM, RAM_IWRAM, GBA_IWRAM_SIZE);
-    code_cache_timing_changed(gba);
+    code_cache_settings_changed(gba);
 }
 
 void bus_write_waitcnt(Gba *gba, u16 value) {

@@ -84,7 +84,11 @@ ALWAYS_INLINE Stage run_stage(Gba *gba, const Instruction *instruction) {
     case STAGE_INTERNAL:
         if (!pass_internal_cycles(gba))
             return STAGE_INTERNAL;
-        return cpu->progress.jumps ? STAGE_REFILL_FIRST : STAGE_RETIRE;
+        if (!cpu->progress.jumps)
+            return STAGE_RETIRE;
+        cpu->progress = (Progress){.jumps = true, .target = cpu->progress.target};
+        cpu->nonsequential = false;
+        return STAGE_REFILL_FIRST;
     case STAGE_REFILL_FIRST:
         if (must_yield_bus(gba))
             return STAGE_REFILL_FIRST;

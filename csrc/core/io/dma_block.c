@@ -73,7 +73,7 @@ static void announce_change(Gba *gba, unsigned area, u32 offset, u32 bytes) {
     else if (area == AREA_OAM)
         ppu_oam_written(&gba->renderer, offset, bytes);
     else
-        code_cache_forget_range(gba, offset + (area == AREA_IWRAM ? RAM_IWRAM : 0), bytes);
+        code_cache_check(gba, offset + (area == AREA_IWRAM ? RAM_IWRAM : 0), bytes);
 }
 
 void dma_move_block(Gba *gba, unsigned index, const DmaPlan *plan) {

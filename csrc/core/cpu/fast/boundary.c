@@ -1,0 +1,107 @@
+/* Between the hardware's state and the fast path's. A runner has no pipeline and no prefetcher: it
+ * starts only where both follow from its position, and works them out again when it ends. */
+#include "core/cpu/alu.h"
+#include "core/cpu/fast/runner.h"
+
+static const u8 *opcodes_at(const Gba *gba, u32 address) {
+    unsigned area = address >> 24;
+    return area >= AREA_ROM     ? gba->rom + address % GBA_ROM_LIMIT
+           : area == AREA_BIOS ? gba->bios + address
+                               : gba->hw.ram + ram_offset(address);
+}
+
+/* Code that has overwritten itself still runs the opcodes that were already fetched. */
+static bool pipeline_is_current(const Gba *gba, unsigned size) {
+    const Cpu *cpu = &gba->hw.cpu;
+    const u8 *memory = opcodes_at(gba, cpu->r[PC]);
+    return cpu->opcodes[0] == load_sized(memory, size) &&
+           cpu->opcodes[1] == load_sized(memory + size, size) &&
+           cpu->opcodes[2] == load_sized(memory + 2 * size, size);
+}
+
+/* Sets the clock from the prefetcher, with r[PC] already at the page. */
+static bool adopt_prefetcher(Runner *run, Time time) {
+    const Bus *bus = &run->gba->hw.bus;
+    const Prefetcher *prefetcher = &bus->prefetcher;
+    const CodeTiming *timing = run->timing;
+    runner_land(run, run->op, time);
+    if (!timing->prefetches)
+        return !prefetcher->head && !bus->burst_broken;
+    if (!bus->burst_broken || (prefetcher->head && prefetcher->head != runner_address(run) + 3 * timing->size))
+        return false;
+    if (!prefetcher_is_reading(prefetcher)) {
+        runner_begin_draining(run, prefetcher->left);
+        return prefetcher->head ? 2 * prefetcher->left % timing->size == 0 : !prefetcher->left;
+    }
+    Time lead = run->gba->hw.now - prefetcher->since;
+    run->origin -= lead;
+    run->lag = runner_floor(run) + lead;
+    return lead < timing->full;
+}
+
+Runner runner_enter(Gba *gba) {
+    Hardware *hw = &gba->hw;
+    Cpu *cpu = &hw->cpu;
+    Runner refused = {0};
+    u32 address = cpu->r[PC];
+    unsigned size = cpu_opcode_size(cpu);
+    if (cpu->banks_overlap | cpu->sleep | cpu->nonsequential | dma_wants_bus(&hw->dma) | hw->bus.dma_was_last | (address & (size - 1)))
+        return refused;
+    Time deadline = next_deadline(gba);
+    const CodePage *page = deadline > hw->now ? code_cache_page(gba, address | cpu_is_thumb(cpu)) : NULL;
+    if (!page)
+        return refused;
+    Runner run = {.gba = gba, .op = code_page_op(page, address), .timing = page->timing};
+    if (run.op->plain == KIND_UNDECODED)
+        code_cache_decode(gba, address | cpu_is_thumb(cpu));
+    if (run.op->plain <= KIND_EXACT || hw->now + run.op->worst > deadline || !pipeline_is_current(gba, size))
+        return refused;
+
+    cpu->r[PC] = code_page_address(address);
+    if (!adopt_prefetcher(&run, hw->now - deadline)) {
+        cpu->r[PC] = address;
+        return refused;
+    }
+    gba->fast_run.deadline = deadline;
+    gba->fast_run.probe.branch = NULL;
+    return run;
+}
+
+static Prefetcher prefetcher_of(const Runner *run, u32 address) {
+    const CodeTiming *timing = run->timing;
+    u32 head = address + 3 * timing->size;
+    if (!timing->prefetches)
+        return (Prefetcher){0};
+    if (!timing->drains)
+        return (Prefetcher){.head = head, .since = runner_now(run) - runner_lead(run)};
+    u8 left = (u8)((run->gba->fast_run.drain_end - timing->size - address) / 2);
+    return (Prefetcher){.head = left ? head : 0, .left = left};
+}
+
+void runner_leave(Runner run) {
+    Gba *gba = run.gba;
+    Hardware *hw = &gba->hw;
+    Cpu *cpu = &hw->cpu;
+    u32 address = runner_address(&run);
+    unsigned size = run.timing->size;
+    hw->now = runner_now(&run);
+    hw->bus.prefetcher = prefetcher_of(&run, address);
+    hw->bus.burst_broken = run.timing->prefetches;
+    if (run.timing->area == AREA_BIOS)
+        hw->bus.bios_latch = load32(gba->bios + ((address + 2 * size) & ~3u));
+
+    const u8 *memory = opcodes_at(gba, address);
+    cpu->r[PC] = address;
+    for (unsigned i = 0; i < COUNT_OF(cpu->opcodes); i++)
+        cpu->opcodes[i] = load_sized(memory + i * size, size);
+    cpu->irq_masked = (cpu->control & PSR_NO_IRQ) != 0;
+    if (cpu->flags.c == CARRY_DEFERRED)
+        cpu->flags.c = multiply_carry(gba->fast_run.multiplicand, gba->fast_run.multiplier, 0, false, true);
+}
+
+void runner_leave_jumping(Runner run) {
+    Cpu *cpu = &run.gba->hw.cpu;
+    runner_leave(run);
+    cpu->stage = STAGE_REFILL_FIRST;
+    cpu->progress = (Progress){.jumps = true, .target = run.target & ~1u};
+}

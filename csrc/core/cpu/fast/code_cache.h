@@ -1,0 +1,70 @@
+/* Pages of ops.
+ *
+ * Those of a ROM or BIOS are decoded whole and shared by all machines. Those of RAM are a machine's
+ * own, are decoded a block at a time, and are forgotten word by word as RAM changes. */
+#ifndef CORE_CPU_FAST_CODE_CACHE_H
+#define CORE_CPU_FAST_CODE_CACHE_H
+
+#include <stdatomic.h>
+
+#include "core/cpu/fast/op.h"
+#include "core/cpu/fast/timing.h"
+
+/* A `target` is an address with bit 0 set for Thumb state, as BX takes it. */
+
+typedef struct {
+    u32 tag; /* see code_page_tag; 0 in an empty slot */
+    u32 shift; /* from bytes of code to bytes of ops */
+    const Op *ops;
+    const CodeTiming *timing;
+} CodePage;
+
+/* An image's pages, by number and then state. Any thread may publish one. */
+typedef struct {
+    _Atomic(Op *) *pages;
+} SharedCode;
+
+enum { RECENT_BITS = 8, RAM_PAGES = RAM_SIZE / CODE_PAGE_SIZE };
+
+typedef struct {
+    CodePage recent[1 << RECENT_BITS];
+    struct RamPage *ram[RAM_PAGES];
+    struct WatchedPage *watched; /* private copies of shared pages, in a list */
+    bool literals_watched;
+} CodeCache;
+
+/* False when memory runs out. */
+bool shared_code_init(SharedCode *code, size_t image_size);
+void shared_code_free(SharedCode *code, size_t image_size);
+
+static inline u32 code_page_address(u32 target) {
+    return target & ~(CODE_PAGE_SIZE - 1u);
+}
+
+static inline u32 code_page_tag(u32 target) {
+    return target | (CODE_PAGE_SIZE - 2);
+}
+
+static inline unsigned code_page_slot(u32 tag) {
+    return tag * 0x9E3779B1u >> (32 - RECENT_BITS);
+}
+
+static inline const Op *code_page_op(const CodePage *page, u32 target) {
+    return (const Op *)((const u8 *)page->ops + ((target & (CODE_PAGE_SIZE - 2)) << page->shift));
+}
+
+/* Puts the page into its slot. NULL where the fast path cannot run code. */
+const CodePage *code_cache_find(Gba *gba, u32 target);
+/* Decodes the block of RAM that begins at `target`, in a page that has been found. */
+void code_cache_decode(Gba *gba, u32 target);
+
+/* Drops all that this machine has decoded. */
+void code_cache_clear(Gba *gba);
+/* The wait states or the read watches may have changed. */
+void code_cache_settings_changed(Gba *gba);
+/* The word at this offset in hw.ram, which has MARK_CODE, has changed. */
+void code_cache_forget(Gba *gba, u32 offset);
+/* Any of these bytes may have. */
+void code_cache_check(Gba *gba, u32 offset, u32 size);
+
+#endif

@@ -1,0 +1,67 @@
+#include "core/cpu/fast/idle.h"
+
+enum { LONGEST_LOOP = 16 /* instructions */ };
+
+/* A bit for each register. */
+typedef struct {
+    u32 reads, writes;
+    bool is_pure;
+} Dataflow;
+
+static u32 operand_reads(const Instruction *instruction) {
+    return (instruction->operand != OPERAND_IMMEDIATE ? 1u << instruction->rm : 0) |
+           (instruction->operand == OPERAND_REGISTER_SHIFT ? 1u << instruction->rs : 0);
+}
+
+static Dataflow dataflow_of(const Instruction *instruction) {
+    u32 rd = 1u << instruction->rd, rn = 1u << instruction->rn;
+    switch (instruction->form) {
+    case FORM_ALU:
+        return (Dataflow){operand_reads(instruction) | (alu_ignores_rn(instruction->operation) ? 0 : rn),
+                          alu_only_tests(instruction->operation) ? 0 : rd, true};
+    case FORM_LOAD:
+        return (Dataflow){operand_reads(instruction) | rn, rd, !instruction->write_back};
+    case FORM_BRANCH:
+        return (Dataflow){.is_pure = !instruction->links};
+    default:
+        return (Dataflow){0};
+    }
+}
+
+/* A loop that counts or searches hands a register from one turn to the next; a wait does not. */
+bool idle_loop_is_likely(const CodeSource *source, const Op *branch) {
+    if (branch->distance > 0 || branch->distance <= -LONGEST_LOOP)
+        return false;
+    u32 inputs = 0, written = 0;
+    for (i32 index = branch->index + branch->distance; index < branch->index; index++) {
+        Instruction instruction = source_instruction(source, (unsigned)index);
+        Dataflow flow = dataflow_of(&instruction);
+        bool leaves = instruction.form == FORM_BRANCH && instruction.condition == IF_ALWAYS;
+        if (!flow.is_pure || leaves)
+            return false;
+        inputs |= flow.reads & ~written;
+        written |= flow.writes;
+    }
+    return !(inputs & written);
+}
+
+static bool is_unchanged(const IdleProbe *probe, const Cpu *cpu) {
+    return memcmp(probe->r, cpu->r, sizeof probe->r) == 0 && probe->flags.nz == cpu->flags.nz &&
+           probe->flags.c == cpu->flags.c && probe->flags.v == cpu->flags.v;
+}
+
+Time idle_probe_turn(IdleProbe *probe, const Cpu *cpu, const Op *branch, Time now, Time deadline) {
+    Time skipped = 0;
+    if (probe->branch == branch && is_unchanged(probe, cpu)) {
+        Time room = MIN(deadline, probe->stable_until) - now, turn = now - probe->began;
+        if (room >= turn)
+            skipped = room - (u32)room % (u32)turn;
+    } else {
+        memcpy(probe->r, cpu->r, sizeof probe->r);
+        probe->flags = cpu->flags;
+    }
+    probe->branch = branch;
+    probe->began = now + skipped;
+    probe->stable_until = NEVER;
+    return skipped;
+}

@@ -1,0 +1,13 @@
+/* The part of the code cache that deals with RAM. */
+#ifndef CORE_CPU_FAST_RAM_CODE_H
+#define CORE_CPU_FAST_RAM_CODE_H
+
+#include "core/cpu/fast/translate.h"
+
+/* A page in which no op is decoded yet, or NULL when memory runs out. */
+Op *blank_ops(bool thumb);
+/* The ops of the RAM page at `target`, or NULL. */
+const Op *ram_code_page(Gba *gba, u32 target);
+void ram_code_clear(Gba *gba);
+
+#endif

@@ -1,0 +1,111 @@
+#include "core/machine.h"
+
+static const u8 timed_areas[TIMED_AREAS] = {AREA_BIOS, AREA_EWRAM,   AREA_IWRAM,
+                                            AREA_ROM,  AREA_ROM + 2, AREA_ROM + 4};
+
+static bool is_quick_enough(const BusTables *bus, unsigned area) {
+    return bus->cycles[false][false][area] <= SLOWEST_FIRST_ACCESS &&
+           bus->cycles[false][true][area] <= SLOWEST_NEXT_ACCESS;
+}
+
+static CodeTiming plain_timing(const BusTables *bus, unsigned area, bool thumb) {
+    i32 first = bus->cycles[!thumb][false][area], next = bus->cycles[!thumb][true][area];
+    return (CodeTiming){
+        .step = next,
+        .full = INT32_MAX,
+        .refill = first + 2 * next,
+        .restart = first - next,
+        .after_gap = first - next,
+        .literal = bus->cycles[true][false][area] + 1 + first - next,
+        .head_hit = INT32_MAX,
+        .size = thumb ? 2 : 4,
+        .area = (u8)area,
+    };
+}
+
+static void add_prefetcher(CodeTiming *timing, unsigned halfword_cycles, bool drains) {
+    timing->prefetches = true;
+    timing->drains = drains;
+    timing->gain = timing->step - 1;
+    timing->after_gap = 0;
+    timing->full = drains ? 1 << RESTART_SHIFT : PREFETCH_CAPACITY * (i32)halfword_cycles;
+    timing->head_hit = (i32)halfword_cycles;
+    for (i32 lead = 0; !drains && lead < timing->full; lead++)
+        timing->penalties |= (u64)prefetcher_penalty((unsigned)lead, halfword_cycles) << lead;
+}
+
+static void add_transfers(CodeTiming *timing, const BusTables *bus) {
+    for (unsigned wide = 0; wide < 2; wide++) {
+        for (unsigned area = 0; area < AREA_COUNT; area++) {
+            u32 access = bus->cycles[wide][false][area] + (u32)timing->after_gap;
+            unsigned shift = timing->prefetches && area >= AREA_ROM ? RESTART_SHIFT : 0;
+            timing->stores[wide][area] = access;
+            timing->loads[wide][area] = (access + 1) << shift;
+            timing->next_words[area] = (u32)bus->cycles[true][true][area] << shift;
+        }
+    }
+}
+
+static void make_timings(Gba *gba) {
+    const BusTables *bus = &gba->bus;
+    FastTables *tables = &gba->fast;
+    for (unsigned i = 0; i < TIMED_AREAS; i++) {
+        unsigned area = timed_areas[i];
+        tables->usable[i] = is_quick_enough(bus, area) && is_quick_enough(bus, AREA_EWRAM);
+        for (unsigned variant = 0; variant < 4 && tables->usable[i]; variant++) {
+            bool thumb = variant / 2, drains = variant % 2;
+            CodeTiming *pair = tables->timings[i][thumb], *timing = &pair[drains];
+            *timing = plain_timing(bus, area, thumb);
+            if (area_is_rom(area) && bus->prefetch)
+                add_prefetcher(timing, bus->cycles[false][true][area], drains);
+            add_transfers(timing, bus);
+            timing->reading = &pair[false];
+            timing->draining = &pair[true];
+        }
+    }
+}
+
+static void open_for_reading(Gba *gba, u32 base, const u8 *bytes, u32 size) {
+    bool watched = bits(gba->debugger.read_regions, base >> 24, 1);
+    gba->fast.reads[base >> 24] = (ReadWindow){bytes, base, watched ? 0 : size & ~3u};
+}
+
+static void open_rom(Gba *gba) {
+    enum { AREA_SIZE = 1 << 24 };
+    u32 size = is_quick_enough(&gba->bus, AREA_ROM) ? gba->rom_size : 0;
+    u32 low = MIN(size, AREA_SIZE), start = MIN(low, CART_PLAIN_START);
+    open_for_reading(gba, ROM_BASE + start, gba->rom + start, low - start);
+    open_for_reading(gba, ROM_BASE + AREA_SIZE, gba->rom + low, size - low);
+}
+
+static void make_windows(Gba *gba) {
+    Hardware *hw = &gba->hw;
+    open_for_reading(gba, EWRAM_BASE, hw->ram, GBA_EWRAM_SIZE);
+    open_for_reading(gba, IWRAM_BASE, hw->ram + RAM_IWRAM, GBA_IWRAM_SIZE);
+    open_for_reading(gba, AREA_PALETTE << 24, hw->palette, GBA_PALETTE_SIZE);
+    open_for_reading(gba, AREA_VRAM << 24, hw->vram, GBA_VRAM_SIZE);
+    open_for_reading(gba, AREA_OAM << 24, hw->oam, GBA_OAM_SIZE);
+    open_rom(gba);
+    gba->fast.writes[AREA_EWRAM] = (WriteWindow){.base = EWRAM_BASE, .size = GBA_EWRAM_SIZE};
+    gba->fast.writes[AREA_IWRAM] = (WriteWindow){.base = IWRAM_BASE, .size = GBA_IWRAM_SIZE, .start = RAM_IWRAM};
+}
+
+bool fast_tables_refresh(Gba *gba) {
+    u64 settings = (u64)gba->bus.cycles[false][false][AREA_EWRAM] << 32 |
+                   (u64)gba->debugger.read_regions << 16 | IO(gba, WAITCNT);
+    if (settings == gba->fast.made_for)
+        return false;
+    gba->fast.made_for = settings;
+    make_timings(gba);
+    make_windows(gba);
+    return true;
+}
+
+const CodeTiming *fast_timing(const Gba *gba, unsigned area, bool thumb) {
+    /* An EEPROM may answer in the last area of the cartridge. */
+    unsigned timed = area >= AREA_ROM && area != AREA_EEPROM ? area & ~1u : area;
+    for (unsigned i = 0; i < TIMED_AREAS; i++)
+        if (timed_areas[i] == timed && gba->fast.usable[i])
+            return &gba->fast.timings[i][thumb][false];
+    return NULL;
+}
