@@ -98,7 +98,8 @@ bool slow_store(Gba *gba, Time now, u32 address, u32 value, unsigned size) {
 bool slow_store_multiple(Gba *gba, Time now, u32 address, u32 bytes, u32 list) {
     unsigned area = address >> 24;
     const u32 *r = gba->hw.cpu.r;
-    if (!is_video(area) || (address + bytes - 1) >> 24 != area || bits(gba->debugger.write_regions, area, 1))
+    if (!is_video(area) || (address + bytes - 1) >> 24 != area ||
+        bits(gba->debugger.write_regions, area, 1))
         return false;
     for (; list; list &= list - 1, address += 4) {
         now += gba->bus.cycles[true][false][area];

@@ -5,7 +5,7 @@
 
 static const u8 *opcodes_at(const Gba *gba, u32 address) {
     unsigned area = address >> 24;
-    return area >= AREA_ROM     ? gba->rom + address % GBA_ROM_LIMIT
+    return area >= AREA_ROM    ? gba->rom + address % GBA_ROM_LIMIT
            : area == AREA_BIOS ? gba->bios + address
                                : gba->hw.ram + ram_offset(address);
 }
@@ -27,7 +27,8 @@ static bool adopt_prefetcher(Runner *run, Time time) {
     runner_land(run, run->op, time);
     if (!timing->prefetches)
         return !prefetcher->head && !bus->burst_broken;
-    if (!bus->burst_broken || (prefetcher->head && prefetcher->head != runner_address(run) + 3 * timing->size))
+    if (!bus->burst_broken ||
+        (prefetcher->head && prefetcher->head != runner_address(run) + 3 * timing->size))
         return false;
     if (!prefetcher_is_reading(prefetcher)) {
         runner_begin_draining(run, prefetcher->left);
@@ -45,16 +46,19 @@ Runner runner_enter(Gba *gba) {
     Runner refused = {0};
     u32 address = cpu->r[PC];
     unsigned size = cpu_opcode_size(cpu);
-    if (cpu->banks_overlap | cpu->sleep | cpu->nonsequential | dma_wants_bus(&hw->dma) | hw->bus.dma_was_last | (address & (size - 1)))
+    if (cpu->banks_overlap | cpu->sleep | cpu->nonsequential | dma_wants_bus(&hw->dma) |
+        hw->bus.dma_was_last | (address & (size - 1)))
         return refused;
     Time deadline = next_deadline(gba);
-    const CodePage *page = deadline > hw->now ? code_cache_page(gba, address | cpu_is_thumb(cpu)) : NULL;
+    const CodePage *page =
+        deadline > hw->now ? code_cache_page(gba, address | cpu_is_thumb(cpu)) : NULL;
     if (!page)
         return refused;
     Runner run = {.gba = gba, .op = code_page_op(page, address), .timing = page->timing};
     if (run.op->plain == KIND_UNDECODED)
         code_cache_decode(gba, address | cpu_is_thumb(cpu));
-    if (run.op->plain <= KIND_EXACT || hw->now + run.op->worst > deadline || !pipeline_is_current(gba, size))
+    if (run.op->plain <= KIND_EXACT || hw->now + run.op->worst > deadline ||
+        !pipeline_is_current(gba, size))
         return refused;
 
     cpu->r[PC] = code_page_address(address);
@@ -96,7 +100,8 @@ void runner_leave(Runner run) {
         cpu->opcodes[i] = load_sized(memory + i * size, size);
     cpu->irq_masked = (cpu->control & PSR_NO_IRQ) != 0;
     if (cpu->flags.c == CARRY_DEFERRED)
-        cpu->flags.c = multiply_carry(gba->fast_run.multiplicand, gba->fast_run.multiplier, 0, false, true);
+        cpu->flags.c =
+            multiply_carry(gba->fast_run.multiplicand, gba->fast_run.multiplier, 0, false, true);
 }
 
 void runner_leave_jumping(Runner run) {

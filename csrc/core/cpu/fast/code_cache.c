@@ -77,9 +77,11 @@ static const Op *image_page(Gba *gba, u32 target) {
     };
     if (source.start >= source.size)
         return NULL;
-    if (gba->debugger.watches_code && debug_watches_code_in(gba, source.base + source.start, CODE_PAGE_SIZE))
+    if (gba->debugger.watches_code &&
+        debug_watches_code_in(gba, source.base + source.start, CODE_PAGE_SIZE))
         source.debugged = gba;
-    return source.debugged || !source.constant ? watched_page(gba, &source) : shared_page(image, &source);
+    return source.debugged || !source.constant ? watched_page(gba, &source)
+                                               : shared_page(image, &source);
 }
 
 const CodePage *code_cache_find(Gba *gba, u32 target) {
@@ -113,7 +115,8 @@ void code_cache_settings_changed(Gba *gba) {
     if (!fast_tables_refresh(gba))
         return;
     memset(gba->code.recent, 0, sizeof gba->code.recent);
-    bool literals_watched = gba->debugger.read_regions & (1 << AREA_BIOS | 1 << AREA_ROM | 1 << (AREA_ROM + 1));
+    bool literals_watched =
+        gba->debugger.read_regions & (1 << AREA_BIOS | 1 << AREA_ROM | 1 << (AREA_ROM + 1));
     if (literals_watched != gba->code.literals_watched)
         code_cache_clear(gba);
     gba->code.literals_watched = literals_watched;

@@ -13,7 +13,7 @@
 /* A `target` is an address with bit 0 set for Thumb state, as BX takes it. */
 
 typedef struct {
-    u32 tag; /* see code_page_tag; 0 in an empty slot */
+    u32 tag;   /* see code_page_tag; 0 in an empty slot */
     u32 shift; /* from bytes of code to bytes of ops */
     const Op *ops;
     const CodeTiming *timing;

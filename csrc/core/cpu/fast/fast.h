@@ -10,7 +10,8 @@
 /* What a run keeps in memory. Its position and clock are in Runner. */
 typedef struct {
     Time deadline;
-    u32 drain_end; /* while the prefetcher drains: the address after its first nonsequential fetch */
+    u32 drain_end; /* while the prefetcher drains: the address after its first nonsequential fetch
+                    */
     u32 multiplicand, multiplier; /* of the product whose carry is deferred */
     u32 loaded;                   /* the result of the last slow load */
     IdleProbe probe;

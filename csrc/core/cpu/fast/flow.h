@@ -7,9 +7,9 @@
 #include "core/cpu/fast/runner.h"
 
 typedef enum {
-    GO_FREELY,    /* nothing can be due before the next jump, so ops run by their `kind` */
-    GO_CAREFULLY, /* look at the deadline before each op, and run it by its `plain` */
-    GO_EXACTLY,   /* leave the op to the exact stepper */
+    GO_FREELY,      /* nothing can be due before the next jump, so ops run by their `kind` */
+    GO_CAREFULLY,   /* look at the deadline before each op, and run it by its `plain` */
+    GO_EXACTLY,     /* leave the op to the exact stepper */
     REFILL_EXACTLY, /* ... or the rest of the jump */
 } Pace;
 
@@ -39,7 +39,8 @@ ALWAYS_INLINE Pace take_branch(Runner *run) {
     i64 lead = runner_lead(run);
     bool hits_head = UNLIKELY(run->op->distance == HEAD_DISTANCE) && lead >= timing->head_hit;
     if (UNLIKELY(op->reach == UNREACHABLE || hits_head)) {
-        run->target = (runner_address(run) + (u32)run->op->distance * timing->size) | thumb_bit(run);
+        run->target =
+            (runner_address(run) + (u32)run->op->distance * timing->size) | thumb_bit(run);
         if ((hits_head && timing->drains) || !prepare_landing(run->gba, op, run->target))
             return REFILL_EXACTLY;
         if (hits_head) { /* the same three fetches as if the code ran straight on */
@@ -47,7 +48,8 @@ ALWAYS_INLINE Pace take_branch(Runner *run) {
             return runner_time(run) + op->reach <= 0 ? GO_FREELY : GO_CAREFULLY;
         }
     }
-    return land(run, op, timing->reading, runner_time(run) + runner_penalty(run, lead) + timing->refill);
+    return land(run, op, timing->reading,
+                runner_time(run) + runner_penalty(run, lead) + timing->refill);
 }
 
 ALWAYS_INLINE Pace take_jump(Runner *run) {
@@ -55,7 +57,8 @@ ALWAYS_INLINE Pace take_jump(Runner *run) {
     const CodeTiming *timing = run->timing;
     u32 target = run->target, from = runner_address(run);
     const CodePage *page = code_cache_page(gba, target);
-    if (UNLIKELY(!page || ((target & ~1u) == from + HEAD_DISTANCE * timing->size && timing->prefetches)))
+    if (UNLIKELY(!page ||
+                 ((target & ~1u) == from + HEAD_DISTANCE * timing->size && timing->prefetches)))
         return REFILL_EXACTLY;
     const Op *op = code_page_op(page, target);
     if (UNLIKELY(op->reach == UNREACHABLE) && !prepare_landing(gba, op, target))
@@ -91,7 +94,8 @@ ALWAYS_INLINE Pace close_loop(Runner *run) {
     if (pace == REFILL_EXACTLY || !machine_takes_shortcut(gba, GBA_SHORTCUT_IDLE_LOOPS))
         return pace;
     FastRun *state = &gba->fast_run;
-    run->origin += idle_probe_turn(&state->probe, &gba->hw.cpu, branch, runner_now(run), state->deadline);
+    run->origin +=
+        idle_probe_turn(&state->probe, &gba->hw.cpu, branch, runner_now(run), state->deadline);
     return GO_CAREFULLY;
 }
 

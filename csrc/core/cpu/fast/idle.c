@@ -17,14 +17,13 @@ static Dataflow dataflow_of(const Instruction *instruction) {
     u32 rd = 1u << instruction->rd, rn = 1u << instruction->rn;
     switch (instruction->form) {
     case FORM_ALU:
-        return (Dataflow){operand_reads(instruction) | (alu_ignores_rn(instruction->operation) ? 0 : rn),
+        return (Dataflow){operand_reads(instruction) |
+                              (alu_ignores_rn(instruction->operation) ? 0 : rn),
                           alu_only_tests(instruction->operation) ? 0 : rd, true};
     case FORM_LOAD:
         return (Dataflow){operand_reads(instruction) | rn, rd, !instruction->write_back};
-    case FORM_BRANCH:
-        return (Dataflow){.is_pure = !instruction->links};
-    default:
-        return (Dataflow){0};
+    case FORM_BRANCH: return (Dataflow){.is_pure = !instruction->links};
+    default: return (Dataflow){0};
     }
 }
 

@@ -21,7 +21,8 @@
 #if defined(__GNUC__) && !defined(__clang__)
 __attribute__((optimize("no-gcse", "no-crossjumping")))
 #endif
-static void interpret(Runner run) {
+static void
+interpret(Runner run) {
     Pace pace;
 #if COMPUTED_GOTO
 #define X(name, action) &&do_##name,
@@ -42,11 +43,11 @@ dispatch_plain:
     kind = run.op->plain;
 select:
     switch (kind) {
-#define X(name, action) case KIND_##name: goto do_##name;
+#define X(name, action)                                                                            \
+    case KIND_##name: goto do_##name;
         OP_KINDS(X)
 #undef X
-    default:
-        goto leave;
+    default: goto leave;
     }
 #endif
 

@@ -27,30 +27,21 @@ ALWAYS_INLINE u32 operand(const Runner *run, OperandForm form, u8 *carry) {
     const Op *op = run->op;
     const u32 *r = registers(run);
     switch (form) {
-    case BY_ROTATED:
-        *carry = (u8)(op->immediate >> 31);
-        return op->immediate;
-    case BY_IMMEDIATE:
-        return op->immediate;
-    case BY_REGISTER:
-        return r[op->rm];
-    case BY_LSL:
-        *carry = (u64)r[op->rm] << op->amount >> 32 & 1;
-        return r[op->rm] << op->amount;
-    case BY_LSR:
-        *carry = r[op->rm] >> (op->amount - 1) & 1;
-        return r[op->rm] >> op->amount;
+    case BY_ROTATED: *carry = (u8)(op->immediate >> 31); return op->immediate;
+    case BY_IMMEDIATE: return op->immediate;
+    case BY_REGISTER: return r[op->rm];
+    case BY_LSL: *carry = (u64)r[op->rm] << op->amount >> 32 & 1; return r[op->rm] << op->amount;
+    case BY_LSR: *carry = r[op->rm] >> (op->amount - 1) & 1; return r[op->rm] >> op->amount;
     case BY_ASR:
         *carry = r[op->rm] >> (op->amount - 1) & 1;
         return (u32)((i32)r[op->rm] >> op->amount);
-    case BY_ANY_SHIFT:
-        return barrel_shift(r[op->rm], op->shift, op->amount, carry);
-    default:
-        return barrel_shift(r[op->rm], op->shift, r[op->rs] & 0xFF, carry);
+    case BY_ANY_SHIFT: return barrel_shift(r[op->rm], op->shift, op->amount, carry);
+    default: return barrel_shift(r[op->rm], op->shift, r[op->rs] & 0xFF, carry);
     }
 }
 
-ALWAYS_INLINE Outcome op_alu(Runner *run, AluOperation operation, OperandForm form, bool sets_flags) {
+ALWAYS_INLINE Outcome op_alu(Runner *run, AluOperation operation, OperandForm form,
+                             bool sets_flags) {
     u32 *r = registers(run);
     unsigned rd = run->op->rd;
     u8 carry = flags(run)->c;
@@ -129,28 +120,25 @@ ALWAYS_INLINE Addressing addressing(const Runner *run, AddressForm form) {
     const u32 *r = registers(run);
     u32 base = r[op->rn];
     switch (form) {
-    case AT_OFFSET:
-        return (Addressing){.address = base + op->immediate};
-    case AT_INDEX:
-        return (Addressing){.address = base + r[op->rm]};
-    case AT_SCALED:
-        return (Addressing){.address = base + (r[op->rm] << op->amount)};
-    case AT_BEFORE:
-        return (Addressing){base + op->immediate, base + op->immediate, true};
-    case AT_AFTER:
-        return (Addressing){base, base + op->immediate, true};
+    case AT_OFFSET: return (Addressing){.address = base + op->immediate};
+    case AT_INDEX: return (Addressing){.address = base + r[op->rm]};
+    case AT_SCALED: return (Addressing){.address = base + (r[op->rm] << op->amount)};
+    case AT_BEFORE: return (Addressing){base + op->immediate, base + op->immediate, true};
+    case AT_AFTER: return (Addressing){base, base + op->immediate, true};
     default: {
         u8 carry = flags(run)->c;
         u32 offset = barrel_shift(r[op->rm], op->shift, op->amount, &carry);
         if (op->rn == PC)
             base = pc_operand(run);
         u32 moved = op->indexing & INDEX_DESCENDS ? base - offset : base + offset;
-        return (Addressing){op->indexing & INDEX_BEFORE ? moved : base, moved, op->indexing & INDEX_WRITES_BACK};
+        return (Addressing){op->indexing & INDEX_BEFORE ? moved : base, moved,
+                            op->indexing & INDEX_WRITES_BACK};
     }
     }
 }
 
-ALWAYS_INLINE Outcome load_into(Runner *run, u32 *to, AddressForm form, unsigned size, bool is_signed) {
+ALWAYS_INLINE Outcome load_into(Runner *run, u32 *to, AddressForm form, unsigned size,
+                                bool is_signed) {
     Addressing at = addressing(run, form);
     u32 value;
     if (!load(run, at.address, size, is_signed, &value))
@@ -209,7 +197,8 @@ ALWAYS_INLINE Outcome op_load_multiple(Runner *run, bool loads_pc) {
     for (u32 list = op->list; list; list &= list - 1, from += 4)
         r[lowest_bit(list)] = load32(from);
     const CodeTiming *timing = run->timing;
-    Outcome outcome = runner_spend(run, timing->loads[true][address >> 24] + (count - 1) * timing->next_words[address >> 24]);
+    Outcome outcome = runner_spend(run, timing->loads[true][address >> 24] +
+                                            (count - 1) * timing->next_words[address >> 24]);
     if (!loads_pc)
         return outcome;
     run->target = load32(from);
@@ -239,7 +228,8 @@ ALWAYS_INLINE Outcome op_store_multiple(Runner *run) {
         return LEAVE;
     r[op->rn] += (u32)op->moved;
     const CodeTiming *timing = run->timing;
-    return runner_spend(run, timing->stores[true][address >> 24] + (count - 1) * timing->next_words[address >> 24]);
+    return runner_spend(run, timing->stores[true][address >> 24] +
+                                 (count - 1) * timing->next_words[address >> 24]);
 }
 
 /* ---- Jumps and conditions ---- */

@@ -49,7 +49,8 @@ static FlagUse flag_use(const Op *op) {
         use = alu_flag_use(op);
     else if (op->plain == KIND_MULS)
         use.sets = use.may_set = FLAG_NZ | FLAG_C;
-    else if (op->plain <= KIND_PAGE_END || op->plain >= KIND_BRANCH || op->plain == KIND_MRS || op->plain == KIND_MSR)
+    else if (op->plain <= KIND_PAGE_END || op->plain >= KIND_BRANCH || op->plain == KIND_MRS ||
+             op->plain == KIND_MSR)
         use.reads = ALL_FLAGS;
     if (op->condition != IF_ALWAYS)
         use.reads = ALL_FLAGS;
@@ -88,7 +89,8 @@ static u16 reach_of(const Op *op, const Op *next) {
         return op->worst;
     unsigned onwards = next->reach == UNREACHABLE ? 0 : next->reach;
     /* A taken branch looks at the deadline, and one that is not taken is only a fetch. */
-    unsigned reach = op->plain < KIND_BRANCH ? op->worst + onwards : MAX(op->worst, op->worst / 3 + onwards);
+    unsigned reach =
+        op->plain < KIND_BRANCH ? op->worst + onwards : MAX(op->worst, op->worst / 3 + onwards);
     return (u16)MIN(reach, UNREACHABLE - 1);
 }
 
@@ -99,7 +101,8 @@ void optimize(const CodeSource *source, Op *ops, unsigned first, unsigned end) {
         if (op->plain == KIND_BRANCH && idle_loop_is_likely(source, op))
             op->plain = KIND_BRANCH_IDLY;
         FlagUse use = flag_use(op);
-        op->kind = (u16)(op->condition == IF_ALWAYS ? without_dead_flags(op, use, live) : with_condition(op));
+        op->kind = (u16)(op->condition == IF_ALWAYS ? without_dead_flags(op, use, live)
+                                                    : with_condition(op));
         op->kind = (u16)fused(op, op + 1);
         if (op->reach != UNREACHABLE)
             op->reach = reach_of(op, op + 1);

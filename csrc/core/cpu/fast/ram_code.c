@@ -9,7 +9,7 @@
 enum { SHADOW_CHUNK = CODE_PAGE_SIZE / 32, PIPELINE_AHEAD = 2 /* opcodes */ };
 
 struct RamPage {
-    Op *ops[2];  /* [thumb] */
+    Op *ops[2]; /* [thumb] */
     u32 chunks; /* a bit for each chunk that has had marks */
     u8 shadow[CODE_PAGE_SIZE];
 };
@@ -67,7 +67,8 @@ void code_cache_decode(Gba *gba, u32 target) {
         .debugged = gba->debugger.watches_code ? gba : NULL,
     };
     Op *ops = gba->code.ram[offset / CODE_PAGE_SIZE]->ops[source.thumb];
-    unsigned size = source_opcode_size(&source), first = offset % CODE_PAGE_SIZE / size, end = first;
+    unsigned size = source_opcode_size(&source), first = offset % CODE_PAGE_SIZE / size,
+             end = first;
     do {
         translate(&source, end, &ops[end]);
         /* A store must not change an opcode that is already in the pipeline. */
@@ -89,7 +90,8 @@ static void forget_ops(Op *ops, unsigned end, unsigned count) {
 
 void code_cache_forget(Gba *gba, u32 offset) {
     unsigned number = offset / CODE_PAGE_SIZE, within = offset % CODE_PAGE_SIZE & ~3u;
-    struct RamPage *page = gba->code.ram[number], *previous = number ? gba->code.ram[number - 1] : NULL;
+    struct RamPage *page = gba->code.ram[number],
+                   *previous = number ? gba->code.ram[number - 1] : NULL;
     gba->ram_marks[offset / 4] &= ~MARK_CODE;
     for (unsigned thumb = 0; thumb < 2; thumb++) {
         unsigned size = thumb ? 2 : 4;
@@ -105,7 +107,8 @@ static void check_chunk(Gba *gba, u8 *shadow, u32 offset) {
     if (memcmp(shadow, memory, SHADOW_CHUNK) == 0)
         return;
     for (u32 at = 0; at < SHADOW_CHUNK; at += 4)
-        if (gba->ram_marks[(offset + at) / 4] & MARK_CODE && load32(shadow + at) != load32(memory + at))
+        if (gba->ram_marks[(offset + at) / 4] & MARK_CODE &&
+            load32(shadow + at) != load32(memory + at))
             code_cache_forget(gba, offset + at);
     memcpy(shadow, memory, SHADOW_CHUNK);
 }

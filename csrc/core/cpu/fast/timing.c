@@ -87,7 +87,8 @@ static void make_windows(Gba *gba) {
     open_for_reading(gba, AREA_OAM << 24, hw->oam, GBA_OAM_SIZE);
     open_rom(gba);
     gba->fast.writes[AREA_EWRAM] = (WriteWindow){.base = EWRAM_BASE, .size = GBA_EWRAM_SIZE};
-    gba->fast.writes[AREA_IWRAM] = (WriteWindow){.base = IWRAM_BASE, .size = GBA_IWRAM_SIZE, .start = RAM_IWRAM};
+    gba->fast.writes[AREA_IWRAM] =
+        (WriteWindow){.base = IWRAM_BASE, .size = GBA_IWRAM_SIZE, .start = RAM_IWRAM};
 }
 
 bool fast_tables_refresh(Gba *gba) {

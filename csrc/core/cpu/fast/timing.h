@@ -5,7 +5,8 @@
  *     origin + index * step + lead,    lead = max(lag - index * gain, 0).
  *
  * Data accesses and internal cycles add to `lag`. Without the prefetcher `gain` is 0, and that is
- * all. With it, `lead` is how far it has read ahead, and each op's fetch takes `gain` of that back. */
+ * all. With it, `lead` is how far it has read ahead, and each op's fetch takes `gain` of that back.
+ */
 #ifndef CORE_CPU_FAST_TIMING_H
 #define CORE_CPU_FAST_TIMING_H
 
@@ -36,7 +37,7 @@ typedef struct CodeTiming {
     bool drains;   /* the buffer has filled: the prefetcher rests until it is empty */
     u64 penalties; /* bit n: stopping the prefetcher at a lead of n costs a cycle */
     const struct CodeTiming *reading, *draining;
-    u32 loads[2][AREA_COUNT];  /* [32-bit][area]: the lag that an LDR adds */
+    u32 loads[2][AREA_COUNT]; /* [32-bit][area]: the lag that an LDR adds */
     u32 stores[2][AREA_COUNT];
     u32 next_words[AREA_COUNT]; /* ... and each further word of an LDM or STM */
 } CodeTiming;
@@ -56,7 +57,7 @@ typedef struct {
 enum { TIMED_AREAS = 6 /* BIOS, EWRAM, IWRAM and the cartridge's three sets of wait states */ };
 
 typedef struct {
-    u64 made_for; /* the settings that these were made from */
+    u64 made_for;                          /* the settings that these were made from */
     CodeTiming timings[TIMED_AREAS][2][2]; /* [area][thumb][drains] */
     bool usable[TIMED_AREAS];
     ReadWindow reads[256];

@@ -52,7 +52,8 @@ static bool is_plain_register(const Instruction *instruction) {
 
 static OperandForm operand_form(const Instruction *instruction) {
     if (instruction->operand == OPERAND_IMMEDIATE)
-        return instruction->amount && instruction->sets_flags && !alu_is_arithmetic(instruction->operation)
+        return instruction->amount && instruction->sets_flags &&
+                       !alu_is_arithmetic(instruction->operation)
                    ? BY_ROTATED
                    : BY_IMMEDIATE;
     if (instruction->operand == OPERAND_REGISTER_SHIFT)
@@ -60,7 +61,7 @@ static OperandForm operand_form(const Instruction *instruction) {
     if (instruction->amount == 0)
         return BY_REGISTER;
     return instruction->amount < 32 && instruction->shift <= SHIFT_ASR ? BY_LSL + instruction->shift
-                                                                      : BY_ANY_SHIFT;
+                                                                       : BY_ANY_SHIFT;
 }
 
 /* An ALU instruction that writes the PC: a return, or a jump through a table. */
@@ -141,8 +142,8 @@ static AddressForm set_address(const Site *site) {
     const Instruction *instruction = site->instruction;
     Op *op = site->op;
     if (instruction->operand == OPERAND_IMMEDIATE) {
-        op->immediate = bias_of(site, op->rn) +
-                        (instruction->descends ? 0 - instruction->immediate : instruction->immediate);
+        op->immediate = bias_of(site, op->rn) + (instruction->descends ? 0 - instruction->immediate
+                                                                       : instruction->immediate);
         return !instruction->write_back ? AT_OFFSET : instruction->pre_index ? AT_BEFORE : AT_AFTER;
     }
     set_register_operand(site);
@@ -175,11 +176,15 @@ static Kind translate_transfer(const Site *site) {
     if (instruction->rd == PC) {
         if (!loads || instruction->size != 4 || form == AT_BEFORE)
             return KIND_EXACT;
-        return form == AT_OFFSET ? KIND_LDR_PC_OFFSET : form == AT_AFTER ? KIND_LDR_PC_AFTER : KIND_LDR_PC_ANY;
+        return form == AT_OFFSET  ? KIND_LDR_PC_OFFSET
+               : form == AT_AFTER ? KIND_LDR_PC_AFTER
+                                  : KIND_LDR_PC_ANY;
     }
     if (loads && form == AT_OFFSET && fold_literal(site))
         return KIND_LITERAL;
-    Kind bytes = !loads ? KIND_STRB_OFFSET : instruction->is_signed ? KIND_LDRSB_OFFSET : KIND_LDRB_OFFSET;
+    Kind bytes = !loads                   ? KIND_STRB_OFFSET
+                 : instruction->is_signed ? KIND_LDRSB_OFFSET
+                                          : KIND_LDRB_OFFSET;
     return bytes + instruction->size / 2 * AT_COUNT + form;
 }
 
@@ -189,12 +194,14 @@ static Kind translate_multiple(const Site *site) {
     bool loads = instruction->form == FORM_LOAD_MULTIPLE;
     u32 list = instruction->immediate, base = 1u << instruction->rn;
     bool stores_new_base = !loads && instruction->write_back && list & base && list & (base - 1);
-    if (!list || instruction->privileged || instruction->rn == PC || stores_new_base || (!loads && list >> PC))
+    if (!list || instruction->privileged || instruction->rn == PC || stores_new_base ||
+        (!loads && list >> PC))
         return KIND_EXACT;
     int bytes = 4 * (int)count_bits(list);
     op->rd = (u8)count_bits(list);
     op->list = list & ~(1u << PC);
-    op->lowest = (i8)((instruction->descends ? -bytes : 0) + 4 * (instruction->pre_index != instruction->descends));
+    op->lowest = (i8)((instruction->descends ? -bytes : 0) +
+                      4 * (instruction->pre_index != instruction->descends));
     op->moved = (i8)(!instruction->write_back ? 0 : instruction->descends ? -bytes : bytes);
     return !loads ? KIND_STM : list >> PC ? KIND_LDM_PC : KIND_LDM;
 }
@@ -217,28 +224,21 @@ static Kind translate_instruction(const Site *site) {
         return KIND_NOTHING;
     }
     switch (instruction->form) {
-    case FORM_ALU:
-        return translate_alu(site);
+    case FORM_ALU: return translate_alu(site);
     case FORM_MULTIPLY:
-    case FORM_MULTIPLY_LONG:
-        return translate_multiply(site);
+    case FORM_MULTIPLY_LONG: return translate_multiply(site);
     case FORM_READ_PSR:
-    case FORM_WRITE_PSR:
-        return translate_psr(site);
+    case FORM_WRITE_PSR: return translate_psr(site);
     case FORM_LOAD:
-    case FORM_STORE:
-        return translate_transfer(site);
+    case FORM_STORE: return translate_transfer(site);
     case FORM_LOAD_MULTIPLE:
-    case FORM_STORE_MULTIPLE:
-        return translate_multiple(site);
-    case FORM_BRANCH:
-        return translate_branch(site);
+    case FORM_STORE_MULTIPLE: return translate_multiple(site);
+    case FORM_BRANCH: return translate_branch(site);
     case FORM_EXCHANGE:
         site->op->rn = instruction->rm;
         site->op->immediate = bias_of(site, instruction->rm);
         return KIND_EXCHANGE;
-    default:
-        return KIND_EXACT;
+    default: return KIND_EXACT;
     }
 }
 
@@ -246,20 +246,14 @@ static Kind translate_instruction(const Site *site) {
 static unsigned slowest_gap(const Instruction *instruction, const Op *op) {
     unsigned access = instruction->size == 4 ? SLOWEST_WORD : SLOWEST_FIRST_ACCESS;
     switch (instruction->form) {
-    case FORM_ALU:
-        return instruction->operand == OPERAND_REGISTER_SHIFT;
+    case FORM_ALU: return instruction->operand == OPERAND_REGISTER_SHIFT;
     case FORM_MULTIPLY:
-    case FORM_MULTIPLY_LONG:
-        return SLOWEST_MULTIPLY;
-    case FORM_LOAD:
-        return access + 1;
-    case FORM_STORE:
-        return instruction->size == 4 ? SLOWEST_NEXT_WORD : SLOWEST_NEXT_ACCESS;
+    case FORM_MULTIPLY_LONG: return SLOWEST_MULTIPLY;
+    case FORM_LOAD: return access + 1;
+    case FORM_STORE: return instruction->size == 4 ? SLOWEST_NEXT_WORD : SLOWEST_NEXT_ACCESS;
     case FORM_LOAD_MULTIPLE:
-    case FORM_STORE_MULTIPLE:
-        return access + (op->rd - 1u) * SLOWEST_NEXT_WORD + 1;
-    default:
-        return 0;
+    case FORM_STORE_MULTIPLE: return access + (op->rd - 1u) * SLOWEST_NEXT_WORD + 1;
+    default: return 0;
     }
 }
 
@@ -291,7 +285,8 @@ static bool is_observed(const CodeSource *source, unsigned index) {
 
 void translate(const CodeSource *source, unsigned index, Op *op) {
     unsigned size = source_opcode_size(source);
-    *op = (Op){.kind = KIND_EXACT, .plain = KIND_EXACT, .index = (u16)index, .condition = IF_ALWAYS};
+    *op =
+        (Op){.kind = KIND_EXACT, .plain = KIND_EXACT, .index = (u16)index, .condition = IF_ALWAYS};
     if (is_at_edge(source, source->start + index * size)) {
         op->reach = UNREACHABLE;
         return;

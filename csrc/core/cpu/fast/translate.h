@@ -11,7 +11,7 @@ typedef struct {
     u32 start;        /* of the page, in the region */
     u32 base;         /* the region's address */
     bool thumb;
-    bool constant;        /* its words can be read once and for all */
+    bool constant;       /* its words can be read once and for all */
     const Gba *debugged; /* the machine whose execution watches apply, or NULL */
 } CodeSource;
 
