@@ -2,6 +2,9 @@
 @
 @ The size is checked only between blocks, so a last block that is too long is written whole;
 @ Advance Wars depends on it. The halfword forms never write a last odd byte.
+@
+@ PeterLemon's ROMs time each call on one stream, and Huffman on two. The costs below add up to those
+@ totals; how they divide among the kinds of block is an estimate.
 
 #include "bios.inc"
 

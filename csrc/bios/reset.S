@@ -111,13 +111,14 @@
     clear_memory RESET_IWRAM, IWRAM, SYSTEM_AREA - IWRAM
 .endm
 
-@ With one flag set, the hardware takes 202 cycles besides clearing a memory, and 292, 341 and 379
-@ for the serial, sound and other registers. How much of that is common to all is an estimate.
+@ With one flag set, the hardware takes 202 cycles besides clearing a memory, and 292 and 341 for the
+@ serial and sound registers. With the others, it stops timer 0 when that has counted 427 from just
+@ before the call. How much of this is common to all flags is an estimate.
     .equ COMMON_PAD, 90
     .equ MEMORY_PAD, 68
     .equ SERIAL_PAD, 142
     .equ SOUND_PAD, 179
-    .equ OTHERS_PAD, 228
+    .equ OTHERS_PAD, 229
 
 function register_ram_reset
     spend_looping COMMON_PAD, r1

@@ -22,6 +22,12 @@ function sound_bias
     spend_looping 8 * 4, r1
     b 1b
 
+@ Ends just after line 159 begins. The hardware polls too, so its end is known only to a few cycles.
+function sound_driver_init
+    bl driver_init
+    spend 6
+    b swi_return
+
 @ Goes on to the C function `body` with the work area in r0 and the call's argument in r1, if the
 @ area's first word is DRIVER_READY or at most `busy` above it. Otherwise the call costs `idle`.
 .macro driver_call name, body, idle, busy=0
@@ -56,7 +62,7 @@ function sound_driver_vsync_on
 
 @ The 36 functions belong to the undocumented music player. Each entry only reports this call.
 function sound_get_jump_list
-    adr r3, jump_list_entry
+    adr r3, missing_player_function
     mov r1, #36
 1:  str r3, [r0], #4
     spend 27
@@ -65,7 +71,7 @@ function sound_get_jump_list
     spend 3
     bx lr
 
-jump_list_entry:
+function missing_player_function
     mov r2, #0x2A
     b report_unimplemented
 

@@ -47,6 +47,7 @@ static const uint16_t samples_per_frame[] = {96,  132, 176, 224, 264, 304,
 enum { RATE_COUNT = sizeof samples_per_frame / sizeof *samples_per_frame };
 
 int divide(int number, int divisor);
+void missing_player_function(void);
 
 static void clear_words(void *start, size_t bytes) {
     for (size_t i = 0; i < bytes / 4; i++)
@@ -123,6 +124,8 @@ void driver_init(SoundArea *area) {
     DMA2SAD = (uintptr_t)area->left;
     DMA2DAD = (uintptr_t)&FIFO_B;
     clear_words(area, offsetof(SoundArea, right));
+    for (int i = 0; i < PLAYER_HOOKS; i++) // calling a null pointer would reset the console
+        area->player_hooks[i] = missing_player_function;
     SOUND_AREA = area;
     driver_set_mode(area, DEFAULT_MODE);
 }

@@ -11,6 +11,7 @@
 enum {
     DRIVER_READY = 0x68736D53, // one more while a call is at work on the area
     MAX_CHANNELS = 12,
+    PLAYER_HOOKS = 5,
     BUFFER_SAMPLES = 1584,
     POSITION_FRACTION_BITS = 23,
 };
@@ -61,7 +62,8 @@ typedef struct {
     void (*run_player)(void *player);
     void *player;
     void (*run_tone_channels)(void);
-    uint32_t player_hooks[9];
+    void (*player_hooks[PLAYER_HOOKS])(void);
+    uint32_t reserved[4];
     Channel channels[MAX_CHANNELS];
     int8_t right[BUFFER_SAMPLES], left[BUFFER_SAMPLES];
 } SoundArea;

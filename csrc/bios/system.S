@@ -22,7 +22,7 @@ function intr_wait
 1:  strb r3, [r12, #HALTCNT]
     bl take_wait_flags
     beq 1b
-2:  spend 4
+2:  spend 3                         @ the mGBA suite's timer tests measure from the wake to here
     b swi_return
 
 @ Moves the wanted flags from WAIT_FLAGS to r0, setting Z if there are none, and leaves IME set.

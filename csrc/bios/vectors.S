@@ -84,7 +84,7 @@ calls:
     .word bit_unpack, lz77_to_bytes, lz77_to_halfwords, huffman                     @ 0x10
     .word run_length_to_bytes, run_length_to_halfwords                              @ 0x14
     .word diff8_to_bytes, diff8_to_halfwords, diff16                                @ 0x16
-    .word sound_bias, driver_init, sound_driver_mode                                @ 0x19
+    .word sound_bias, sound_driver_init, sound_driver_mode                          @ 0x19
     .word sound_driver_main, sound_driver_vsync, sound_channel_clear                @ 0x1C
     .word midi_key_to_freq                                                          @ 0x1F
     .rept 5                                                                         @ 0x20

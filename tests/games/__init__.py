@@ -1,0 +1,1 @@
+"""Guest programs that do what commercial games are known to do. README.md lists the behaviours."""
