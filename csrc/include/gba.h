@@ -448,7 +448,8 @@ typedef enum {
     GBA_TRIGGER_KINDS,
 } GbaTriggerKind;
 
-/* Fields that a kind does not use are 0. An address may be in a mirror. */
+/* Fields that a kind does not use are 0. An address may be in a mirror. A WRITE with a `value` of 1
+ * passes over writes that change nothing. */
 typedef struct {
     GbaTriggerKind kind;
     uint32_t start, size, value;

@@ -4,7 +4,7 @@ A trigger is a description. Its names and pointers are resolved when it is armed
 """
 
 import operator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numpy.typing import DTypeLike
@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 from gbaemu import _core
 from gbaemu._errors import AddressError
 from gbaemu._integers import WORD, integer, integer_dtype, value_of
-from gbaemu._memory import Addr
+from gbaemu._memory import Addr, describe
 
 if TYPE_CHECKING:
     from gbaemu._gba import GBA
@@ -57,11 +57,15 @@ class Trigger:
             object.__setattr__(self, name, value)
 
     def __repr__(self) -> str:
-        arguments = [
-            f"0x{value:08X}" if field.name == "addr" and isinstance(value, int) else repr(value)
-            for field in fields(self)
-            if (value := getattr(self, field.name)) != field.default
-        ]
+        arguments = []
+        for parameter in fields(self):
+            value = getattr(self, parameter.name)
+            if parameter.name == "addr":
+                arguments.append(describe(value))
+            elif value != parameter.default:
+                arguments.append(
+                    f"{parameter.name}={value!r}" if parameter.kw_only else repr(value)
+                )
         return f"{type(self).__name__}({', '.join(arguments)})"
 
 
@@ -133,17 +137,20 @@ class Read(_Access):
         return self._compile_as(_core.TRIGGER_READ, gba)
 
 
+@dataclass(frozen=True, repr=False)
 class Write(_Access):
     """Fires after the CPU, a DMA or the BIOS has written any of the `size` bytes at `addr`.
 
     `size` defaults to the symbol's; without one, any access that includes `addr` counts. It fires
-    even if the value stays the same.
+    even if the value stays the same, unless `changed` is true.
     """
 
     __module__ = "gbaemu"
 
+    changed: bool = field(default=False, kw_only=True)
+
     def _compile(self, gba: "GBA") -> Compiled:
-        return self._compile_as(_core.TRIGGER_WRITE, gba)
+        return self._compile_as(_core.TRIGGER_WRITE, gba)._replace(value=bool(self.changed))
 
 
 @dataclass(frozen=True, repr=False)

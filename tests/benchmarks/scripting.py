@@ -65,10 +65,11 @@ def hit_costs():
     def nothing(event):
         pass
 
-    def looping(trigger=None, callback=None, others=0):
+    def looping(trigger=None, callback=None, others=0, view=False):
         gba = GBA(rom_path("scripting/accesses"))
         gba.mem.u32["mailbox_entry"] = gba.symbols["finish"].address
         gba.step()
+        gba.kept_view = gba.mem.iwram if view else None  # the core must look for writes through it
         for i in range(others):
             gba.watch(Write(0x02000000 + 4 * i, 4))
         if trigger:
@@ -88,6 +89,7 @@ def hit_costs():
         "Exec, recorded": looping(execute),
         "Write, callback": looping(write, nothing),
         "Exec, callback": looping(execute, nothing),
+        "Write, callback, with a live view": looping(write, nothing, view=True),
         "an empty Python call": empty_calls,
         "gba.call of a short function": lambda count: [plain(1) for _ in range(count // 100)],
     }

@@ -64,6 +64,14 @@ def test_write_stops_after_the_instruction_and_tells_who_wrote_what(bare):
     assert "(store16)" in str(hit)
 
 
+def test_a_write_of_the_same_value_fires_unless_only_changes_are_asked_for(bare):
+    every, changed = bare.watch(Write("hp")), bare.watch(Write("hp", changed=True))
+    for value in (0, 0x9_0000, 7, 7):
+        bare.call("store32", "hp", value)
+    assert (every.count, [event.new for event in changed.events]) == (4, [7])
+    assert repr(changed.trigger) == "Write('hp', changed=True)"
+
+
 def test_a_neighbour_in_the_same_word_does_not_fire(bare):
     assert events_of(bare, Write("hp"), "store16", "mp", 1) == []
     assert events_of(bare, Read("mp"), "load16", "hp") == []

@@ -67,6 +67,8 @@ static void report(Gba *gba, GbaTriggerKind kind, const Access *access) {
             first = MAX(first, watch->first);
             last = MIN(last, watch->last);
         }
+        if (watch->trigger.value && !bytes_of(access->before ^ access->after, first, last))
+            continue;
         GbaEvent event = event_now(gba, access->source);
         event.address = first;
         event.size = (u8)(last - first + 1);
