@@ -15,6 +15,7 @@ from gbaemu._buttons import parse_masks
 from gbaemu._errors import AddressError
 from gbaemu._gba import GBA, parse_count
 from gbaemu._memory import Addr, Shape, guest_dtype, parse_shape
+from gbaemu._scripting import Trigger
 from gbaemu._state import StateSource
 from gbaemu._symbols import parse_address
 
@@ -49,7 +50,9 @@ class Batch(Sequence[GBA]):
 
     def _hire(self, n: int, threads: int | None) -> None:
         self._threads_asked = threads
-        self._threads = min(n, _usable_cores() if threads is None else operator.index(threads))
+        if threads is not None and not 1 <= operator.index(threads) <= _core.THREAD_LIMIT:
+            raise ValueError(f"threads must be from 1 to {_core.THREAD_LIMIT}, not {threads}")
+        self._threads = int(min(n, threads or _usable_cores(), _core.THREAD_LIMIT))
         self._crew = _core.Crew(self._threads)
 
     @property
@@ -175,6 +178,14 @@ class Batch(Sequence[GBA]):
             base, size, len(chain), *chain, *[0] * (_core.POINTER_LIMIT - len(chain))
         )
 
+    def _follow(self, triggers: Sequence[Trigger]) -> None:
+        """Replace the triggers whose hits `_run` reports, at most 32. They outlast loaded states.
+
+        A pointer in a trigger's address is followed now.
+        """
+        for member in self:
+            member._set_tripwires(*(trigger._compile(member) for trigger in triggers))
+
     def _run(self, frames: int | NDArray[np.integer[Any]], **job: Any) -> Any:
         """Step, observe and read all members in one call, and return the pictures or None.
 
@@ -190,7 +201,7 @@ class Batch(Sequence[GBA]):
             variables: Descriptions from `_variable`, joined.
             values: (n, rows) of a packed structured dtype, or of bytes: the variables after each
                 frame. The last row always has the final values, and what is unmapped reads as 0.
-            hits: uint32 (n, rows): bit i is set if trigger i of `GBA._set_tripwires` fired in that
+            hits: uint32 (n, rows): bit i is set if trigger i of `_follow` fired in that
                 frame or, for Equals, holds at its end. The last row gathers all later frames.
             rows: Of `values` and `hits`; 1 by default.
             strict: Raise AddressError if a variable is unmapped at the end.

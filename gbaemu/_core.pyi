@@ -17,6 +17,7 @@ _Addr = SupportsIndex | str
 _Array = TypeVar("_Array", bound=NDArray[Any])
 
 MAX_COUNT: Final[int]
+THREAD_LIMIT: Final[int]
 POINTER_LIMIT: Final[int]
 DRAW_NONE: Final[int]
 DRAW_LAST: Final[int]
@@ -233,7 +234,7 @@ class Machine:
     def load_state(self, state: StateSource, *, check_rom: bool = True) -> None: ...
     def _snapshot(self) -> State: ...
 
-    # batch.c
+    # tripwires.c
     def _set_tripwires(self, *triggers: tuple[int, int, int, int, bytes]) -> None: ...
 
     # memory.c

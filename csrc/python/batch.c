@@ -179,17 +179,24 @@ static void set_paused(Call *call, bool paused) {
         machine_of(call, i)->paused = paused;
 }
 
+/* Every member's calls are made, so that no recording misses a frame because of another member's
+ * exception. The first exception is the one raised. */
 static int call_python(Call *call) {
+    PyObject *type = NULL, *error = NULL, *traceback = NULL;
     set_paused(call, true);
-    int status = 0;
-    for (size_t i = 0; status >= 0 && i < call->count; i++) {
+    for (size_t i = 0; i < call->count; i++) {
         Member *member = &call->members[i];
-        if (member->frames)
-            status = machine_attend(machine_of(call, i), member->due);
+        if (member->frames && machine_attend(machine_of(call, i), member->due) < 0) {
+            if (type)
+                PyErr_Clear();
+            else
+                PyErr_Fetch(&type, &error, &traceback);
+        }
         member->due = 0;
     }
     set_paused(call, false);
-    return status < 0 ? -1 : 0;
+    PyErr_Restore(type, error, traceback);
+    return type ? -1 : 0;
 }
 
 static int check_signals(Call *call) {
@@ -297,38 +304,6 @@ static PyObject *crew_run(Crew *self, PyObject *args, PyObject *keywords) {
     return pictures;
 }
 
-/* ---- Tripwires ---- */
-
-static int add_tripwire(Storage *storage, PyObject *description) {
-    GbaTrigger trigger = {0};
-    int kind;
-    if (!PyArg_ParseTuple(description, "iIIIy", &kind, &trigger.start, &trigger.size,
-                          &trigger.value, &trigger.text))
-        return -1;
-    trigger.kind = (GbaTriggerKind)kind;
-    GbaWatch *watch = gba_watch_new(&trigger, 0, 0, NULL);
-    if (watch)
-        storage->tripwires[storage->tripwire_count++] = watch;
-    if (watch && gba_watch_arm(watch, storage->gba))
-        return 0;
-    PyErr_NoMemory();
-    return -1;
-}
-
-static PyObject *set_tripwires(Machine *self, PyObject *args) {
-    Py_ssize_t count = PyTuple_Size(args);
-    if (count > TRIPWIRE_LIMIT)
-        return PyErr_Format(PyExc_ValueError, "a batch follows at most %d triggers, not %zd",
-                            TRIPWIRE_LIMIT, count);
-    if (!machine_idle(self))
-        return NULL;
-    storage_drop_tripwires(self->storage);
-    for (Py_ssize_t i = 0; i < count; i++)
-        if (add_tripwire(self->storage, PyTuple_GetItem(args, i)) < 0)
-            return NULL;
-    return none();
-}
-
 /* ---- The type ---- */
 
 static PyObject *crew_new(PyTypeObject *type, PyObject *args, PyObject *keywords) {
@@ -367,15 +342,10 @@ static PyType_Slot slots[] = {
 static PyType_Spec spec = {"gbaemu._core.Crew", sizeof(Crew), 0, Py_TPFLAGS_DEFAULT, slots};
 
 static int setup(PyObject *module) {
-    if (PyModule_AddIntMacro(module, POINTER_LIMIT) < 0)
+    if (PyModule_AddIntMacro(module, POINTER_LIMIT) < 0 ||
+        PyModule_AddIntMacro(module, THREAD_LIMIT) < 0)
         return -1;
     return module_add_type(module, &spec, NULL);
 }
 
-static PyMethodDef methods[] = {
-    {"_set_tripwires", METHOD(set_tripwires), METH_VARARGS,
-     "Replace the triggers whose hits a batch reports. They never stop a run."},
-    {0},
-};
-
-const Part batch_part = {.methods = methods, .setup = setup};
+const Part batch_part = {.setup = setup};

@@ -10,6 +10,7 @@
     X(frame)                                                                                       \
     X(frame_explain)                                                                               \
     X(screen)                                                                                      \
+    X(tripwires)                                                                                   \
     X(batch)                                                                                       \
     X(state)                                                                                       \
     X(cart)                                                                                        \

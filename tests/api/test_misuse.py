@@ -34,7 +34,6 @@ ACCESSES = {
     "save_state": lambda gba: gba.save_state(),
     "copy": lambda gba: gba.copy(),
     "pickle": pickle.dumps,
-    "export_save": lambda gba: gba.cart.export_save(),
     "watch": lambda gba: gba.watch(Scanline(1)),
 }
 

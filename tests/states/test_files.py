@@ -98,7 +98,7 @@ def test_a_newer_state():
     ids=["raw", "png", "gzip", "battery save"],
 )
 def test_a_state_of_another_emulator(data, name):
-    refused(data, f"not a gbaemu state.*(?<={name})")
+    refused(data, f"not a gbaemu state.*{name}")
 
 
 def test_a_state_that_unpacks_past_the_limit():
