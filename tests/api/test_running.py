@@ -187,7 +187,7 @@ def test_lagged_tells_whether_the_game_read_the_keys():
 
 
 def test_reset_is_a_power_cycle():
-    gba, fresh = GBA(arm_program(MOV_R0_1)), GBA(arm_program(MOV_R0_1))
+    gba, fresh = GBA(DEMO_ROM), GBA(DEMO_ROM)
     gba.step(3)
     gba.mem.ewram[5] = 1
     gba.reset()

@@ -1,7 +1,7 @@
 """The time of saving and loading a state beside mGBA's raw calls, and the cost of keeping many."""
 
 import time
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from tests.benchmarks.harness import FIRST_FRAME, game_parser, markdown_table, parse_games
 from tests.benchmarks.memory import MIB, in_new_process, resident_bytes
@@ -9,23 +9,16 @@ from tests.benchmarks.memory import MIB, in_new_process, resident_bytes
 ROUNDS, KEPT = 300, 1000
 
 
-def median_call(action, before):
-    """Microseconds of `action`, timed alone. A frame runs between calls, as in a search."""
-    times = []
+def median_times(game, calls):
+    """Microseconds of each (machine, action), in turns and after a frame, as in a search."""
+    times = [[] for _ in calls]
     for frame in range(ROUNDS):
-        before(frame)
-        start = time.perf_counter()
-        action()
-        times.append(time.perf_counter() - start)
-    return sorted(times)[ROUNDS // 2] * 1e6
-
-
-def call_times(machine, game, save):
-    def play(frame):
-        machine.play(game.inputs[FIRST_FRAME + frame :][:1])
-
-    state = machine.save_state()
-    return median_call(save, play), median_call(lambda: machine.load_state(state), play)
+        for (machine, action), taken in zip(calls, times, strict=True):
+            machine.play(game.inputs[FIRST_FRAME + frame :][:1])
+            start = time.perf_counter()
+            action()
+            taken.append(time.perf_counter() - start)
+    return [median(taken) * 1e6 for taken in times]
 
 
 def keep_many(game):
@@ -42,9 +35,11 @@ def keep_many(game):
 
 def measure(game):
     gba, mgba = game.gbaemu(), game.mgba()
-    buffer = mgba.save_state()
-    save, load = call_times(gba, game, gba.save_state)
-    their_save, their_load = call_times(mgba, game, lambda: mgba.save_state(buffer))
+    state, buffer = gba.save_state(), mgba.save_state()
+    saves = [(gba, gba.save_state), (mgba, lambda: mgba.save_state(buffer))]
+    save, their_save = median_times(game, saves)
+    loads = [(gba, lambda: gba.load_state(state)), (mgba, lambda: mgba.load_state(buffer))]
+    load, their_load = median_times(game, loads)
     kept_time, kept_bytes = in_new_process(keep_many, game)
     return {
         "Save, µs": save,

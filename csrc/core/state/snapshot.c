@@ -11,7 +11,8 @@
 
 enum {
     PAGE_BYTES = 4096,
-    PAGE_LIMIT = (sizeof(Hardware) + PAGE_BYTES - 1) / PAGE_BYTES,
+    PART_COUNT = 4,
+    PAGE_LIMIT = sizeof(Hardware) / PAGE_BYTES + PART_COUNT,
 };
 
 typedef struct {
@@ -19,39 +20,68 @@ typedef struct {
     _Alignas(16) u8 bytes[PAGE_BYTES];
 } Page;
 
+/* Where a page's bytes lie in the hardware. */
+typedef struct {
+    u32 offset, size;
+} Extent;
+
+/* A page of zeros is NULL, and so is one that is left out, whose size is 0. */
 struct GbaSnapshot {
-    size_t size; /* the save memory that the chip does not use is left out */
     Page *pages[PAGE_LIMIT];
+    Extent extents[PAGE_LIMIT];
 };
 
-static size_t page_size(size_t total, size_t index) {
-    size_t start = index * PAGE_BYTES;
-    return start < total ? MIN(total - start, (size_t)PAGE_BYTES) : 0;
+static const u8 *bytes_of(const Page *page) {
+    static _Alignas(64) const u8 zeros[PAGE_BYTES];
+    return page ? page->bytes : zeros;
 }
 
-static Page *share_or_copy(const u8 *bytes, size_t size, Page *candidate) {
+/* Gives a part of the hardware the pages for its `capacity`, of which `size` bytes are kept. */
+static Extent *lay_out_part(Extent *next, size_t offset, size_t size, size_t capacity) {
+    for (size_t at = 0; at < capacity; at += PAGE_BYTES)
+        *next++ = (Extent){(u32)(offset + at), at < size ? (u32)MIN(size - at, PAGE_BYTES) : 0};
+    return next;
+}
+
+/* Left out are the pixels that were not drawn, and the save memory that the chip does not have.
+ * The completed picture has the same pages in either buffer, so that a still screen is shared. */
+static void lay_out(const Hardware *hw, Extent *next) {
+    const Pictures *pictures = &hw->pictures;
+    size_t picture = sizeof *pictures->pixels, line = sizeof **pictures->pixels;
+    size_t pixels = offsetof(Hardware, pictures.pixels), rest = pixels + 2 * picture;
+    size_t end = offsetof(Hardware, save) + cart_save_size(&hw->cart);
+    next = lay_out_part(next, 0, pixels, pixels);
+    next = lay_out_part(next, pixels + pictures->front * picture, pictures->has_screen * picture,
+                        picture);
+    next = lay_out_part(next, pixels + !pictures->front * picture, pictures->lines_drawn * line,
+                        picture);
+    lay_out_part(next, rest, end - rest, sizeof *hw - rest);
+}
+
+/* False when memory runs out. */
+static bool share_or_copy(Page **page, const u8 *bytes, size_t size, Page *candidate) {
     if (candidate && memcmp(candidate->bytes, bytes, size) == 0) {
         atomic_fetch_add_explicit(&candidate->users, 1, memory_order_relaxed);
-        return candidate;
+        *page = candidate;
+    } else if (memcmp(bytes_of(NULL), bytes, size) != 0) {
+        if (!(*page = malloc(sizeof **page)))
+            return false;
+        atomic_init(&(*page)->users, 1);
+        memcpy((*page)->bytes, bytes, size);
     }
-    Page *page = malloc(sizeof *page);
-    if (page) {
-        atomic_init(&page->users, 1);
-        memcpy(page->bytes, bytes, size);
-    }
-    return page;
+    return true;
 }
 
 static GbaSnapshot *take(const Hardware *hw, const GbaSnapshot *similar) {
     GbaSnapshot *snapshot = calloc(1, sizeof *snapshot);
     if (!snapshot)
         return NULL;
-    snapshot->size = offsetof(Hardware, save) + cart_save_size(&hw->cart);
-    for (size_t i = 0, size; (size = page_size(snapshot->size, i)); i++) {
-        bool comparable = similar && page_size(similar->size, i) == size;
-        snapshot->pages[i] = share_or_copy((const u8 *)hw + i * PAGE_BYTES, size,
-                                           comparable ? similar->pages[i] : NULL);
-        if (!snapshot->pages[i]) {
+    lay_out(hw, snapshot->extents);
+    for (size_t i = 0; i < PAGE_LIMIT; i++) {
+        Extent at = snapshot->extents[i];
+        Page *candidate = similar && similar->extents[i].size >= at.size ? similar->pages[i] : NULL;
+        if (at.size &&
+            !share_or_copy(&snapshot->pages[i], (const u8 *)hw + at.offset, at.size, candidate)) {
             gba_snapshot_free(snapshot);
             return NULL;
         }
@@ -60,8 +90,10 @@ static GbaSnapshot *take(const Hardware *hw, const GbaSnapshot *similar) {
 }
 
 static void unpack(const GbaSnapshot *snapshot, Hardware *hw) {
-    for (size_t i = 0, size; (size = page_size(snapshot->size, i)); i++)
-        memcpy((u8 *)hw + i * PAGE_BYTES, snapshot->pages[i]->bytes, size);
+    for (size_t i = 0; i < PAGE_LIMIT; i++) {
+        Extent at = snapshot->extents[i];
+        memcpy((u8 *)hw + at.offset, bytes_of(snapshot->pages[i]), at.size);
+    }
 }
 
 GbaSnapshot *gba_snapshot_take(const Gba *gba, const GbaSnapshot *similar) {
@@ -74,8 +106,9 @@ void gba_snapshot_restore(Gba *gba, const GbaSnapshot *snapshot) {
 }
 
 void gba_snapshot_free(GbaSnapshot *snapshot) {
-    for (size_t i = 0; i < PAGE_LIMIT && snapshot->pages[i]; i++)
-        if (atomic_fetch_sub_explicit(&snapshot->pages[i]->users, 1, memory_order_acq_rel) == 1)
+    for (size_t i = 0; i < PAGE_LIMIT; i++)
+        if (snapshot->pages[i] &&
+            atomic_fetch_sub_explicit(&snapshot->pages[i]->users, 1, memory_order_acq_rel) == 1)
             free(snapshot->pages[i]);
     free(snapshot);
 }
