@@ -29,7 +29,7 @@ void cart_reset(Gba *gba) {
     cart->eeprom = (Eeprom){0};
     cart->gpio = (Gpio){0};
     /* A clock that was never fitted has no time to keep: the machine is then as good as new. */
-    rtc_power_cycle(&cart->rtc, cart->devices & GBA_DEVICE_RTC ? gba->hw.now : 0);
+    rtc_power_cycle(&cart->rtc, cart->devices & GBA_DEVICE_CLOCK ? gba->hw.now : 0);
     sensors_power_cycle(&cart->sensors);
 }
 
