@@ -66,7 +66,7 @@ ALWAYS_INLINE Pace take_jump(Runner *run) {
     if (UNLIKELY(timing->area == AREA_BIOS))
         gba->hw.bus.bios_latch = load32(gba->bios + ((from + 2 * timing->size) & ~3u));
     /* A load may just have filled the buffer, and taken the lead past the penalties' bits. */
-    i64 penalty = runner_penalty(run, MIN(runner_lead(run), 63));
+    i64 penalty = runner_penalty(run, MIN(runner_lead(run), 63)) & (target >= ROM_BASE);
     Time time = runner_time(run) + penalty + page->timing->refill;
     gba->hw.cpu.r[PC] = code_page_address(target);
     return land(run, op, page->timing, time);
