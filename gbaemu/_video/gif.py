@@ -62,9 +62,9 @@ class GifEncoder:
             return
         patch, offset = self._waiting
         delay = self._delay()
-        self._file.writelines(
-            GifImagePlugin.getdata(patch, offset, duration=delay * 10, include_color_table=True)
-        )
+        data = GifImagePlugin.getdata(patch, offset, duration=delay * 10, include_color_table=True)
+        self._file.writelines(data)
+        data.clear()  # Pillow keeps the list in a reference cycle
         self._written_time += delay
 
 
