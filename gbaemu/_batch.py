@@ -14,6 +14,7 @@ from gbaemu import _core
 from gbaemu._buttons import parse_masks
 from gbaemu._errors import AddressError
 from gbaemu._gba import GBA, parse_count
+from gbaemu._integers import WORD, integer
 from gbaemu._memory import Addr, Shape, guest_dtype, parse_shape
 from gbaemu._scripting import Trigger
 from gbaemu._state import StateSource
@@ -23,7 +24,6 @@ MEMBER_LIMIT = 16_384
 SKIP = -1  # as a member's number of frames: it takes no part
 
 _VARIABLE = struct.Struct(f"={3 + _core.POINTER_LIMIT}I")  # csrc/batch/job.h
-_ADDRESS_SPACE = 1 << 32
 _REGION_LIMIT = 32 << 20
 
 
@@ -43,16 +43,14 @@ class Batch(Sequence[GBA]):
     def __init__(self, gba: GBA, n: int, *, threads: int | None = None) -> None:
         if not isinstance(gba, GBA):
             raise TypeError(f"a Batch is made from a GBA, not {type(gba).__name__}")
-        if not 1 <= operator.index(n) <= MEMBER_LIMIT:
-            raise ValueError(f"a Batch has from 1 to {MEMBER_LIMIT:,} members, not {n}")
+        n = integer(n, "n", 1, MEMBER_LIMIT)
         self._hire(n, threads)
         self._members = tuple(gba.copy() for _ in range(n))
 
     def _hire(self, n: int, threads: int | None) -> None:
         self._threads_asked = threads
-        if threads is not None and not 1 <= operator.index(threads) <= _core.THREAD_LIMIT:
-            raise ValueError(f"threads must be from 1 to {_core.THREAD_LIMIT}, not {threads}")
-        self._threads = int(min(n, threads or _usable_cores(), _core.THREAD_LIMIT))
+        wanted = min(_usable_cores(), _core.THREAD_LIMIT) if threads is None else threads
+        self._threads = min(n, integer(wanted, "threads", 1, _core.THREAD_LIMIT))
         self._crew = _core.Crew(self._threads)
 
     @property
@@ -167,11 +165,11 @@ class Batch(Sequence[GBA]):
             base, offsets = address.base, address.offsets
         else:
             base = operator.index(addr)
-        if not 0 <= base < _ADDRESS_SPACE:
+        if not 0 <= base < WORD:
             raise AddressError("an address is from 0 to 0xFFFFFFFF")
         if size > _REGION_LIMIT:
             raise AddressError(f"no region of memory has {size:,} bytes")
-        chain = [offset % _ADDRESS_SPACE for offset in offsets]
+        chain = [offset % WORD for offset in offsets]
         if not chain:
             self[0]._read(base, size)  # says what is wrong before the array for all is made
         return _VARIABLE.pack(

@@ -2,7 +2,6 @@
 
 import copy
 import copyreg
-import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
@@ -27,6 +26,7 @@ from gbaemu._cpu import CPU
 from gbaemu._errors import BusyError, NoFrameError, StateError, WaitTimeout
 from gbaemu._files import StrPath
 from gbaemu._graphics import Frame, capture
+from gbaemu._integers import integer
 from gbaemu._io import IO
 from gbaemu._memory import Addr
 from gbaemu._pictures import notebook_bundle, save_picture
@@ -49,9 +49,7 @@ _PICKLE_VERSION = 1
 
 def parse_count(number: int, name: str) -> int:
     """Check a number of frames or instructions."""
-    if not 0 <= operator.index(number) <= _core.MAX_COUNT:
-        raise ValueError(f"{name} must be from 0 to {_core.MAX_COUNT}, not {number}")
-    return operator.index(number)
+    return integer(number, name, 0, _core.MAX_COUNT)
 
 
 class GBA(_core.Machine):

@@ -3,13 +3,13 @@
 import base64
 import html
 import io
-import operator
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gbaemu._files import StrPath, write_atomically
+from gbaemu._integers import integer
 
 SCALE_LIMIT = 32
 NOTEBOOK_SCALE = 2
@@ -31,8 +31,7 @@ def encode_picture(pixels: NDArray[np.uint8], scale: int = 1, suffix: str = ".pn
     """Return the file of a gray, RGB or RGBA array, with each pixel a square of `scale`."""
     from PIL import Image
 
-    if not 1 <= operator.index(scale) <= SCALE_LIMIT:
-        raise ValueError(f"scale must be from 1 to {SCALE_LIMIT}, not {scale}")
+    scale = integer(scale, "scale", 1, SCALE_LIMIT)
     kind = picture_format(suffix)
     image = Image.fromarray(pixels)
     file = io.BytesIO()
