@@ -66,3 +66,8 @@ class NoFrameError(GBAError, RuntimeError):
 
 class BusyError(GBAError, RuntimeError):
     """The machine is running: in another thread, or in the caller of this callback."""
+
+
+# Tracebacks and pickles name them as users import them.
+for _error in (GBAError, *GBAError.__subclasses__()):
+    _error.__module__ = "gbaemu"

@@ -155,8 +155,8 @@ class GBA(_core.Machine):
         left, patience = parse_count(n, "n"), parse_count(max_frames, "max_frames")
         if not self._run_instructions(left, patience):
             raise WaitTimeout(
-                f"the CPU executed no instruction in {patience} frames: it sleeps at "
-                f"pc=0x{self.cpu.pc:08X} in frame {self.frame_count}, and no interrupt wakes it"
+                f"the CPU executed no instruction within {patience} frames, as no interrupt woke "
+                f"it: {_scripting.whereabouts(self)}"
             )
 
     def press(self, buttons: Buttons, hold: int = 2, release: int = 2) -> None:

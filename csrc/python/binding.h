@@ -179,7 +179,8 @@ typedef enum { DRAW_NONE, DRAW_LAST, DRAW_ALL } Drawing;
 /* The counts go down as the run proceeds. */
 typedef struct {
     int64_t frames;       /* the run ends at this many frame ends */
-    int64_t instructions; /* or, if above 0, after this many instructions */
+    int64_t instructions; /* or, if above 0, after this many instructions, */
+    int64_t patience;     /* each of which sets `frames` to this again */
     Drawing drawing;
     const uint16_t *inputs; /* NULL, or the buttons of each frame */
 } Run;

@@ -50,6 +50,8 @@ static void run_slice(Gba *gba, Progress *progress, Drawing drawing, bool hooked
             progress->input_applied = false;
             progress->due |= hooked ? DUE_FRAME : 0;
         }
+        if (stops & GBA_STOP_INSTRUCTION)
+            run->frames = run->patience;
         if (progress->due || gba_log_count(gba) != printed || finished(run, by_instruction))
             return;
         if (stops & GBA_STOP_FRAME && stopwatch_read(&stopwatch) > SIGNAL_MICROSECONDS)
@@ -128,16 +130,16 @@ static PyObject *run_method(Machine *self, PyObject *const *args, Py_ssize_t cou
 
 static PyObject *run_instructions(Machine *self, PyObject *args) {
     long long count, max_frames;
-    if (!PyArg_ParseTuple(args, "LL", &count, &max_frames) || !machine_idle(self))
+    if (!PyArg_ParseTuple(args, "LL", &count, &max_frames))
         return NULL;
-    Run run = {.instructions = count, .drawing = DRAW_ALL};
-    /* Only a wait in which nothing at all executes has timed out. */
-    for (int64_t before = 0; run.instructions > 0 && run.instructions != before;) {
-        before = run.instructions;
-        run.frames = max_frames > 0 ? max_frames : 1;
-        if (machine_run(self, &run) == RUN_FAILED)
-            return NULL;
-    }
+    /* Even with no patience at all, a CPU that is awake must get to execute. */
+    int64_t patience = max_frames > 0 ? max_frames : 1;
+    Run run = {.frames = count > 0 ? patience : 0,
+               .instructions = count,
+               .patience = patience,
+               .drawing = DRAW_ALL};
+    if (machine_run(self, &run) == RUN_FAILED)
+        return NULL;
     return PyBool_FromLong(run.instructions <= 0);
 }
 

@@ -69,10 +69,9 @@ def test_step_instruction_waits_for_a_halted_cpu():
 
 def test_step_instruction_gives_up_on_a_cpu_that_nothing_wakes():
     gba = GBA(arm_program(SWI_HALT))
-    gba.step()
     with pytest.raises(WaitTimeout, match="3 frames"):
-        gba.step_instruction(max_frames=3)
-    assert gba.frame_count == 4
+        gba.step_instruction(1000, max_frames=3)
+    assert gba.frame_count == 3
 
 
 def test_max_frames_does_not_limit_a_cpu_that_is_working():
