@@ -17,13 +17,14 @@ from gbaemu._gba import GBA, parse_count
 from gbaemu._integers import WORD, integer
 from gbaemu._memory import Addr, Shape, guest_dtype, parse_shape
 from gbaemu._scripting import Trigger
-from gbaemu._state import StateSource
+from gbaemu._state import StateSource, check_pickle_version
 from gbaemu._symbols import parse_address
 
 MEMBER_LIMIT = 16_384
 SKIP = -1  # as a member's number of frames: it takes no part
 
 _VARIABLE = struct.Struct(f"={3 + _core.POINTER_LIMIT}I")  # csrc/batch/job.h
+_PICKLE_VERSION = 1
 _REGION_LIMIT = 32 << 20
 
 
@@ -147,9 +148,15 @@ class Batch(Sequence[GBA]):
     def __getstate__(self) -> dict[str, Any]:
         # The first member carries the ROM for all.
         states = [member._snapshot() for member in self[1:]]
-        return {"first": self[0], "states": states, "threads": self._threads_asked}
+        return {
+            "version": _PICKLE_VERSION,
+            "first": self[0],
+            "states": states,
+            "threads": self._threads_asked,
+        }
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
+        check_pickle_version(pickled, _PICKLE_VERSION, "Batch")
         self._hire(1 + len(pickled["states"]), pickled["threads"])
         self._members = tuple(pickled["first"].copy() for _ in range(1 + len(pickled["states"])))
         for member, state in zip(self[1:], pickled["states"], strict=True):

@@ -32,7 +32,7 @@ from gbaemu._memory import Addr
 from gbaemu._pictures import notebook_bundle, save_picture
 from gbaemu._recording.recorder import Recorder
 from gbaemu._scripting import CallResult, Event, LogRecord, Trigger, Watch
-from gbaemu._state import State, StateSource, bios_sha1, read_state
+from gbaemu._state import State, StateSource, bios_sha1, check_pickle_version, read_state
 from gbaemu._symbols import Symbols, SymbolSource, load_symbols, parse_address
 from gbaemu._video.video import Video
 
@@ -344,11 +344,7 @@ class GBA(_core.Machine):
         }
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
-        if pickled["version"] > _PICKLE_VERSION:
-            raise StateError(
-                f"this GBA was pickled by a newer gbaemu: its version is {pickled['version']}, and "
-                f"this one reads up to {_PICKLE_VERSION}"
-            )
+        check_pickle_version(pickled, _PICKLE_VERSION, "GBA")
         rom = Rom(pickled["rom"], pickled["multiboot"])
         self._assemble(rom, _core.Image(rom.data), load_bios(pickled["bios"]), pickled["audio"])
         _core.Machine.load_state(self, pickled["state"])

@@ -4,7 +4,7 @@ import hashlib
 import os
 import struct
 import zlib
-from typing import Self, final
+from typing import Any, Self, final
 
 from gbaemu import _core
 from gbaemu._bios import BIOS_SIZE, Bios, bios_image, builtin_bios
@@ -83,6 +83,15 @@ _core.bind(State=State, StateError=StateError)
 def bios_sha1(state: State) -> str:
     """Return the hash of the BIOS that the state was made with."""
     return state._bios if isinstance(state._bios, str) else state._bios.sha1
+
+
+def check_pickle_version(pickled: dict[str, Any], newest: int, kind: str) -> None:
+    """Refuse the pickled dictionary of a later release."""
+    if pickled["version"] > newest:
+        raise StateError(
+            f"this {kind} was pickled by a newer gbaemu: its version is {pickled['version']}, and "
+            f"this one reads up to {newest}"
+        )
 
 
 def seal(content: bytes, version: int = VERSION) -> bytes:
