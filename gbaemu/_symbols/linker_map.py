@@ -25,7 +25,7 @@ _OWN_SECTION = re.compile(
 )
 _DATA_SECTION = re.compile(r"\.(?:s?bss|data|rodata)\b|COMMON$")
 _SIGNS = re.compile(
-    rf"Linker script and memory map|^ ?\.\S+[ \t]+{_HEX}[ \t]+{_HEX}|^ {{16}}{_HEX} {{16}}\S",
+    rf"Linker script and memory map|^ ?\.\S+[ \t]+{_HEX}[ \t]+{_HEX}|^ {{16}}{_HEX} +\S",
     re.MULTILINE,
 )
 

@@ -4,7 +4,6 @@ import statistics
 import struct
 import tempfile
 import time
-import tracemalloc
 from functools import partial
 from pathlib import Path
 
@@ -125,10 +124,8 @@ def symbol_files(count):
     yield "pret", text("{0:08x} g 00000010 {1}\n")
     yield "nm", text("{0:08x} 00000010 T {1}\n")
     yield "no$gba", b"08000000 .thumb\n" + text("{0:08X} {1}\n")
-    yield (
-        "map",
-        text(" .text.{1}\n" + " " * 16 + "0x{0:08x} 0x10 a.o\n" + " " * 16 + "0x{0:08x}  {1}\n"),
-    )
+    section = f" .text          0x08000000 {16 * count:#x} main.o\n".encode()
+    yield "map", section + text(" " * 16 + "0x{0:08x}" + " " * 16 + "{1}\n")
 
 
 def symbol_costs(count):
@@ -139,17 +136,7 @@ def symbol_costs(count):
             start = time.process_time()
             assert len(GBA(DEMO_ROM, symbols=path).symbols) == count
             seconds = time.process_time() - start
-            yield f"{kind}, {count:,}", f"{seconds:.2f}", peak_mebibytes(path, count)
-
-
-def peak_mebibytes(path, count):
-    if count > 100_000:
-        return ""  # tracing a million symbols takes minutes
-    tracemalloc.start()
-    GBA(DEMO_ROM, symbols=path)
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    return peak >> 20
+            yield f"{kind}, {count:,}", f"{seconds:.2f}"
 
 
 def main():
@@ -170,7 +157,7 @@ def main():
         print(markdown_table(["Cost of", "ns"], rows), end="\n\n")
     if "symbols" in options.only:
         rows = [*symbol_costs(100_000), *symbol_costs(1_000_000)]
-        print(markdown_table(["Symbols", "seconds", "peak MiB"], rows))
+        print(markdown_table(["Symbols", "seconds"], rows))
 
 
 if __name__ == "__main__":

@@ -13,25 +13,9 @@ u32 debug_canonical(const Gba *gba, u32 address) {
     return at.region == GBA_REGION_NONE ? address : at.canonical;
 }
 
-static u8 peek_byte(Gba *gba, u32 address) {
-    GbaLocation at = gba_locate(gba, address);
-    if (at.region == GBA_REGION_NONE)
-        return 0;
-    if (at.region == GBA_REGION_IO)
-        return (u8)(gba_io_peek(gba, at.offset & ~1u) >> 8 * (at.offset & 1));
-    size_t size;
-    return gba_memory(gba, at.region, &size)[at.offset];
-}
-
 u32 debug_peek(Gba *gba, u32 address, unsigned size) {
-    GbaLocation at = gba_locate(gba, address);
-    if (at.region != GBA_REGION_NONE && at.region != GBA_REGION_IO && at.remaining >= size) {
-        size_t region_size;
-        return load_sized(gba_memory(gba, at.region, &region_size) + at.offset, size);
-    }
     u32 value = 0;
-    for (unsigned i = 0; i < size; i++)
-        value |= (u32)peek_byte(gba, address + i) << 8 * i;
+    gba_peek(gba, address, &value, size);
     return value;
 }
 
