@@ -146,6 +146,15 @@ def test_a_run_stops_between_two_units_of_a_dma(bare):
     assert bare.mem.view("buffer", "<u4", 4).tolist() == [2, 3, 5, 7]
 
 
+@pytest.mark.parametrize("word", [0, 1, 100, 198, 199])
+def test_one_word_of_a_long_dma_is_seen(bare, word):
+    source, destination = 0x02000000 + 4 * word, 0x06000000 + 4 * word
+    bare.mem.u32[source] = 7
+    for trigger in (Equals(destination, 7, "u4"), Write(destination + 3), Read(source + 3)):
+        events = events_of(bare, trigger, "dma_words", 0x02040000, 0x06020000, 200)
+        assert [event.new for event in events] == [7]
+
+
 def test_a_write_by_the_bios_names_its_caller(bare):
     (hit,) = events_of(bare, Write("buffer+4"), "bios_copy", "primes", "buffer", 8)
     assert (hit.source, hit.new, hit.caller) == ("bios", 3, address(bare, "bios_copy"))

@@ -79,6 +79,10 @@ bool debug_watches_code_in(const Gba *gba, u32 address, u32 size);
 /* With watches_code: the instruction is about to execute. A run that a stop request ends here
  * resumes without another call. */
 void debug_on_execute(Gba *gba, u32 address);
+/* Whether a watch may cover reads, or writes, of any of the `size` bytes at `address`. They lie in
+ * one region's storage, but may be in a mirror. */
+bool debug_watches_reads_in(const Gba *gba, u32 address, u32 size);
+bool debug_watches_writes_in(const Gba *gba, u32 address, u32 size);
 /* In a region of read_regions or write_regions. `address` is aligned, and may be in a mirror. */
 void debug_on_read(Gba *gba, u32 address, unsigned size, u32 value, unsigned master);
 void debug_before_write(Gba *gba, u32 address, unsigned size);

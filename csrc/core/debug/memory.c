@@ -41,6 +41,22 @@ static bool is_watched(const Gba *gba, GbaTriggerKind kind, u32 first, u32 last)
     return next_watch(gba, kind, first, last, &cursor);
 }
 
+static bool is_watched_at(const Gba *gba, GbaTriggerKind kind, u32 address, u32 size) {
+    u32 first = debug_canonical(gba, address);
+    return is_watched(gba, kind, first, first + size - 1);
+}
+
+bool debug_watches_reads_in(const Gba *gba, u32 address, u32 size) {
+    return bits(gba->debugger.read_regions, bus_area(address), 1) &&
+           is_watched_at(gba, GBA_TRIGGER_READ, address, size);
+}
+
+bool debug_watches_writes_in(const Gba *gba, u32 address, u32 size) {
+    return bits(gba->debugger.write_regions, bus_area(address), 1) &&
+           (is_watched_at(gba, GBA_TRIGGER_WRITE, address, size) ||
+            is_watched_at(gba, GBA_TRIGGER_EQUALS, address, size));
+}
+
 /* A watch reports the bytes of the access that it covers, so that the values are those of the
  * watched variable even when a wider store clears its neighbours too. */
 static void report(Gba *gba, GbaTriggerKind kind, const Access *access) {
