@@ -57,9 +57,7 @@ class Bench:
             stage = self._start(self._setup)
             play(stage, *args, **kwargs)
             self._machines.scenes[key] = stage.save_state()
-            self._running.pop()
-            stage.close()
-        del self._running[1:]  # scenes whose failure the test caught
+        self._stop(keep=1)
         gba = self._running[0][0]
         gba.load_state(self._machines.scenes[key])
         return gba
@@ -75,8 +73,13 @@ class Bench:
 
     def close(self) -> None:
         """Let go of the machines."""
-        while self._running:
-            self._running.pop()[0].close()
+        self._stop(keep=0)
+
+    def _stop(self, *, keep: int) -> None:
+        while len(self._running) > keep:
+            gba, recorder = self._running.pop()
+            recorder.close()  # the two refer to each other, which would delay their freeing
+            gba.close()
 
     def _start(self, setup: Setup) -> GBA:
         gba = self._machines.fresh(setup)
