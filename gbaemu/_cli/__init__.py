@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from importlib import metadata
 from typing import NoReturn
 
-from gbaemu._cli import info, play, run
+from gbaemu._cli import info, inspect, play, run
 from gbaemu._cli.terminal import Exit, say
 from gbaemu._errors import GBAError
 
-_COMMANDS = {"run": run, "info": info, "play": play}
+_COMMANDS = {"run": run, "info": info, "inspect": inspect, "play": play}
 
 
 class _Parser(argparse.ArgumentParser):

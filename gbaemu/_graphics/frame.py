@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, SupportsIndex
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from gbaemu import _core
+from gbaemu._extras import require
 from gbaemu._files import StrPath
 from gbaemu._graphics import sheets
 from gbaemu._graphics.colors import frozen
@@ -29,6 +30,9 @@ from gbaemu._graphics.recording import PALETTE_SIZE, Recording, pack, unpack
 from gbaemu._graphics.report import PixelReport
 from gbaemu._graphics.sprites import decode_sprites
 from gbaemu._pictures import SCALE_LIMIT, notebook_bundle, save_picture
+
+if TYPE_CHECKING:
+    from gbaemu._inspector.widget import Inspector
 
 
 class Frame(Immutable):
@@ -224,6 +228,25 @@ class Frame(Immutable):
         }
 
     # ---- Showing and storing ----
+
+    def inspect(
+        self,
+        tab: str = "layers",
+        *,
+        pixel: tuple[SupportsIndex, SupportsIndex] = (WIDTH // 2, HEIGHT // 2),
+        title: str = "",
+    ) -> "Inspector":
+        """Return a Jupyter widget that takes the frame apart. It needs the extra `notebook`.
+
+        Args:
+            tab: "layers", "sprites", "windows", "blending", "mosaic", "map" or "lines".
+            pixel: The (x, y) that is selected at first, and with it the line and the sprite.
+            title: Shown above the picture, as plain text.
+        """
+        require("anywidget", "notebook")
+        from gbaemu._inspector.widget import Inspector
+
+        return Inspector(self, tab, pixel, title)
 
     def screenshot(self, path: StrPath, *, scale: int = 1) -> None:
         """Write the picture as a PNG file, or in the format of another suffix."""
