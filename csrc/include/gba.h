@@ -274,6 +274,7 @@ typedef enum {
 
 /* A background as one line sees it. Offsets are in VRAM. */
 typedef struct {
+    unsigned layer;
     GbaBackgroundKind kind;
     int32_t width, height, bpp, priority;
     uint32_t map, tiles; /* a bitmap starts at `tiles` */

@@ -11,6 +11,7 @@ ALWAYS_INLINE GbaBackground describe_background(const GbaLine *line, unsigned y,
     u16 dispcnt = LINE_IO(line, DISPCNT), bgcnt = bgcnt_of(line->io, layer);
     unsigned mode = dispcnt_mode(dispcnt);
     GbaBackground bg = {
+        .layer = layer,
         .priority = (i32)bgcnt_priority(bgcnt),
         .map = bgcnt_map(bgcnt),
         .tiles = bgcnt_tiles(bgcnt),

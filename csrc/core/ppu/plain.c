@@ -90,7 +90,7 @@ static unsigned blend_channel(const GbaVerdict *verdict, unsigned top, unsigned 
 
 void judge_pixel(const Scene *scene, const Planes *planes, unsigned x, GbaVerdict *verdict) {
     *verdict = (GbaVerdict){
-        .permitted = planes->windowed ? planes->permitted[x] : WINDOW_ALL,
+        .permitted = (u8)(planes->uneven ? planes->permitted[x] : planes->everywhere),
         .eva = (u8)line_eva(scene->line),
         .evb = (u8)line_evb(scene->line),
         .evy = (u8)line_evy(scene->line),

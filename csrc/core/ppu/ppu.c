@@ -134,17 +134,21 @@ static NOINLINE void draw(Gba *gba, unsigned y) {
         .palette = hw->palette,
         .vram = hw->vram,
         .sprites = &renderer->sprites,
+        .strips = renderer->strips,
         .hidden_layers = renderer->hidden_layers,
     };
     u16 *out = hw->pictures.pixels[!hw->pictures.front][y];
     const u16 *previous = hw->pictures.pixels[hw->pictures.front][y];
 
+    if (renderer->reuse.vram_written)
+        forget_strips(renderer->strips);
     bool sprites_moved = renderer->sprites.changed[y];
     renderer->sprites.changed[y] = false;
     if (UNLIKELY(renderer->recorder)) {
         recorder_add_line(renderer->recorder, &scene, &renderer->reuse, oam_changed);
         reuse_forget(&renderer->reuse);
     } else if (!(gba->shortcuts & GBA_SHORTCUT_LINE_REUSE)) {
+        renderer->reuse.vram_written = false;
         reuse_forget(&renderer->reuse);
     } else if (reuse_line(&renderer->reuse, &scene, sprites_moved, previous, out)) {
         return;
@@ -170,14 +174,6 @@ const u16 *gba_screen(const Gba *gba) {
 void gba_hide_layers(Gba *gba, unsigned layers) {
     gba->renderer.hidden_layers = layers & (BACKGROUNDS | LAYER_SPRITES);
     reuse_forget(&gba->renderer.reuse);
-}
-
-void ppu_copy_pictures(Pictures *to, const Pictures *from) {
-    unsigned front = from->front;
-    memcpy(to, from, offsetof(Pictures, pixels));
-    if (from->has_screen)
-        memcpy(to->pixels[front], from->pixels[front], sizeof from->pixels[0]);
-    memcpy(to->pixels[!front], from->pixels[!front], from->lines_drawn * sizeof from->pixels[0][0]);
 }
 
 static void walk_pictures(StateWalk *walk, Pictures *pictures) {

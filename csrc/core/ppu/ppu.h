@@ -8,6 +8,7 @@
 #include "core/base.h"
 #include "core/ppu/reuse.h"
 #include "core/ppu/sprite.h"
+#include "core/ppu/strip.h"
 #include "core/state/walk.h"
 
 /* What the hardware carries from line to line. It advances with the picture off too. */
@@ -39,6 +40,7 @@ typedef struct {
     Recorder *recorder;
     Reuse reuse;
     SpriteTable sprites;
+    Strip strips[4];
 } Renderer;
 
 /* Power-on, which is in the middle of line BOOT_LINE: the lines above count as drawn white. */
@@ -55,8 +57,6 @@ void ppu_notice_host_writes(Gba *gba);
 /* The hardware state was overwritten, pictures and all. */
 void ppu_state_replaced(Gba *gba);
 void ppu_walk(StateWalk *walk, Ppu *ppu, Pictures *pictures);
-/* Copies only the pixels that mean something: between frames, one picture or none. */
-void ppu_copy_pictures(Pictures *to, const Pictures *from);
 
 /* The guest wrote `size` bytes at `offset`. These run on every store, so they stay tiny. */
 static inline void ppu_palette_written(Renderer *renderer, u32 offset, u32 size) {

@@ -18,16 +18,17 @@ bool gba_recording_is_valid(const GbaRecording *recording) {
 }
 
 Replay *replay_new(const GbaRecording *recording) {
-    Replay *replay = malloc(sizeof *replay);
+    Replay *replay = malloc(sizeof *replay + (recording->change_count ? GBA_VRAM_SIZE : 0));
     if (!replay)
         return NULL;
-    memset(replay, 0, offsetof(Replay, vram));
-    memcpy(replay->vram, recording->vram, GBA_VRAM_SIZE);
+    memset(replay, 0, offsetof(Replay, strips));
+    forget_strips(replay->strips);
     replay->recording = recording;
-    replay->palette_version = replay->oam_version = -1;
+    replay->oam_version = -1;
     replay->scene = (Scene){
-        .palette = replay->palette,
-        .vram = replay->vram,
+        .vram = recording->change_count ? memcpy(replay->vram, recording->vram, GBA_VRAM_SIZE)
+                                        : recording->vram,
+        .strips = replay->strips,
         .sprites = &replay->sprites,
         .hidden_layers = recording->hidden_layers,
         .hidden_sprites = recording->hidden_sprites,
@@ -42,12 +43,9 @@ Scene *replay_line(Replay *replay, unsigned y) {
         if (change->line > y)
             break;
         memcpy(replay->vram + change->offset, change->data, sizeof change->data);
+        forget_strips(replay->strips);
     }
-    if (replay->palette_version != recording->palette_of[y]) {
-        replay->palette_version = recording->palette_of[y];
-        memcpy(replay->palette, recording->palettes + replay->palette_version * GBA_PALETTE_SIZE,
-               GBA_PALETTE_SIZE);
-    }
+    replay->scene.palette = recording->palettes + recording->palette_of[y] * GBA_PALETTE_SIZE;
     if (replay->oam_version != recording->oam_of[y]) {
         replay->oam_version = recording->oam_of[y];
         sprite_table_update(&replay->sprites, recording->oams + replay->oam_version * GBA_OAM_SIZE);

@@ -8,10 +8,10 @@ typedef struct {
     Scene scene;
     const GbaRecording *recording;
     size_t changes_done;
-    int palette_version, oam_version;
+    int oam_version;
     SpriteTable sprites;
-    u8 palette[GBA_PALETTE_SIZE + SCENE_OVERREAD];
-    _Alignas(16) u8 vram[GBA_VRAM_SIZE + SCENE_OVERREAD];
+    Strip strips[4];
+    u8 vram[]; /* a copy, if the recording has changes */
 } Replay;
 
 /* NULL when memory runs out. Give it to free(). */

@@ -35,7 +35,7 @@ static void fetch_sprites(const Kernels *kernels, const Scene *scene, Planes *pl
 
 void fetch_layers(const Kernels *kernels, const Scene *scene, unsigned layers, Planes *planes) {
     planes->present = planes->direct = planes->sprite_priorities = planes->sprite_kinds = 0;
-    planes->has_sprite_window = planes->windowed = false;
+    planes->has_sprite_window = false;
     layers &= line_layers(scene->line);
 
     for (unsigned left = layers & BACKGROUNDS & ~scene->hidden_layers; left; left &= left - 1) {
@@ -107,6 +107,13 @@ static bool any_window_is_on(const GbaLine *line) {
     return LINE_IO(line, DISPCNT) & (DISPCNT_WIN0 | DISPCNT_WIN0 << 1) || sprite_window_is_on(line);
 }
 
+static bool rectangle_may_show(const GbaLine *line, unsigned window) {
+    u16 edges = (&LINE_IO(line, WIN0H))[window];
+    return LINE_IO(line, DISPCNT) & DISPCNT_WIN0 << window &&
+           line->carry.window_rows >> window & 1 &&
+           (window_start(edges) != window_end(edges) || line->carry.window_columns >> window & 1);
+}
+
 /* Fills each of PLANE_WIDTH columns with its region's value. */
 static void paint_windows(const Scene *scene, const Planes *planes, const u8 values[4],
                           u8 *restrict out) {
@@ -120,8 +127,7 @@ static void paint_windows(const Scene *scene, const Planes *planes, const u8 val
         memset(out, outside, PLANE_WIDTH);
     }
     for (int window = 1; window >= 0; window--) {
-        if (!(LINE_IO(line, DISPCNT) & DISPCNT_WIN0 << window) ||
-            !(line->carry.window_rows >> window & 1))
+        if (!rectangle_may_show(line, (unsigned)window))
             continue;
         u16 edges = (&LINE_IO(line, WIN0H))[window];
         unsigned start = window_start(edges), end = window_end(edges);
@@ -132,12 +138,21 @@ static void paint_windows(const Scene *scene, const Planes *planes, const u8 val
 }
 
 void find_windows(const Scene *scene, Planes *planes) {
-    planes->windowed = any_window_is_on(scene->line);
-    if (!planes->windowed)
+    const GbaLine *line = scene->line;
+    planes->everywhere = WINDOW_ALL;
+    planes->uneven = 0;
+    if (!any_window_is_on(line))
         return;
-    u16 in = LINE_IO(scene->line, WININ), out = LINE_IO(scene->line, WINOUT);
+    u16 in = LINE_IO(line, WININ), out = LINE_IO(line, WINOUT);
     u8 masks[4] = {in & WINDOW_ALL, in >> 8 & WINDOW_ALL, out >> 8 & WINDOW_ALL, out & WINDOW_ALL};
-    paint_windows(scene, planes, masks, planes->permitted);
+    for (unsigned region = 0; region < GBA_WINDOW_OUTSIDE; region++) {
+        if (region == GBA_WINDOW_SPRITES ? planes->has_sprite_window
+                                         : rectangle_may_show(line, region))
+            planes->uneven |= masks[region] ^ masks[GBA_WINDOW_OUTSIDE];
+    }
+    planes->everywhere = masks[GBA_WINDOW_OUTSIDE] & ~planes->uneven;
+    if (planes->uneven)
+        paint_windows(scene, planes, masks, planes->permitted);
 }
 
 void window_regions(const Scene *scene, const Planes *planes, u8 *regions) {

@@ -7,12 +7,14 @@
 
 #include "core/ppu/fields.h"
 #include "core/ppu/sprite.h"
+#include "core/ppu/strip.h"
 
 struct Scene {
     const GbaLine *line;
     unsigned y;
     const u8 *palette, *vram;
     const SpriteTable *sprites;
+    Strip *strips; /* one for each background */
     unsigned hidden_layers;
     const u8 *hidden_sprites; /* a bit for each, or NULL */
     bool names_sprites;       /* fill Planes.sprite_number */
@@ -28,13 +30,11 @@ enum {
 /* Lines are worked on as if they were PLANE_WIDTH wide. A plane has room for more, so that a
  * background may start anywhere in it and sprites may overhang both ends. */
 enum { PLANE_WIDTH = 256, PLANE_SIZE = 2 * PLANE_WIDTH, SPRITE_MARGIN = 64 };
-/* Kernels may read this many bytes past the end of the palette and of VRAM. */
-enum { SCENE_OVERREAD = 3 };
 
 typedef struct {
     _Alignas(32) u8 storage[8][PLANE_SIZE];
     u16 colors[PLANE_WIDTH];   /* of a bitmap that has no palette */
-    u8 permitted[PLANE_WIDTH]; /* by the windows, if `windowed` */
+    u8 permitted[PLANE_WIDTH]; /* by the windows; only if `uneven` */
     u8 top[PLANE_WIDTH];       /* the winner, as a set of one layer */
 
     /* These point at column 0, and mean something only for the layers in `present`. */
@@ -46,7 +46,9 @@ typedef struct {
     unsigned direct;            /* the layer, if any, whose opaque pixels are in `colors` */
     unsigned sprite_priorities; /* a bit for each that may occur */
     unsigned sprite_kinds;      /* SPRITE_SEMI and SPRITE_MOSAIC, if they may occur */
-    bool has_sprite_window, windowed;
+    bool has_sprite_window;
+    /* Bits of the windows' masks: those that hold on the whole line, and on a part of it. */
+    unsigned everywhere, uneven;
 } Planes;
 
 /* The loops over pixels. There is a plain set and a set for each width of vector. */

@@ -4,60 +4,85 @@
 #include "core/ppu/background.h"
 #include "core/ppu/vector/texels.h"
 
-enum { ROW_TILES = MAP_BLOCK_TEXELS / 8, ROW_VECTORS = ROW_TILES / LANES32 };
+/* `near` and `far` are rows of the map. The tiles before `first` come from `far`. `repeated` is the
+ * part of its entry that a tile out of reach shows. */
+ALWAYS_INLINE void fill_strip(const Scene *scene, const GbaBackground *bg, u32 near, u32 far,
+                              u32 first, u16 repeated, int bpp) {
+    Strip *strip = &scene->strips[bg->layer];
+    Vec any = vec_zero();
+    for (unsigned at = 0; at < STRIP_TILES; at += LANES32) {
+        Vec passed = vec_greater32(vec_all32(first - at), vec_load(counting32));
+        Vec entries = vec_select(passed, vec_load_16as32(scene->vram + far + 2 * at),
+                                 vec_load_16as32(scene->vram + near + 2 * at));
+        Vec banks = vec_and(entries, vec_all32(0xFu << ENTRY_BANK_SHIFT));
+        banks = vec_or(banks, vec_right16(banks, 8));
+        vec_store(strip->banks + at, vec_or(banks, vec_left32(banks, 16)));
+        vec_store(strip->hflip + at, has32(entries, ENTRY_HFLIP));
+        vec_store(strip->vflip + at, has32(entries, ENTRY_VFLIP));
 
-/* A line shows at most 31 tiles, so it is a rotation of one row of 32: those from its first column
- * on in one block of the map, and those before it in the next. That row is fetched in the map's
- * order and stored twice, and the plane starts where the scroll says. */
-ALWAYS_INLINE bool fetch_text(const Scene *scene, const GbaBackground *bg, u8 **index, int bpp) {
-    u32 x = (u32)(bg->x >> 8), y = (u32)(bg->y >> 8) & (u32)(bg->height - 1);
-    u32 block = x & (u32)(bg->width - MAP_BLOCK_TEXELS);
-    const u8 *near = scene->vram + text_entry_offset(bg, block, y);
-    const u8 *far = scene->vram + text_entry_offset(bg, block ^ (u32)(bg->width - 256), y);
-    const u8 *tiles = scene->vram + bg->tiles;
-    int row_shift = bpp == 4 ? 2 : 3, tile_shift = row_shift + 3;
-    bool may_overrun = bg->tiles + ((ENTRY_TILE + 1u) << tile_shift) > SPRITE_TILES;
-
-    Vec entries[ROW_VECTORS], rows[ROW_VECTORS][2], any = vec_zero();
-    for (unsigned i = 0; i < ROW_VECTORS; i++) {
-        Vec passed =
-            vec_greater32(vec_all32(x / 8 % ROW_TILES - i * LANES32), vec_load(counting32));
-        Vec entry = entries[i] = vec_select(passed, vec_load_16as32(far + 2 * LANES32 * i),
-                                            vec_load_16as32(near + 2 * LANES32 * i));
-        Vec row = vec_xor(vec_all32(y % 8 << row_shift),
-                          vec_and(has32(entry, ENTRY_VFLIP), vec_all32(7u << row_shift)));
-        Vec offsets = vec_or(vec_left32(vec_and(entry, vec_all32(ENTRY_TILE)), tile_shift), row);
-        Vec unreachable = vec_zero();
-        if (may_overrun) {
-            unreachable = vec_greater32(offsets, vec_all32(SPRITE_TILES - 1 - bg->tiles));
-            offsets = vec_unless(offsets, unreachable);
-        }
-        for (int half = 0; half < bpp / 4; half++) {
-            rows[i][half] = vec_gather32(tiles + 4 * half, offsets);
-            if (may_overrun && UNLIKELY(vec_any(unreachable))) {
-                Vec data = vec_and(entry, vec_all32(unreachable_tile_data(scene->line, 0xFFFF)));
-                rows[i][half] =
-                    vec_select(unreachable, vec_or(data, vec_left32(data, 16)), rows[i][half]);
+        Vec tiles = vec_left32(vec_and(entries, vec_all32(ENTRY_TILE)), bpp == 4 ? 5 : 6);
+        Vec unreachable = vec_greater32(tiles, vec_all32(SPRITE_TILES - 1 - bg->tiles));
+        Vec instead = vec_and(entries, vec_all32(repeated));
+        bool overruns = vec_any(unreachable);
+        u32 offsets[LANES32];
+        vec_store(offsets, vec_unless(tiles, unreachable));
+        UNROLL
+        for (int word = 0; word < 2 * bpp; word += 4) {
+            Vec words[4];
+            vec_load_transposed(scene->vram + bg->tiles + 4 * word, offsets, words);
+            if (UNLIKELY(overruns)) {
+                UNROLL
+                for (int i = 0; i < 4; i++)
+                    words[i] =
+                        vec_select(unreachable, vec_or(instead, vec_left32(instead, 16)), words[i]);
             }
-            any = vec_or(any, rows[i][half]);
+            UNROLL
+            for (int i = 0; i < 4; i++) {
+                vec_store(strip->words[word + i] + at, words[i]);
+                any = vec_or(any, words[i]);
+            }
         }
     }
-    if (!vec_any(any))
+    strip->empty = !vec_any(any);
+}
+
+ALWAYS_INLINE Vec strip_words(const Strip *strip, unsigned at, u32 y, unsigned half, unsigned bpp) {
+    return vec_select(vec_load(strip->vflip + at),
+                      vec_load(strip->words[(7 - y) * (bpp / 4) + half] + at),
+                      vec_load(strip->words[y * (bpp / 4) + half] + at));
+}
+
+/* A line shows at most 31 tiles, so it is a rotation of a strip of 32: those from its first column
+ * on in one block of the map, and those before it in the next. The strip's line is stored twice
+ * over, and the plane starts where the scroll says. */
+ALWAYS_INLINE bool fetch_text(const Scene *scene, const GbaBackground *bg, u8 **index, int bpp) {
+    u32 x = (u32)(bg->x >> 8), y = (u32)(bg->y >> 8) & (u32)(bg->height - 1);
+    u32 wide = (u32)(bg->width - MAP_BLOCK_TEXELS), first = wide ? x / 8 % STRIP_TILES : 0;
+    u32 near = text_entry_offset(bg, x & wide, y);
+    u16 repeated = unreachable_tile_data(scene->line, 0xFFFF);
+    u64 key = (u64)(near | (x & wide) << 12) << 32 | bg->tiles | first << 8 | (repeated & 0x80u) |
+              (u32)bpp;
+    Strip *strip = &scene->strips[bg->layer];
+    if (strip->key != key) {
+        strip->key = key;
+        fill_strip(scene, bg, near, text_entry_offset(bg, ~x & wide, y), first, repeated, bpp);
+    }
+    if (strip->empty)
         return false;
 
     u8 *plane = *index;
-    for (unsigned i = 0; i < ROW_VECTORS; i++) {
-        Vec flip = has32(entries[i], ENTRY_HFLIP), pixels[2];
-        if (bpp == 4) {
-            Vec banks = vec_and(entries[i], vec_all32(0xFu << ENTRY_BANK_SHIFT));
-            banks = vec_or(banks, vec_right16(banks, 8));
-            expand_4bpp(rows[i][0], flip, vec_or(banks, vec_left32(banks, 16)), pixels);
-        } else {
-            expand_8bpp(rows[i][0], rows[i][1], flip, pixels);
-        }
+    UNROLL
+    for (unsigned at = 0; at < STRIP_TILES; at += LANES32) {
+        Vec words = strip_words(strip, at, y % 8, 0, (unsigned)bpp), pixels[2];
+        Vec flip = vec_load(strip->hflip + at);
+        if (bpp == 4)
+            expand_4bpp(words, flip, vec_load(strip->banks + at), pixels);
+        else
+            expand_8bpp(words, strip_words(strip, at, y % 8, 1, 8), flip, pixels);
+        UNROLL
         for (unsigned half = 0; half < 2; half++) {
-            vec_store(plane + (2 * i + half) * VEC_BYTES, pixels[half]);
-            vec_store(plane + (2 * i + half) * VEC_BYTES + PLANE_WIDTH, pixels[half]);
+            vec_store(plane + 8 * at + half * VEC_BYTES, pixels[half]);
+            vec_store(plane + 8 * at + half * VEC_BYTES + PLANE_WIDTH, pixels[half]);
         }
     }
     *index = plane + x % MAP_BLOCK_TEXELS;
@@ -83,19 +108,20 @@ static void sample_affine(const Scene *scene, const GbaBackground *bg, Span span
     Walk across = start_walk(bg->x, bg->dx), down = start_walk(bg->y, bg->dy);
     Vec last = vec_all16((u32)bg->width - 1), row_size = vec_all16((u32)bg->width / 8);
     const u8 *map = scene->vram + bg->map, *tiles = scene->vram + bg->tiles;
-    i32 start = span.start & -LANES16;
-    /* Two passes, so that the look-ups of each overlap in time. */
-    Vec offsets[GBA_WIDTH / LANES16];
-    for (i32 column = start; column < span.end; column += LANES16) {
+    u16 entries[GBA_WIDTH], places[GBA_WIDTH];
+    for (i32 column = 0; column < GBA_WIDTH; column += LANES16) {
         Vec columns = columns_from(column);
         Vec x = vec_and(walk_to(&across, columns), last),
             y = vec_and(walk_to(&down, columns), last);
-        Vec entries = vec_add16(vec_mul16(vec_right16(y, 3), row_size), vec_right16(x, 3));
-        offsets[(u32)column / LANES16] =
-            vec_or(vec_left16(vec_lookup(map, entries, 1), 6), place_in_tile(x, y));
+        vec_store(entries + column,
+                  vec_add16(vec_mul16(vec_right16(y, 3), row_size), vec_right16(x, 3)));
+        vec_store(places + column, place_in_tile(x, y));
     }
-    for (i32 column = start; column < span.end; column += LANES16)
-        vec_store_16as8(plane + column, vec_lookup(tiles, offsets[(u32)column / LANES16], 1));
+    for (size_t column = (size_t)(span.start & -16); column < (size_t)span.end; column += 16) {
+        UNROLL
+        for (size_t i = 0; i < 16; i++)
+            plane[column + i] = tiles[(size_t)map[entries[column + i]] * 64 + places[column + i]];
+    }
 }
 
 ALWAYS_INLINE void sample_bitmap(const Scene *scene, const GbaBackground *bg, Span span, u8 *out,
@@ -108,18 +134,17 @@ ALWAYS_INLINE void sample_bitmap(const Scene *scene, const GbaBackground *bg, Sp
         return;
     }
     Walk across = start_walk(bg->x, bg->dx), down = start_walk(bg->y, bg->dy);
-    for (i32 column = span.start & -LANES16; column < span.end; column += LANES16) {
+    u16 places[GBA_WIDTH];
+    for (i32 column = 0; column < GBA_WIDTH; column += LANES16) {
         Vec columns = columns_from(column);
-        Vec places = vec_add16(vec_mul16(walk_to(&down, columns), vec_all16((u32)bg->width)),
-                               walk_to(&across, columns));
+        Vec place = vec_add16(vec_mul16(walk_to(&down, columns), vec_all16((u32)bg->width)),
+                              walk_to(&across, columns));
         Vec inside = vec_unless(vec_greater16(vec_all16((u32)span.end), columns),
                                 vec_greater16(vec_all16((u32)span.start), columns));
-        Vec texels = vec_lookup(bitmap, vec_and(places, inside), size);
-        if (size == 2)
-            vec_store(out + 2 * column, texels);
-        else
-            vec_store_16as8(out + column, texels);
+        vec_store(places + column, vec_and(place, inside));
     }
+    for (size_t column = (size_t)(span.start & -16); column < (size_t)span.end; column += 16)
+        look_up16(bitmap, places + column, size, out + size * column);
 }
 
 static bool fetch_transformed(const Scene *scene, const GbaBackground *bg, u8 **index,

@@ -2,7 +2,7 @@
 #ifndef CORE_PPU_VECTOR_COMPOSE_H
 #define CORE_PPU_VECTOR_COMPOSE_H
 
-#include "core/ppu/vector/texels.h"
+#include "core/ppu/vector/palette.h"
 
 /* What is in front so far and, when anything may blend, what is right behind it. A layer is given
  * as a set of one, and the backdrop has index 0. */
@@ -20,8 +20,7 @@ ALWAYS_INLINE void paint_layer(Planes *planes, Canvas *canvas, unsigned layer, u
     for (unsigned x = 0; x < GBA_WIDTH; x += VEC_BYTES) {
         Vec index = vec_load(indices + x), clear = vec_equal8(index, vec_zero());
         if (windowed)
-            clear = vec_or(clear,
-                           vec_equal8(vec_and(vec_load(planes->permitted + x), own), vec_zero()));
+            clear = vec_or(clear, lacks8(vec_load(planes->permitted + x), 1u << layer));
         if (sprites) {
             Vec others = vec_xor(vec_load(flags + x), vec_all8(priority << SPRITE_PRIORITY_SHIFT));
             clear = vec_or(clear, vec_greater8(others, vec_all8(SPRITE_SEMI | SPRITE_MOSAIC)));
@@ -37,7 +36,7 @@ ALWAYS_INLINE void paint_layer(Planes *planes, Canvas *canvas, unsigned layer, u
     }
 }
 
-ALWAYS_INLINE void paint_layers(const Scene *scene, Planes *planes, Canvas *canvas, bool windowed,
+ALWAYS_INLINE void paint_layers(const Scene *scene, Planes *planes, Canvas *canvas, unsigned layers,
                                 bool blends) {
     UNROLL
     for (unsigned x = 0; x < GBA_WIDTH; x += VEC_BYTES) {
@@ -52,34 +51,23 @@ ALWAYS_INLINE void paint_layers(const Scene *scene, Planes *planes, Canvas *canv
     u32 order = 0;
     for (unsigned i = 0; i < 4; i++) {
         unsigned priority = bgcnt_priority(bgcnt_of(scene->line->io, i));
-        order |= bits(planes->present, i, 1) << (8 * (3 - priority) + 3 - i);
-        if (planes->present & LAYER_SPRITES)
+        order |= bits(layers, i, 1) << (8 * (3 - priority) + 3 - i);
+        if (layers & LAYER_SPRITES)
             order |= bits(planes->sprite_priorities, i, 1) << (8 * (3 - i) + 4);
     }
     for (; order; order &= order - 1) {
         unsigned place = lowest_bit(order) % 8, priority = 3 - lowest_bit(order) / 8;
-        if (place == 4)
-            paint_layer(planes, canvas, GBA_LAYER_SPRITES, priority, true, windowed, blends);
+        unsigned layer = place == 4 ? GBA_LAYER_SPRITES : 3 - place;
+        bool windowed = planes->uneven >> layer & 1;
+        if (place == 4 && windowed)
+            paint_layer(planes, canvas, layer, priority, true, true, blends);
+        else if (place == 4)
+            paint_layer(planes, canvas, layer, priority, true, false, blends);
+        else if (windowed)
+            paint_layer(planes, canvas, layer, priority, false, true, blends);
         else
-            paint_layer(planes, canvas, 3 - place, priority, false, windowed, blends);
+            paint_layer(planes, canvas, layer, priority, false, false, blends);
     }
-}
-
-ALWAYS_INLINE Vec look_up_colors(const Scene *scene, const Planes *planes, const u8 *indices,
-                                 Vec layers, unsigned x) {
-    _Static_assert(LAYER_SPRITES << 4 == SPRITE_COLORS, "the layer's bit selects the palette");
-    Vec index = vec_or(vec_load_8as16(indices + x),
-                       vec_left16(vec_and(layers, vec_all16(LAYER_SPRITES)), 4));
-    Vec colors;
-    if (planes->direct) {
-        Vec paletted = lacks16(layers, planes->direct);
-        colors = vec_load(planes->colors + x);
-        if (vec_any(paletted))
-            colors = vec_select(paletted, vec_lookup(scene->palette, index, 2), colors);
-    } else {
-        colors = vec_lookup(scene->palette, index, 2);
-    }
-    return vec_and(colors, vec_all16(WHITE));
 }
 
 /* A channel times a weight, in sixteenths. */
@@ -106,39 +94,51 @@ ALWAYS_INLINE Vec darken(Vec colors, Vec evy) {
     return darker;
 }
 
-/* `effect` is what BLDCNT does to first targets, and `blends` says that any pixel may blend. */
-static void finish_with_effects(const Scene *scene, const Planes *planes, const Canvas *canvas,
-                                unsigned effect, bool blends, u16 *out) {
-    u16 bldcnt = LINE_IO(scene->line, BLDCNT);
-    Vec eva = vec_all16(line_eva(scene->line)), evb = vec_all16(line_evb(scene->line));
-    Vec evy = vec_all16(line_evy(scene->line));
-    /* To brighten is to darken the negative. */
-    Vec negate = vec_all16(effect == GBA_EFFECT_BRIGHTEN ? WHITE : 0);
-    bool semi = planes->present & LAYER_SPRITES && planes->sprite_kinds & SPRITE_SEMI;
+enum { BLENDS = 1, FADES = 2 };
 
-    for (unsigned x = 0; x < GBA_WIDTH; x += LANES16) {
-        Vec top = vec_load_8as16(planes->top + x);
-        Vec colors = look_up_colors(scene, planes, canvas->index, top, x), result = colors;
-        Vec spared = lacks16(top, effect ? bldcnt_first(bldcnt) : 0);
-        if (planes->windowed)
-            spared = vec_or(spared, lacks16(vec_load_8as16(planes->permitted + x), WINDOW_EFFECTS));
-        if (effect >= GBA_EFFECT_BRIGHTEN) {
-            result = vec_xor(darken(vec_xor(colors, negate), vec_unless(evy, spared)), negate);
-            spared = vec_all8(0xFF);
-        }
+/* Marks what happens to each pixel, and returns the marks that occur. */
+static unsigned mark_effects(const Scene *scene, const Planes *planes, const Canvas *canvas,
+                             unsigned effect, bool blends, u8 *marks) {
+    u16 bldcnt = LINE_IO(scene->line, BLDCNT);
+    bool semi = planes->present & LAYER_SPRITES && planes->sprite_kinds & SPRITE_SEMI;
+    Vec own = vec_all8(effect == GBA_EFFECT_ALPHA ? BLENDS : effect ? FADES : 0), all = vec_zero();
+    for (unsigned x = 0; x < GBA_WIDTH; x += VEC_BYTES) {
+        Vec top = vec_load(planes->top + x),
+            mark = vec_unless(own, lacks8(top, bldcnt_first(bldcnt)));
+        if (planes->uneven & WINDOW_EFFECTS)
+            mark = vec_unless(mark, lacks8(vec_load(planes->permitted + x), WINDOW_EFFECTS));
         if (blends) {
-            if (semi)
-                spared = vec_and(
-                    spared, vec_or(lacks16(top, LAYER_SPRITES),
-                                   lacks16(vec_load_8as16(planes->sprite_flags + x), SPRITE_SEMI)));
-            Vec below = vec_load_8as16(canvas->below + x);
-            spared = vec_or(spared, lacks16(below, bldcnt_second(bldcnt)));
-            if (vec_any(vec_xor(spared, vec_all8(0xFF)))) {
-                Vec behind = look_up_colors(scene, planes, canvas->below_index, below, x);
-                result = vec_select(spared, result, alpha_blend(colors, behind, eva, evb));
+            Vec no_target = lacks8(vec_load(canvas->below + x), bldcnt_second(bldcnt));
+            mark = vec_unless(mark, vec_and(no_target, vec_all8(BLENDS)));
+            if (semi) {
+                Vec solid = vec_or(lacks8(top, LAYER_SPRITES),
+                                   lacks8(vec_load(planes->sprite_flags + x), SPRITE_SEMI));
+                mark = vec_select(vec_or(solid, no_target), mark, vec_all8(BLENDS));
             }
         }
-        vec_store(out + x, result);
+        vec_store(marks + x, mark);
+        all = vec_or(all, vec_and(mark, on_screen(x)));
+    }
+    return (vec_any(vec_and(all, vec_all8(BLENDS))) ? BLENDS : 0) |
+           (vec_any(vec_and(all, vec_all8(FADES))) ? FADES : 0);
+}
+
+static void fade_line(const GbaLine *line, bool brighten, const u8 *marks, u16 *out) {
+    /* To brighten is to darken the negative. */
+    Vec evy = vec_all16(line_evy(line)), negate = vec_all16(brighten ? WHITE : 0);
+    for (unsigned x = 0; x < GBA_WIDTH; x += LANES16) {
+        Vec weights = vec_unless(evy, lacks16(vec_load_8as16(marks + x), FADES));
+        vec_store(out + x, vec_xor(darken(vec_xor(vec_load(out + x), negate), weights), negate));
+    }
+}
+
+static void blend_line(const GbaLine *line, const u16 *below, const u8 *marks, u16 *out) {
+    Vec eva = vec_all16(line_eva(line)), evb = vec_all16(line_evb(line));
+    for (unsigned x = 0; x < GBA_WIDTH; x += LANES16) {
+        Vec spared = lacks16(vec_load_8as16(marks + x), BLENDS), top = vec_load(out + x);
+        if (vec_any(vec_xor(spared, vec_all8(0xFF))))
+            vec_store(out + x,
+                      vec_select(spared, top, alpha_blend(top, vec_load(below + x), eva, evb)));
     }
 }
 
@@ -155,26 +155,29 @@ static inline unsigned effect_in_force(const GbaLine *line, unsigned present) {
 }
 
 static void compose(const Scene *scene, Planes *planes, u16 *out) {
-    unsigned effect = effect_in_force(scene->line, planes->present);
+    unsigned permitted = planes->everywhere | planes->uneven, layers = planes->present & permitted;
+    unsigned effect =
+        permitted & WINDOW_EFFECTS ? effect_in_force(scene->line, layers) : GBA_EFFECT_NONE;
     bool blends = effect == GBA_EFFECT_ALPHA || (planes->sprite_kinds & SPRITE_SEMI &&
                                                  bldcnt_second(LINE_IO(scene->line, BLDCNT)));
     Canvas canvas;
-    if (planes->windowed && blends)
-        paint_layers(scene, planes, &canvas, true, true);
-    else if (planes->windowed)
-        paint_layers(scene, planes, &canvas, true, false);
-    else if (blends)
-        paint_layers(scene, planes, &canvas, false, true);
+    if (blends)
+        paint_layers(scene, planes, &canvas, layers, true);
     else
-        paint_layers(scene, planes, &canvas, false, false);
-
-    if (effect || blends) {
-        finish_with_effects(scene, planes, &canvas, effect, blends, out);
+        paint_layers(scene, planes, &canvas, layers, false);
+    look_up_colors(scene, planes, canvas.index, planes->top, out);
+    if (!effect && !blends)
         return;
+
+    u8 marks[PLANE_WIDTH];
+    unsigned needed = mark_effects(scene, planes, &canvas, effect, blends, marks);
+    if (needed & FADES)
+        fade_line(scene->line, effect == GBA_EFFECT_BRIGHTEN, marks, out);
+    if (needed & BLENDS) {
+        u16 below[GBA_WIDTH];
+        look_up_colors(scene, planes, canvas.below_index, canvas.below, below);
+        blend_line(scene->line, below, marks, out);
     }
-    for (unsigned x = 0; x < GBA_WIDTH; x += LANES16)
-        vec_store(out + x,
-                  look_up_colors(scene, planes, canvas.index, vec_load_8as16(planes->top + x), x));
 }
 
 #endif

@@ -177,21 +177,52 @@ ALWAYS_INLINE Vec vec_narrow32(Vec a, Vec b) {
     return order_quarters(_mm256_packs_epi32(a, b));
 }
 
-ALWAYS_INLINE Vec vec_gather32(const u8 *base, Vec offsets) {
-    return _mm256_i32gather_epi32((const void *)base, offsets, 1);
+ALWAYS_INLINE Vec two_words(const u8 *base, const u32 *at) {
+    return _mm256_blend_epi32(vec_all32(load32(base + at[0])), vec_all32(load32(base + at[1])),
+                              0xAA);
 }
 
-ALWAYS_INLINE Vec vec_lookup(const u8 *table, Vec indices, unsigned size) {
-    Vec even = vec_and(indices, vec_all32(0xFFFF)), odd = vec_right32(indices, 16);
-    if (size == 2) {
-        even = _mm256_i32gather_epi32((const void *)table, even, 2);
-        odd = _mm256_i32gather_epi32((const void *)table, odd, 2);
-    } else {
-        even = vec_gather32(table, even);
-        odd = vec_gather32(table, odd);
-    }
-    Vec entries = _mm256_blend_epi16(even, vec_left32(odd, 16), 0xAA);
-    return size == 2 ? entries : vec_and(entries, vec_all16(0xFF));
+/* AVX2's own gather takes three times as long on processors that guard against Downfall. */
+ALWAYS_INLINE Vec vec_gather32(const u8 *base, Vec offsets) {
+    u32 at[8];
+    vec_store(at, offsets);
+    Vec low = _mm256_blend_epi32(two_words(base, at), two_words(base, at + 2), 0xCC);
+    Vec high = _mm256_blend_epi32(two_words(base, at + 4), two_words(base, at + 6), 0xCC);
+    return _mm256_blend_epi32(low, high, 0xF0);
+}
+
+ALWAYS_INLINE Vec load_halves(const u8 *base, const u32 *offsets) {
+    return _mm256_inserti128_si256(
+        _mm256_castsi128_si256(_mm_loadu_si128((const void *)(base + offsets[0]))),
+        _mm_loadu_si128((const void *)(base + offsets[4])), 1);
+}
+
+ALWAYS_INLINE void vec_load_transposed(const u8 *base, const u32 *offsets, Vec out[4]) {
+    Vec a = load_halves(base, offsets), b = load_halves(base, offsets + 1);
+    Vec c = load_halves(base, offsets + 2), d = load_halves(base, offsets + 3);
+    out[0] = _mm256_unpacklo_epi64(_mm256_unpacklo_epi32(a, b), _mm256_unpacklo_epi32(c, d));
+    out[1] = _mm256_unpackhi_epi64(_mm256_unpacklo_epi32(a, b), _mm256_unpacklo_epi32(c, d));
+    out[2] = _mm256_unpacklo_epi64(_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d));
+    out[3] = _mm256_unpackhi_epi64(_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d));
+}
+
+#define VEC_SHUFFLES
+
+ALWAYS_INLINE void vec_tables(const void *halfwords, Vec out[2]) {
+    __m128i order = _mm_setr_epi8(0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15);
+    Vec sorted = _mm256_shuffle_epi8(vec_load(halfwords), _mm256_broadcastsi128_si256(order));
+    out[0] = _mm256_permute4x64_epi64(sorted, _MM_SHUFFLE(2, 0, 2, 0));
+    out[1] = _mm256_permute4x64_epi64(sorted, _MM_SHUFFLE(3, 1, 3, 1));
+}
+
+ALWAYS_INLINE Vec vec_shuffle(Vec table, Vec indices) {
+    return _mm256_shuffle_epi8(table, indices);
+}
+
+ALWAYS_INLINE u32 vec_merge32(Vec a) {
+    __m128i half = _mm_or_si128(_mm256_castsi256_si128(a), _mm256_extracti128_si256(a, 1));
+    u64 quarter = (u64)_mm_cvtsi128_si64(_mm_or_si128(half, _mm_unpackhi_epi64(half, half)));
+    return (u32)(quarter | quarter >> 32);
 }
 
 ALWAYS_INLINE Vec vec_dot4(const u16 *values, const u8 *starts, const u16 *weights) {

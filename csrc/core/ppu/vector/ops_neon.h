@@ -171,18 +171,30 @@ ALWAYS_INLINE Vec vec_gather32(const u8 *base, Vec offsets) {
     return from32(words);
 }
 
-ALWAYS_INLINE Vec vec_lookup(const u8 *table, Vec indices, unsigned size) {
-    u16 at[8];
-    vec_store(at, indices);
-    uint16x8_t entries = vdupq_n_u16((u16)load_sized(table + size * at[0], size));
-    entries = vsetq_lane_u16((u16)load_sized(table + size * at[1], size), entries, 1);
-    entries = vsetq_lane_u16((u16)load_sized(table + size * at[2], size), entries, 2);
-    entries = vsetq_lane_u16((u16)load_sized(table + size * at[3], size), entries, 3);
-    entries = vsetq_lane_u16((u16)load_sized(table + size * at[4], size), entries, 4);
-    entries = vsetq_lane_u16((u16)load_sized(table + size * at[5], size), entries, 5);
-    entries = vsetq_lane_u16((u16)load_sized(table + size * at[6], size), entries, 6);
-    entries = vsetq_lane_u16((u16)load_sized(table + size * at[7], size), entries, 7);
-    return from16(entries);
+ALWAYS_INLINE void vec_load_transposed(const u8 *base, const u32 *offsets, Vec out[4]) {
+    Vec even[2], odd[2];
+    vec_zip32(vec_load(base + offsets[0]), vec_load(base + offsets[2]), even);
+    vec_zip32(vec_load(base + offsets[1]), vec_load(base + offsets[3]), odd);
+    vec_zip32(even[0], odd[0], out);
+    vec_zip32(even[1], odd[1], out + 2);
+}
+
+#define VEC_SHUFFLES
+
+ALWAYS_INLINE void vec_tables(const void *halfwords, Vec out[2]) {
+    uint8x16x2_t bytes = vld2q_u8(halfwords);
+    out[0] = bytes.val[0];
+    out[1] = bytes.val[1];
+}
+
+ALWAYS_INLINE Vec vec_shuffle(Vec table, Vec indices) {
+    return vqtbl1q_u8(table, indices);
+}
+
+ALWAYS_INLINE u32 vec_merge32(Vec a) {
+    uint64x2_t halves = vreinterpretq_u64_u8(a);
+    u64 both = vgetq_lane_u64(halves, 0) | vgetq_lane_u64(halves, 1);
+    return (u32)(both | both >> 32);
 }
 
 ALWAYS_INLINE Vec vec_dot4(const u16 *values, const u8 *starts, const u16 *weights) {

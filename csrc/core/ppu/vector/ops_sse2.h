@@ -175,19 +175,20 @@ ALWAYS_INLINE Vec vec_gather32(const u8 *base, Vec offsets) {
 }
 
 /* For each 16-bit index, the table's entry of `size` bytes: 1 or 2. */
-ALWAYS_INLINE Vec vec_lookup(const u8 *table, Vec indices, unsigned size) {
-    u16 at[8];
-    vec_store(at, indices);
-    Vec entries = _mm_cvtsi32_si128((int)load_sized(table + size * at[0], size));
-    entries = _mm_insert_epi16(entries, (short)load_sized(table + size * at[1], size), 1);
-    entries = _mm_insert_epi16(entries, (short)load_sized(table + size * at[2], size), 2);
-    entries = _mm_insert_epi16(entries, (short)load_sized(table + size * at[3], size), 3);
-    entries = _mm_insert_epi16(entries, (short)load_sized(table + size * at[4], size), 4);
-    entries = _mm_insert_epi16(entries, (short)load_sized(table + size * at[5], size), 5);
-    entries = _mm_insert_epi16(entries, (short)load_sized(table + size * at[6], size), 6);
-    entries = _mm_insert_epi16(entries, (short)load_sized(table + size * at[7], size), 7);
-    return entries;
+/* Reads four words at each of a vector's worth of offsets. The first words become out[0], and so
+ * on. */
+ALWAYS_INLINE void vec_load_transposed(const u8 *base, const u32 *offsets, Vec out[4]) {
+    Vec even[2], odd[2];
+    vec_zip32(vec_load(base + offsets[0]), vec_load(base + offsets[2]), even);
+    vec_zip32(vec_load(base + offsets[1]), vec_load(base + offsets[3]), odd);
+    vec_zip32(even[0], odd[0], out);
+    vec_zip32(even[1], odd[1], out + 2);
 }
+
+/* SSE2 lacks three operations, which the forms that define VEC_SHUFFLES have:
+ * vec_tables makes two tables of 16 bytes, from the low and the high bytes of 16 halfwords;
+ * vec_shuffle gives each byte's entry in a table, or 0 for a byte from 128 on;
+ * vec_merge32 is the OR of all 32-bit lanes. */
 
 /* Each 32-bit lane is the signed sum of four products: its four weights, and the values from its
  * start. */

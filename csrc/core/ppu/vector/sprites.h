@@ -65,20 +65,13 @@ ALWAYS_INLINE void fetch_regular(const Scene *scene, const SpriteRow *row,
     }
 }
 
-/* The values at texels (x, y), in 16-bit lanes. Those outside the image are meaningless. */
-ALWAYS_INLINE Vec sample_sprite(const Scene *scene, const SpriteLayout *layout, unsigned bpp, Vec x,
-                                Vec y) {
+/* The offsets of texels (x, y), in 16-bit lanes. Those outside the image are meaningless. */
+ALWAYS_INLINE Vec texel_offsets(const SpriteLayout *layout, unsigned bpp, Vec x, Vec y) {
     Vec starts = vec_add16(vec_all16(layout->first),
                            vec_mul16(vec_right16(y, 3), vec_all16(layout->row_stride)));
     Vec columns = vec_mul16(vec_right16(x, 3), vec_all16(layout->tile_size));
     Vec places = place_in_tile(x, y);
-    Vec offsets =
-        sprite_offsets(layout, starts, columns, bpp == 4 ? vec_right16(places, 1) : places);
-    Vec values = vec_unless(vec_lookup(scene->vram + SPRITE_TILES, offsets, 1),
-                            vec_greater16(vec_all16(layout->reachable), offsets));
-    if (bpp == 8)
-        return values;
-    return vec_and(vec_select(lacks16(x, 1), values, vec_right16(values, 4)), vec_all16(0x0F));
+    return sprite_offsets(layout, starts, columns, bpp == 4 ? vec_right16(places, 1) : places);
 }
 
 static void fetch_affine(const Scene *scene, const SpriteRow *row, const SpriteLayout *layout,
@@ -91,16 +84,36 @@ static void fetch_affine(const Scene *scene, const SpriteRow *row, const SpriteL
     clip_span(&span, point_y, sprite->pc, sprite->height);
     Walk across = start_walk(point_x, sprite->pa), down = start_walk(point_y, sprite->pc);
 
-    for (i32 x = span.start; x < span.end; x += VEC_BYTES) {
-        Vec values[2] = {vec_zero(), vec_zero()};
-        for (i32 half = 0; half < 2 && x + half * LANES16 < span.end; half++) {
-            Vec columns = columns_from(x + half * LANES16);
-            values[half] = sample_sprite(scene, layout, sprite->bpp, walk_to(&across, columns),
-                                         walk_to(&down, columns));
+    enum { WIDEST_BOX = 128 };
+    u16 offsets[WIDEST_BOX];
+    u8 bytes[WIDEST_BOX], low_bits[WIDEST_BOX], high_bits[WIDEST_BOX];
+    i32 count = span.end - span.start;
+    for (i32 i = 0; i < count; i += VEC_BYTES) {
+        Vec odd[2], reachable[2];
+        UNROLL
+        for (i32 half = 0; half < 2; half++) {
+            Vec columns = columns_from(span.start + i + half * LANES16),
+                x = walk_to(&across, columns);
+            Vec at = texel_offsets(layout, sprite->bpp, x, walk_to(&down, columns));
+            vec_store(offsets + i + half * LANES16, at);
+            odd[half] = vec_and(x, vec_all16(1));
+            reachable[half] =
+                vec_unless(vec_all16(0xFF), vec_greater16(vec_all16(layout->reachable), at));
         }
-        Vec banks = vec_all8(sprite->bpp == 4 ? sprite->bank * 16u : 0);
-        plot_texels(scene, row, add_banks(vec_narrow16(values[0], values[1]), banks), x, span.end,
-                    planes);
+        /* Which bits of its byte each texel is. */
+        Vec all = vec_narrow16(reachable[0], reachable[1]);
+        Vec high = vec_equal8(vec_narrow16(odd[0], odd[1]), vec_all8(sprite->bpp == 4 ? 1 : 2));
+        vec_store(high_bits + i, vec_and(vec_and(all, high), vec_all8(0xF0)));
+        vec_store(low_bits + i, vec_and(vec_unless(all, high), vec_all8((1u << sprite->bpp) - 1)));
+    }
+    for (i32 i = 0; i < count; i += 16)
+        look_up16(scene->vram + SPRITE_TILES, offsets + i, 1, bytes + i);
+
+    Vec banks = vec_all8(sprite->bpp == 4 ? sprite->bank * 16u : 0);
+    for (i32 i = 0; i < count; i += VEC_BYTES) {
+        Vec values = vec_or(vec_and(vec_load(bytes + i), vec_load(low_bits + i)),
+                            vec_right16(vec_and(vec_load(bytes + i), vec_load(high_bits + i)), 4));
+        plot_texels(scene, row, add_banks(values, banks), span.start + i, span.end, planes);
     }
 }
 

@@ -23,12 +23,21 @@ ALWAYS_INLINE Vec vec_zero(void) {
 }
 
 /* Masks of the lanes that have none, or some, of `flags`. */
+ALWAYS_INLINE Vec lacks8(Vec a, unsigned flags) {
+    return vec_equal8(vec_and(a, vec_all8(flags)), vec_zero());
+}
+
 ALWAYS_INLINE Vec lacks16(Vec a, unsigned flags) {
     return vec_equal16(vec_and(a, vec_all16(flags)), vec_zero());
 }
 
 ALWAYS_INLINE Vec has32(Vec a, u32 flags) {
     return vec_greater32(vec_and(a, vec_all32(flags)), vec_zero());
+}
+
+/* A mask of the bytes from column `x` on that are on the screen. */
+ALWAYS_INLINE Vec on_screen(unsigned x) {
+    return vec_greater8(vec_all8(MIN(GBA_WIDTH - x, VEC_BYTES)), vec_load(counting));
 }
 
 /* Values of 4 bits become indices, but 0 stays transparent. `banks` is in each byte's upper half.
@@ -86,6 +95,13 @@ static inline void clip_span(Span *span, i32 point, i32 step, i32 size) {
         span->start = step ? MIN((-point + step - 1) / step, span->end) : span->end;
     if (point + step * (span->end - 1) >= limit)
         span->end = step && point < limit ? (limit - point + step - 1) / step : 0;
+}
+
+/* Sixteen entries of `size` bytes from a table.  */
+ALWAYS_INLINE void look_up16(const u8 *table, const u16 *indices, unsigned size, u8 *restrict out) {
+    UNROLL
+    for (size_t i = 0; i < 16; i++)
+        memcpy(out + size * i, table + size * (size_t)indices[i], size);
 }
 
 /* The offset of a texel within its tile, at one byte a texel. */
