@@ -85,6 +85,7 @@ def hit_costs():
         "no watch": plain,
         "Write, recorded": looping(write),
         "Write, recorded, among 10,000 watches": looping(write, others=10_000),
+        "Read, recorded": looping(Read("counter")),
         "Exec, recorded": looping(execute),
         "Write, callback": looping(write, nothing),
         "Exec, callback": looping(execute, nothing),

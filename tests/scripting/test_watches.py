@@ -24,6 +24,7 @@ from gbaemu import (
     Swi,
     WaitTimeout,
     Write,
+    _core,
 )
 from tests.roms import rom_path
 from tests.scripting.test_triggers import enter
@@ -100,6 +101,23 @@ def test_watches_never_change_a_run(callback):
     assert [watch for watch in watches if not watch.count] == []
     assert watched.save_state().digest == plain.save_state().digest
     assert (watched.screen() == plain.screen()).all()
+
+
+def test_shortcuts_never_change_an_event():
+    triggers = [
+        *(Write(0x03000000, 0x8000), Read("floor_lines"), Equals("scene", 1), Write(0x07000000)),
+        *(Exec("random_next"), Swi(), Irq(), Scanline(77), Log()),
+    ]
+
+    def events(shortcuts):
+        gba = GBA(DEMO_ROM)
+        gba._shortcuts = shortcuts
+        watches = [gba.watch(trigger, keep=3000) for trigger in triggers]
+        gba.step(5)
+        gba.press("START")
+        return [(watch.count, watch.events) for watch in watches]
+
+    assert events(_core.SHORTCUT_ALL) == events(0)
 
 
 # ---- Callbacks ----

@@ -55,6 +55,9 @@ typedef struct {
     /* Bit n: some watch covers memory whose addresses have the top byte n, mirrors included. In
      * EWRAM and IWRAM, only the words with MARK_READ or MARK_WRITE in gba->ram_marks are slowed. */
     u16 read_regions, write_regions;
+    /* How many watches stop the run on an access. Without any, the memory hooks only record, and
+     * need no more of the machine than its memory, its time and the pc. */
+    u32 stopping_accesses;
 
     WatchIndex watches[GBA_TRIGGER_KINDS];
     u32 readers[AREA_COUNT], writers[AREA_COUNT]; /* how many watches stand behind each bit above */

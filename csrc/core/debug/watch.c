@@ -84,6 +84,8 @@ static void account(Gba *gba, const GbaWatch *watch, int change) {
     if (watch->polled)
         debugger->polled += (u32)change;
     if (watches_memory(kind)) {
+        if (watch->flags & GBA_WATCH_STOPS)
+            debugger->stopping_accesses += (u32)change;
         count_areas(debugger, watch, change);
         change_marks(gba, watch->first, watch->last, mark_of(kind), change > 0);
         if (change < 0)
