@@ -72,7 +72,7 @@ def explain(start, shortcuts, end, prepare=lambda gba: None):
     )
     return "\n".join(
         [
-            f"shortcuts {shortcuts:#x}, equal at cycle {last.cycles}, WAITCNT={last.io.WAITCNT:#x}:",
+            f"shortcuts {shortcuts:#x}, equal at {last.cycles}, WAITCNT {last.io.WAITCNT:#x}:",
             repr(last.cpu),
             f"bytes from pc - 16: {code}",
             *differing_fields(*run_to(different)),

@@ -156,6 +156,13 @@ class Function:
         self.straight(self.random.randrange(5))
         self.code.place(onwards)
 
+    def ladder(self):
+        """Many branches in a row, of which none is taken if the first is not."""
+        onwards, condition = Label(), self._random_test()
+        for _ in range(self.random.choice((3, 40))):
+            self.code.branch(onwards, condition)
+        self.code.place(onwards)
+
     def conditional(self):
         if self.depth < 3:
             onwards = Label()
@@ -329,6 +336,7 @@ WEIGHTS = {
     "own_variable": 1,
     "patch_own_code": 3,
     "skip": 6,
+    "ladder": 2,
     "conditional": 3,
     "loop": 4,
     "call": 4,
