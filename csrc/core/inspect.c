@@ -82,7 +82,7 @@ static void set_cpsr(Gba *gba, u32 value) {
     u32 next = cpu_next_address(cpu);
     bool changes_state = (cpu->control ^ value) & PSR_THUMB;
     cpu_set_cpsr(cpu, value);
-    cpu->irq_masked = (value & PSR_NO_IRQ) != 0;
+    cpu->sees_irq &= !(value & PSR_NO_IRQ);
     if (changes_state)
         cpu_place(gba, next);
 }

@@ -54,6 +54,7 @@ static void power_on(Gba *gba) {
     io_reset(gba);
     bus_reset(gba);
     dma_reset(gba);
+    timers_reset(gba);
     serial_reset(gba);
     display_reset(gba);
     ppu_reset(gba);

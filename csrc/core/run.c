@@ -2,12 +2,16 @@
 #include "core/cpu/fast/fast.h"
 #include "core/machine.h"
 
+/* In cycles (NanoBoyAdvance's haltcnt test). */
+enum { SLEEP_DELAY = 1, SHORTEST_SLEEP = 2 };
+
 void machine_set_sleep(Gba *gba, Sleep sleep) {
     Cpu *cpu = &gba->hw.cpu;
     bool clock_changes = (cpu->sleep == STOPPED) != (sleep == STOPPED);
     if (clock_changes)
         timers_sync(gba);
     cpu->sleep = (u8)sleep;
+    cpu->sleeps_from = sleep ? gba->hw.now + SLEEP_DELAY : 0;
     if (clock_changes)
         timers_schedule(gba);
 }
@@ -21,12 +25,24 @@ void machine_settle(Gba *gba) {
 
 static void sleep_until_next_change(Gba *gba) {
     Hardware *hw = &gba->hw;
-    if (irq_ends_halt(gba)) {
+    bool may_wake = hw->now >= hw->cpu.sleeps_from + SHORTEST_SLEEP;
+    if (may_wake && irq_ends_halt(gba))
         machine_set_sleep(gba, AWAKE);
+    else if (!may_wake || irq_request_is_travelling(&hw->irq))
         hw->now += 1;
-    } else {
-        hw->now = irq_request_is_travelling(&hw->irq) ? hw->now + 1 : gba->scheduler.next;
-    }
+    else
+        hw->now = gba->scheduler.next;
+}
+
+/* The CPU's internal cycles need no bus, and go on meanwhile. */
+static void run_dma(Gba *gba) {
+    const Cpu *cpu = &gba->hw.cpu;
+    bool cpu_works = cpu->stage == STAGE_INTERNAL && cpu->progress.internal_until > gba->hw.now;
+    if (cpu_works)
+        schedule(&gba->scheduler, EVENT_CPU, cpu->progress.internal_until);
+    dma_run(gba);
+    if (cpu_works)
+        schedule(&gba->scheduler, EVENT_CPU, NEVER);
 }
 
 /* Between two instructions. False if the run ends here. */
@@ -57,14 +73,13 @@ static unsigned run(Gba *gba, bool render, bool only_one) {
                 break;
             continue;
         }
-        bool cpu_waits =
-            dma_wants_bus(&hw->dma) || (hw->cpu.stage == STAGE_RETIRE && hw->cpu.sleep);
+        bool cpu_waits = dma_wants_bus(&hw->dma) || (hw->cpu.stalled && hw->cpu.sleep);
         if (!cpu_waits)
             cpu_step(gba);
         else if (gba->stops)
             break;
         else if (dma_wants_bus(&hw->dma))
-            dma_run(gba);
+            run_dma(gba);
         else
             sleep_until_next_change(gba);
     }

@@ -6,6 +6,7 @@ static void run_event(Gba *gba, Event event) {
     case EVENT_TIMERS: timers_on_deadline(gba); break;
     case EVENT_DISPLAY: display_on_deadline(gba); break;
     case EVENT_SERIAL: serial_on_deadline(gba); break;
+    case EVENT_CPU: cpu_on_deadline(gba); break;
     default: debug_on_deadline(gba);
     }
 }

@@ -13,6 +13,7 @@ typedef enum {
     EVENT_TIMERS,
     EVENT_DISPLAY,
     EVENT_SERIAL,
+    EVENT_CPU,
     EVENT_DEBUG,
     EVENT_COUNT,
 } Event;

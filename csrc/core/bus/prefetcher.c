@@ -6,16 +6,19 @@ static unsigned halfword_cycles(const Gba *gba, u32 address) {
     return gba->bus.cycles[false][true][bus_area(address)];
 }
 
-/* It stops when its buffer is full or its burst must end, and stays so until the buffer is empty.
- */
+/* It cannot begin a new burst. At the end of one it goes on with accesses that bring nothing. */
+static u32 halfwords_left_in_burst(u32 address) {
+    return (0 - address) % ROM_BURST / 2;
+}
+
+/* It stops when its buffer is full, and stays so until the buffer is empty. */
 static void stop_if_full(Gba *gba) {
     Prefetcher *prefetcher = &gba->hw.bus.prefetcher;
-    if (!prefetcher_is_reading(prefetcher))
-        return;
-    u32 to_boundary = ((0 - prefetcher->head) & (ROM_BURST - 1)) / 2;
-    u32 room = MIN(to_boundary, PREFETCH_CAPACITY);
-    if (gba->hw.now - prefetcher->since >= room * halfword_cycles(gba, prefetcher->head))
-        *prefetcher = (Prefetcher){.head = room ? prefetcher->head : 0, .left = (u8)room};
+    if (prefetcher_is_reading(prefetcher) &&
+        gba->hw.now - prefetcher->since >=
+            PREFETCH_CAPACITY * halfword_cycles(gba, prefetcher->head) &&
+        halfwords_left_in_burst(prefetcher->head) >= PREFETCH_CAPACITY)
+        *prefetcher = (Prefetcher){.head = prefetcher->head, .left = PREFETCH_CAPACITY};
 }
 
 void prefetcher_abort(Gba *gba) {
@@ -32,7 +35,8 @@ void prefetcher_pause(Gba *gba) {
     stop_if_full(gba);
     if (!prefetcher_is_reading(prefetcher))
         return;
-    u8 buffered = (u8)((gba->hw.now - prefetcher->since) / halfword_cycles(gba, prefetcher->head));
+    Time read = (gba->hw.now - prefetcher->since) / halfword_cycles(gba, prefetcher->head);
+    u8 buffered = (u8)MIN(read, halfwords_left_in_burst(prefetcher->head));
     *prefetcher = (Prefetcher){.head = buffered ? prefetcher->head : 0, .left = buffered};
 }
 
@@ -45,7 +49,8 @@ static bool deliver(Gba *gba, u32 address, unsigned size, FetchKind kind) {
     if (address != prefetcher->head)
         return false;
     if (prefetcher_is_reading(prefetcher)) {
-        if (kind == FETCH_JUMP && *now - prefetcher->since < cycles)
+        prefetcher->has_led |= *now > prefetcher->since;
+        if ((kind == FETCH_JUMP && !prefetcher->has_led) || !halfwords_left_in_burst(address))
             return false;
         prefetcher->since += halfwords * cycles;
         prefetcher->head += size;

@@ -14,6 +14,7 @@ typedef enum { FETCH_SEQUENTIAL, FETCH_NONSEQUENTIAL, FETCH_JUMP } FetchKind;
 typedef struct {
     u32 head;   /* the address of the next halfword that it will deliver */
     u8 left;    /* once it has stopped reading: the halfwords still in its buffer */
+    u8 has_led; /* while it reads: it has been ahead of the CPU, and so has taken over the burst */
     Time since; /* while it reads: when it began on the halfword at `head` */
 } Prefetcher;
 

@@ -61,6 +61,9 @@ void bus_walk(StateWalk *walk, Bus *bus, Time now) {
     Prefetcher *prefetcher = &bus->prefetcher;
     WALK(walk, "prefetch_head", prefetcher->head);
     WALK(walk, "prefetch_left", prefetcher->left);
+    /* The stepper notes a lead only at the next fetch, and the fast path at once. */
+    prefetcher->has_led |= prefetcher_is_reading(prefetcher) && now > prefetcher->since;
+    WALK(walk, "prefetch_has_led", prefetcher->has_led);
     WALK(walk, "prefetch_since", prefetcher->since);
     WALK(walk, "bios_latch", bus->bios_latch);
     WALK(walk, "memory_control", bus->memory_control);

@@ -33,15 +33,15 @@ typedef struct {
     u8 c, v;
 } Flags;
 
-/* Where the CPU is in an instruction. DMA can take the bus before any access, and a run can stop
- * during that DMA, so the position is state. In order: */
+/* Where the CPU is in an instruction. DMA or a halt can hold up any access, and a run can stop
+ * meanwhile, so the position is state. In order: */
 typedef enum {
     STAGE_EXECUTE,      /* between instructions, with all three opcodes fetched */
     STAGE_TRANSFER,     /* the data accesses of a load or store */
     STAGE_INTERNAL,     /* internal cycles, which need no bus */
     STAGE_REFILL_FIRST, /* the two fetches at a jump's target */
     STAGE_REFILL_SECOND,
-    STAGE_RETIRE, /* interrupts are sampled here, and a halt waits here */
+    STAGE_RETIRE, /* decides whether an interrupt comes next */
     STAGE_FETCH,  /* the fetch that opens the next instruction */
     STAGE_COUNT,
 } Stage;
@@ -68,11 +68,13 @@ typedef struct {
     u8 stage;
     u8 sleep;
     u8 nonsequential; /* the next fetch does not follow another */
-    u8 irq_masked;    /* PSR_NO_IRQ as the interrupt sampler sees it: an instruction late */
+    u8 stalled;       /* it has begun an access, and waits for the bus */
+    u8 sees_irq;      /* an unmasked interrupt was there when its latest cycle began */
     u8 takes_irq;     /* the instruction being fetched gives way to an interrupt */
     u8 banks_overlap; /* the instruction follows an LDM of the user bank */
     u32 opcodes[3];   /* executing, decoded, fetched */
     Progress progress;
+    Time sleeps_from; /* `sleep` holds up the accesses that begin from then on; 0 while awake */
 
     /* The registers of the modes that are not current. */
     u32 banked_sp[BANK_COUNT], banked_lr[BANK_COUNT], spsr[BANK_COUNT];
@@ -120,6 +122,8 @@ void cpu_place(Gba *gba, u32 address);
 /* The exact stepper: goes on to the next STAGE_EXECUTE, unless DMA takes the bus or the CPU sleeps
  * before that. */
 void cpu_step(Gba *gba);
+/* Its internal cycles end while DMA has the bus. */
+void cpu_on_deadline(Gba *gba);
 void cpu_walk(StateWalk *walk, Cpu *cpu, Time now);
 
 #endif

@@ -26,7 +26,7 @@ static void execute_multiply(Gba *gba, const Instruction *instruction) {
     if (instruction->accumulates) {
         accumulator = read_register(cpu, instruction->rn, false);
         if (is_long)
-            accumulator |= (u64)read_register(cpu, instruction->rd, true) << 32;
+            accumulator |= (u64)read_register(cpu, instruction->rd, false) << 32;
     }
     /* An accumulator is read first, and delays the factors by a cycle. */
     u32 multiplicand = read_register(cpu, instruction->rm, instruction->accumulates);

@@ -107,7 +107,9 @@ void cpu_walk(StateWalk *walk, Cpu *cpu, Time now) {
     WALK(walk, "stage", cpu->stage);
     WALK(walk, "sleep", cpu->sleep);
     WALK(walk, "nonsequential", cpu->nonsequential);
-    WALK(walk, "irq_masked", cpu->irq_masked);
+    WALK(walk, "sleeps_from", cpu->sleeps_from);
+    WALK(walk, "stalled", cpu->stalled);
+    WALK(walk, "sees_irq", cpu->sees_irq);
     WALK(walk, "takes_irq", cpu->takes_irq);
     WALK(walk, "banks_overlap", cpu->banks_overlap);
 
@@ -123,6 +125,7 @@ void cpu_walk(StateWalk *walk, Cpu *cpu, Time now) {
     enum { LONGEST_INTERNAL = 8 };
     walk_require(walk, cpu->stage < STAGE_COUNT, "stage");
     walk_require(walk, cpu->sleep <= STOPPED, "sleep");
+    walk_require(walk, cpu->sleeps_from >= 0 && cpu->sleeps_from - 1 <= now, "sleeps_from");
     walk_require(walk, progress->internal_until >= 0, "internal_until");
     walk_require(walk, progress->internal_until - LONGEST_INTERNAL <= now, "internal_until");
 }

@@ -52,10 +52,22 @@ static inline void begin_internal_cycles(Gba *gba, unsigned cycles) {
     gba->hw.cpu.nonsequential = true;
 }
 
-/* Asked before every access: DMA has the first right to the bus. */
+/* The CPU looks at its interrupt input as each of its cycles begins, however long wait states, DMA
+ * or a halt then stretch that cycle (alyosha's IRQ_sub and Internal_Cycle_DMA tests). */
+static inline void sample_irq(Gba *gba, unsigned cycles_ago) {
+    Cpu *cpu = &gba->hw.cpu;
+    cpu->sees_irq = irq_may_interrupt(&gba->hw.irq) && !(cpu->control & PSR_NO_IRQ) &&
+                    irq_interrupts_cpu(gba, cycles_ago);
+}
+
+/* Asked before every access: DMA has the first right to the bus, and a halt withholds it. */
 static inline bool must_yield_bus(Gba *gba) {
+    Hardware *hw = &gba->hw;
     machine_run_due_events(gba);
-    return dma_wants_bus(&gba->hw.dma);
+    if (!hw->cpu.stalled)
+        sample_irq(gba, 0);
+    hw->cpu.stalled = dma_wants_bus(&hw->dma) || (hw->cpu.sleep && hw->now >= hw->cpu.sleeps_from);
+    return hw->cpu.stalled;
 }
 
 /* All that an instruction does without the bus. True if it goes on to transfer data. */

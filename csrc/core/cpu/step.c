@@ -13,7 +13,7 @@ void cpu_place(Gba *gba, u32 address) {
     cpu->progress = (Progress){0};
     cpu->stage = STAGE_EXECUTE;
     cpu->nonsequential = cpu->takes_irq = cpu->banks_overlap = false;
-    cpu->irq_masked = (cpu->control & PSR_NO_IRQ) != 0;
+    cpu->stalled = cpu->sees_irq = false;
     machine_set_sleep(gba, AWAKE);
     gba->hw.bus.prefetcher = (Prefetcher){0};
     gba->announced = false;
@@ -30,15 +30,43 @@ void cpu_reset(Gba *gba, u32 entry) {
     cpu_place(gba, entry);
 }
 
-/* Internal cycles pass beside a DMA. False if one began before they ended. */
+/* False if DMA took the bus before they ended; they then go on beside it. */
 static bool pass_internal_cycles(Gba *gba) {
     Hardware *hw = &gba->hw;
+    if (hw->now >= hw->cpu.progress.internal_until)
+        return true;
+    machine_run_due_events(gba);
     while (hw->now < hw->cpu.progress.internal_until) {
-        if (must_yield_bus(gba))
+        if (dma_wants_bus(&hw->dma))
             return false;
         hw->now = MIN(hw->cpu.progress.internal_until, gba->scheduler.next);
+        machine_run_due_events(gba);
     }
+    sample_irq(gba, 1);
     return true;
+}
+
+static Stage after_internal_cycles(Cpu *cpu) {
+    if (!cpu->progress.jumps)
+        return STAGE_RETIRE;
+    cpu->progress = (Progress){.jumps = true, .target = cpu->progress.target};
+    cpu->nonsequential = false;
+    return STAGE_REFILL_FIRST;
+}
+
+static Stage retire(Cpu *cpu) {
+    cpu->progress = (Progress){0};
+    cpu->takes_irq = cpu->sees_irq;
+    return STAGE_FETCH;
+}
+
+void cpu_on_deadline(Gba *gba) {
+    Cpu *cpu = &gba->hw.cpu;
+    sample_irq(gba, 1);
+    Stage next = after_internal_cycles(cpu);
+    cpu->stage = (u8)(next == STAGE_RETIRE ? retire(cpu) : next);
+    sample_irq(gba, 0);
+    cpu->stalled = true;
 }
 
 /* Fetches the opcode two after r[PC], which first moves on by one. */
@@ -51,7 +79,6 @@ static void advance_pipeline(Gba *gba, FetchKind kind) {
     cpu->opcodes[1] = cpu->opcodes[2];
     cpu->opcodes[2] = opcode;
     cpu->nonsequential = false;
-    cpu->irq_masked = (cpu->control & PSR_NO_IRQ) != 0;
 }
 
 static FetchKind next_fetch_kind(const Cpu *cpu) {
@@ -82,13 +109,7 @@ ALWAYS_INLINE Stage run_stage(Gba *gba, const Instruction *instruction) {
     }
     case STAGE_TRANSFER: return cpu_transfer(gba, instruction) ? STAGE_INTERNAL : STAGE_TRANSFER;
     case STAGE_INTERNAL:
-        if (!pass_internal_cycles(gba))
-            return STAGE_INTERNAL;
-        if (!cpu->progress.jumps)
-            return STAGE_RETIRE;
-        cpu->progress = (Progress){.jumps = true, .target = cpu->progress.target};
-        cpu->nonsequential = false;
-        return STAGE_REFILL_FIRST;
+        return pass_internal_cycles(gba) ? after_internal_cycles(cpu) : STAGE_INTERNAL;
     case STAGE_REFILL_FIRST:
         if (must_yield_bus(gba))
             return STAGE_REFILL_FIRST;
@@ -100,13 +121,7 @@ ALWAYS_INLINE Stage run_stage(Gba *gba, const Instruction *instruction) {
             return STAGE_REFILL_SECOND;
         advance_pipeline(gba, next_fetch_kind(cpu));
         return STAGE_RETIRE;
-    case STAGE_RETIRE:
-        cpu->progress = (Progress){0};
-        if (cpu->sleep)
-            return STAGE_RETIRE;
-        machine_run_due_events(gba);
-        cpu->takes_irq = !cpu->irq_masked && irq_interrupts_cpu(gba);
-        return STAGE_FETCH;
+    case STAGE_RETIRE: return retire(cpu);
     default:
         if (must_yield_bus(gba))
             return STAGE_FETCH;

@@ -44,8 +44,6 @@ bool gba_call_begin(Gba *gba, uint32_t function, const uint32_t *arguments, unsi
     memcpy(cpu->r, arguments, (count - stacked) * sizeof *arguments);
     cpu->r[SP] = sp;
     cpu->r[LR] = RETURN_ADDRESS | thumb;
-    cpu->irq_masked = true;
-    cpu->takes_irq = false;
     gba->hw.debug_port.breakpoint_at = 0;
     gba->announced = false;
     return true;
@@ -70,7 +68,6 @@ void gba_call_end(Gba *gba) {
         return;
     Hardware *hw = &gba->hw;
     Time elapsed = hw->now - call->began;
-    machine_set_sleep(gba, call->cpu.sleep);
     machine_set_sleep(gba, (Sleep)call->cpu.sleep);
     hw->cpu = call->cpu;
     if (hw->cpu.stage == STAGE_INTERNAL)

@@ -9,9 +9,9 @@
 #include "core/state/walk.h"
 
 enum {
-    /* Where the beam is when the BIOS enters the game. */
+    /* Where the beam is when the BIOS enters the game (alyosha's start_up tests). */
     BOOT_LINE = 126,
-    BOOT_POSITION = BOOT_LINE * GBA_LINE_CYCLES + 860,
+    BOOT_POSITION = BOOT_LINE * GBA_LINE_CYCLES + 847,
     HBLANK_START = 1007,
 };
 

@@ -1,7 +1,9 @@
 /* The DMA channels' registers, and when each channel starts. GBATEK, "GBA DMA Transfers". */
 #include "core/machine.h"
 
-enum { START_DELAY = 2, SOUND_UNITS = 4, MOST_UNITS = 0x10000 };
+/* Cycles from a request to the taking of the bus. A FIFO asks a cycle after its timer overflows. */
+enum { START_DELAY = 2, SOUND_START_DELAY = 3 };
+enum { SOUND_UNITS = 4, MOST_UNITS = 0x10000 };
 
 static u32 address_register(const Gba *gba, unsigned channel, u32 offset) {
     return load32(&IO_AT(gba, offset + DMA_STRIDE * channel));
@@ -37,29 +39,35 @@ unsigned dma_channels_feeding(const Gba *gba, unsigned fifo) {
 }
 
 void dma_schedule(Gba *gba) {
-    Time first = NEVER;
+    Time first = gba->hw.dma.finished ? gba->hw.now + 1 : NEVER;
     for (unsigned i = 0; i < DMA_CHANNELS; i++)
         first = MIN(first, gba->hw.dma.channels[i].starts_at);
     schedule(&gba->scheduler, EVENT_DMA, first);
 }
 
-void dma_request(Gba *gba, unsigned channels) {
+static void request_after(Gba *gba, unsigned channels, unsigned delay) {
     if (!channels)
         return;
     for (; channels; channels &= channels - 1) {
         DmaChannel *channel = &gba->hw.dma.channels[lowest_bit(channels)];
-        channel->starts_at = MIN(channel->starts_at, gba->hw.now + START_DELAY);
+        channel->starts_at = MIN(channel->starts_at, gba->hw.now + delay);
     }
     dma_schedule(gba);
 }
 
+void dma_request(Gba *gba, unsigned channels) {
+    request_after(gba, channels, START_DELAY);
+}
+
 void dma_request_sound(Gba *gba, unsigned fifos) {
     for (; fifos; fifos &= fifos - 1)
-        dma_request(gba, dma_channels_feeding(gba, lowest_bit(fifos)));
+        request_after(gba, dma_channels_feeding(gba, lowest_bit(fifos)), SOUND_START_DELAY);
 }
 
 void dma_on_deadline(Gba *gba) {
     Dma *dma = &gba->hw.dma;
+    irq_raise(gba, dma->finished * IRQ_DMA0);
+    dma->finished = 0;
     for (unsigned i = 0; i < DMA_CHANNELS; i++) {
         if (dma->channels[i].starts_at <= gba->hw.now) {
             dma->channels[i].starts_at = NEVER;
@@ -116,8 +124,10 @@ void dma_finish(Gba *gba, unsigned channel) {
     u32 control = DMA_IO(gba, channel, CNT_H);
     gba->hw.dma.active &= ~(1 << channel);
     internal->count = programmed_count(gba, channel);
-    if (control & DMA_IRQ)
-        irq_raise(gba, IRQ_DMA0 << channel);
+    if (control & DMA_IRQ) {
+        gba->hw.dma.finished |= 1 << channel;
+        dma_schedule(gba);
+    }
     if (!(control & DMA_REPEATS) || dma_timing(control) == DMA_AT_ONCE)
         dma_disable(gba, channel);
     else if (dma_destination_step(control) == DMA_RELOAD && !dma_is_sound(channel, control))
@@ -147,7 +157,9 @@ void dma_walk(StateWalk *walk, Dma *dma, Time now) {
     WALK(walk, "active", dma->active);
     WALK(walk, "owns_bus", dma->owns_bus);
     WALK(walk, "current", dma->current);
-    WALK(walk, "in_burst", dma->in_burst);
+    WALK(walk, "burst", dma->burst);
+    WALK(walk, "finished", dma->finished);
+    walk_require(walk, dma->finished < 1 << DMA_CHANNELS, "finished");
     walk_require(walk, dma->active < 1 << DMA_CHANNELS, "active");
     walk_require(walk, dma->current < DMA_CHANNELS, "current");
 }

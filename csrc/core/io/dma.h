@@ -30,8 +30,9 @@ typedef struct {
     u32 bus_value; /* the last data read by any channel */
     u8 active;     /* a bit for each channel that wants the bus */
     u8 owns_bus;
+    u8 finished; /* a bit for each channel that raises its interrupt in the next cycle */
     u8 current;  /* the channel that moved the last unit */
-    u8 in_burst; /* ... and it has accessed the cartridge since it took over */
+    u32 burst;   /* where the cartridge will answer that channel next; 0 outside a burst */
 } Dma;
 
 static inline DmaStep dma_destination_step(u32 control) {

@@ -34,10 +34,10 @@ static Span writable_span(Hardware *hw, u32 address, i32 step, unsigned size) {
 }
 
 /* The rest of a burst that is under way, so that every access is sequential. */
-static Span rom_span(const Gba *gba, u32 address, unsigned size) {
+static Span rom_span(const Gba *gba, u32 address, i32 step, unsigned size) {
     u32 offset = address - ROM_BASE;
-    if (!gba->hw.dma.in_burst || offset < CART_PLAIN_START || offset >= gba->rom_size ||
-        offset % ROM_BURST == 0 || gba->hw.bus.prefetcher.head)
+    if (gba->hw.dma.burst != address || step <= 0 || offset < CART_PLAIN_START ||
+        offset >= gba->rom_size || offset % ROM_BURST == 0 || gba->hw.bus.prefetcher.head)
         return (Span){0};
     u32 bytes = MIN(gba->rom_size - offset, ROM_BURST - offset % ROM_BURST);
     return (Span){(u8 *)gba->rom + offset, offset, bytes / size};
@@ -84,7 +84,7 @@ void dma_move_block(Gba *gba, unsigned index, const DmaPlan *plan) {
         return;
     u32 source = channel->source & (0 - size), destination = channel->destination & (0 - size);
     unsigned source_area = bus_area(source), area = bus_area(destination);
-    Span from = area_is_rom(source_area) ? rom_span(gba, source, size)
+    Span from = area_is_rom(source_area) ? rom_span(gba, source, plan->source_step, size)
                                          : writable_span(hw, source, plan->source_step, size);
     Span to = writable_span(hw, destination, plan->destination_step, size);
     u32 units = MIN(MIN(from.units, to.units), channel->count);
@@ -111,6 +111,8 @@ void dma_move_block(Gba *gba, unsigned index, const DmaPlan *plan) {
         announce_change(gba, area, lowest, reach + size);
     channel->source += units * (u32)plan->source_step;
     channel->destination += units * (u32)plan->destination_step;
+    if (area_is_rom(source_area))
+        hw->dma.burst += units * size;
     channel->count -= units;
     hw->now += (Time)units * cycles;
 }

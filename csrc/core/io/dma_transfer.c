@@ -11,23 +11,29 @@ static DmaPlan plan_of(const Gba *gba, unsigned index) {
     u32 control = DMA_IO(gba, index, CNT_H);
     bool sound = dma_is_sound(index, control);
     unsigned size = sound || control & DMA_WORDS ? 4 : 2;
-    DmaStep source_step = dma_source_step(control);
-    /* In a burst the cartridge counts addresses itself, and only upwards. */
-    if (area_is_rom(bus_area(gba->hw.dma.channels[index].source)))
-        source_step = DMA_INCREMENT;
     return (DmaPlan){
         .size = size,
-        .source_step = step_bytes(source_step, size),
+        .source_step = step_bytes(dma_source_step(control), size),
         .destination_step = sound ? 0 : step_bytes(dma_destination_step(control), size),
     };
 }
 
-/* Only a transfer's first access to the cartridge is nonsequential, even if it then goes back and
- * forth between two addresses there. */
-static bool continues_burst(Dma *dma, u32 address) {
-    bool was_in_burst = dma->in_burst;
-    dma->in_burst |= address >= ROM_BASE;
-    return was_in_burst;
+typedef struct {
+    u32 address;
+    bool sequential;
+} Access;
+
+/* Within a burst the cartridge ignores DMA's address and counts upwards by itself, through reads
+ * and writes alike. DMA ends the burst when its own address is the last of a 128 KiB block
+ * (NanoBoyAdvance's 128kb-boundary and burst-into-tears tests). */
+static Access access_at(Dma *dma, u32 address, unsigned size) {
+    if (!area_is_rom(bus_area(address)))
+        return (Access){address, false};
+    Access access = {address, dma->burst != 0};
+    if (access.sequential)
+        access.address = merge_bits(address, dma->burst, ROM_BURST - 1);
+    dma->burst = (address + size) % ROM_BURST ? access.address + size : 0;
+    return access;
 }
 
 static void move_unit(Gba *gba, unsigned index, const DmaPlan *plan) {
@@ -36,7 +42,8 @@ static void move_unit(Gba *gba, unsigned index, const DmaPlan *plan) {
     u32 source = channel->source & (0 - plan->size);
     u32 destination = channel->destination & (0 - plan->size);
     if (source >= EWRAM_BASE) {
-        u32 value = bus_read(gba, source, plan->size, continues_burst(dma, source), index);
+        Access read = access_at(dma, source, plan->size);
+        u32 value = bus_read(gba, read.address, plan->size, read.sequential, index);
         dma->bus_value = channel->latch = plan->size == 4 ? value : value * 0x10001;
     } else { /* DMA cannot read the BIOS, and repeats what it last had */
         gba->hw.now += 1;
@@ -45,8 +52,9 @@ static void move_unit(Gba *gba, unsigned index, const DmaPlan *plan) {
     /* The write may change this very channel, so it comes last. */
     channel->source += (u32)plan->source_step;
     channel->destination += (u32)plan->destination_step;
-    bus_write(gba, destination, channel->latch >> 8 * (destination & 2), plan->size,
-              continues_burst(dma, destination), index);
+    Access write = access_at(dma, destination, plan->size);
+    bus_write(gba, write.address, channel->latch >> 8 * (destination & 2), plan->size,
+              write.sequential, index);
     if (--channel->count == 0)
         dma_finish(gba, index);
 }
@@ -56,7 +64,7 @@ static void hand_over_bus(Gba *gba, bool to_dma) {
     Dma *dma = &gba->hw.dma;
     gba->hw.now += 1;
     dma->owns_bus = to_dma;
-    dma->in_burst = false;
+    dma->burst = 0;
     gba->hw.cpu.nonsequential = true;
     machine_run_due_events(gba);
 }
@@ -67,7 +75,8 @@ void dma_run(Gba *gba) {
         hand_over_bus(gba, true);
     while (dma->active && !gba->stops) {
         unsigned index = lowest_bit(dma->active);
-        dma->in_burst &= index == dma->current;
+        if (index != dma->current)
+            dma->burst = 0;
         dma->current = (u8)index;
         DmaPlan plan = plan_of(gba, index);
         if (machine_takes_shortcut(gba, GBA_SHORTCUT_BLOCK_DMA))

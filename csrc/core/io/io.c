@@ -124,10 +124,8 @@ static void write_power_control(Gba *gba, u16 value, u16 mask) {
     if (!cpu_runs_bios(&gba->hw.cpu))
         return;
     IO(gba, POSTFLG) |= value & mask & writable_bits(REG_POSTFLG);
-    if (mask >> 8) {
+    if (mask >> 8)
         machine_set_sleep(gba, (value >> 8) & HALTCNT_STOP ? STOPPED : HALTED);
-        gba->hw.now += 1;
-    }
 }
 
 /* `mask` has the bytes that are written. */

@@ -3,8 +3,8 @@
 #include "core/machine.h"
 
 enum {
-    HALT_DELAY = 2, /* cycles from a change of IE or IF to the end of a halt */
-    CPU_DELAY = 3,  /* ... and to the CPU's interrupt input */
+    HALT_DELAY = 4, /* cycles from a change of IE or IF to the end of a halt */
+    CPU_DELAY = 2,  /* ... and to the CPU's interrupt input */
     /* The sources that need no clock, and so can end Stop mode. */
     ENDS_STOP = IRQ_KEYPAD | IRQ_SERIAL | IRQ_CARTRIDGE,
 };
@@ -81,11 +81,9 @@ bool irq_ends_halt(Gba *gba) {
     return bits(gba->hw.irq.requested, HALT_DELAY, 1);
 }
 
-bool irq_interrupts_cpu(Gba *gba) {
-    if (!gba->hw.irq.asserted)
-        return false;
+bool irq_interrupts_cpu(Gba *gba, unsigned cycles_ago) {
     irq_sync(gba);
-    return bits(gba->hw.irq.asserted, CPU_DELAY, 1);
+    return bits(gba->hw.irq.asserted, CPU_DELAY + cycles_ago, 1);
 }
 
 void irq_walk(StateWalk *walk, Irq *irq, Time now) {

@@ -18,7 +18,7 @@ enum {
     IRQ_CARTRIDGE = 1 << 13,
 };
 
-enum { IRQ_LINE_LENGTH = 4, IRQ_LINE_MASK = (1 << IRQ_LINE_LENGTH) - 1 };
+enum { IRQ_LINE_LENGTH = 5, IRQ_LINE_MASK = (1 << IRQ_LINE_LENGTH) - 1 };
 
 /* IE, IF and IME in hw.io change at once. What follows from them travels through two delay lines,
  * which hold a bit for each of the last cycles: bit n is the signal n cycles before `synced`. */
@@ -38,9 +38,10 @@ u16 irq_read_flags(Gba *gba, Time *stable_until);
 /* The new value of IE or IME, or the flags to clear in IF. */
 void irq_write(Gba *gba, u32 offset, u16 value);
 
-/* The two signals as they reach the CPU at hw.now. */
+/* The two signals as they reach a CPU cycle that begins at hw.now, or began at most one cycle ago.
+ */
 bool irq_ends_halt(Gba *gba);
-bool irq_interrupts_cpu(Gba *gba);
+bool irq_interrupts_cpu(Gba *gba, unsigned cycles_ago);
 /* After a sync: the first may yet change by time alone. */
 static inline bool irq_request_is_travelling(const Irq *irq) {
     return irq->requested != 0 && irq->requested != IRQ_LINE_MASK;

@@ -23,7 +23,7 @@ enum {
     RCNT_JOY_BUS = 1 << 14,
     RCNT_NOT_SERIAL = 1 << 15,
 
-    START_CYCLES = 5,
+    START_CYCLES = 6, /* before the first bit (alyosha's serial_time tests) */
 };
 
 static SerialMode serial_mode(const Gba *gba) {

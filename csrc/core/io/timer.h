@@ -19,6 +19,7 @@ typedef struct {
     u8 unsettled; /* a write or a start takes effect in the next cycle */
 } Timers;
 
+void timers_reset(Gba *gba);
 /* Counts up to hw.now. */
 void timers_sync(Gba *gba);
 void timers_schedule(Gba *gba);

@@ -36,7 +36,7 @@ static bool adopt_prefetcher(Runner *run, Time time) {
     }
     Time lead = run->gba->hw.now - prefetcher->since;
     run->origin -= lead;
-    run->lag = runner_floor(run) + lead;
+    run->lag = lead || prefetcher->has_led ? runner_floor(run) + lead : NEVER_LED;
     return lead < timing->full;
 }
 
@@ -46,8 +46,8 @@ Runner runner_enter(Gba *gba) {
     Runner refused = {0};
     u32 address = cpu->r[PC];
     unsigned size = cpu_opcode_size(cpu);
-    if (cpu->banks_overlap | cpu->sleep | cpu->nonsequential | dma_wants_bus(&hw->dma) |
-        hw->bus.dma_was_last | (address & (size - 1)))
+    if (cpu->banks_overlap | cpu->sleep | cpu->sees_irq | cpu->nonsequential |
+        dma_wants_bus(&hw->dma) | hw->bus.dma_was_last | (address & (size - 1)))
         return refused;
     Time deadline = next_deadline(gba);
     const CodePage *page =
@@ -77,7 +77,9 @@ static Prefetcher prefetcher_of(const Runner *run, u32 address) {
     if (!timing->prefetches)
         return (Prefetcher){0};
     if (!timing->drains)
-        return (Prefetcher){.head = head, .since = runner_now(run) - runner_lead(run)};
+        return (Prefetcher){.head = head,
+                            .has_led = run->lag != NEVER_LED,
+                            .since = runner_now(run) - runner_lead(run)};
     u8 left = (u8)((run->gba->fast_run.drain_end - timing->size - address) / 2);
     return (Prefetcher){.head = left ? head : 0, .left = left};
 }
@@ -98,7 +100,6 @@ void runner_leave(Runner run) {
     cpu->r[PC] = address;
     for (unsigned i = 0; i < COUNT_OF(cpu->opcodes); i++)
         cpu->opcodes[i] = load_sized(memory + i * size, size);
-    cpu->irq_masked = (cpu->control & PSR_NO_IRQ) != 0;
     if (cpu->flags.c == CARRY_DEFERRED)
         cpu->flags.c =
             multiply_carry(gba->fast_run.multiplicand, gba->fast_run.multiplier, 0, false, true);

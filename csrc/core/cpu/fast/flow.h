@@ -37,7 +37,7 @@ ALWAYS_INLINE Pace take_branch(Runner *run) {
     const CodeTiming *timing = run->timing;
     const Op *op = run->op + run->op->distance;
     i64 lead = runner_lead(run);
-    bool hits_head = UNLIKELY(run->op->distance == HEAD_DISTANCE) && lead >= timing->head_hit;
+    bool hits_head = UNLIKELY(run->op->distance == HEAD_DISTANCE) && run->lag >= timing->head_hit;
     if (UNLIKELY(op->reach == UNREACHABLE || hits_head)) {
         run->target =
             (runner_address(run) + (u32)run->op->distance * timing->size) | thumb_bit(run);
@@ -80,7 +80,7 @@ ALWAYS_INLINE Pace turn_page(Runner *run) {
         return GO_EXACTLY;
     prepare_landing(run->gba, page->ops, address | thumb_bit(run));
     run->origin += (i64)run->op->index * run->timing->step;
-    run->lag = runner_lead(run);
+    run->lag = MIN(run->lag, runner_lead(run));
     run->op = page->ops;
     run->gba->hw.cpu.r[PC] = address;
     return GO_CAREFULLY;

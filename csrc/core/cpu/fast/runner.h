@@ -12,6 +12,8 @@ enum {
     CARRY_DEFERRED = 2,
     /* Added to the lead of a draining prefetcher, so that no fetch waits for it. */
     DRAIN_LEAD = 64,
+    /* The lag until the prefetcher first gets ahead: see Prefetcher.has_led. */
+    NEVER_LED = -1,
 };
 
 /* Never take its address but for inlined functions, or it will be kept in memory. */
@@ -62,7 +64,7 @@ ALWAYS_INLINE u32 runner_address(const Runner *run) {
 ALWAYS_INLINE void runner_land(Runner *run, const Op *op, Time time) {
     run->op = op;
     run->origin = time - (i64)op->index * run->timing->step;
-    run->lag = 0;
+    run->lag = NEVER_LED;
 }
 
 ALWAYS_INLINE i64 runner_penalty(const Runner *run, i64 lead) {
@@ -79,7 +81,7 @@ ALWAYS_INLINE Outcome runner_spend(Runner *run, i64 cycles) {
 /* The op has taken the cartridge bus for `cycles`, with the prefetcher at `lead`. */
 ALWAYS_INLINE void runner_stop_prefetcher(Runner *run, i64 lead, i64 cycles) {
     run->origin += lead + runner_penalty(run, lead) + cycles;
-    run->lag = 0;
+    run->lag = NEVER_LED;
     run->timing = run->timing->reading;
 }
 

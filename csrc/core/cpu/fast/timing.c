@@ -29,7 +29,7 @@ static void add_prefetcher(CodeTiming *timing, unsigned halfword_cycles, bool dr
     timing->gain = timing->step - 1;
     timing->after_gap = 0;
     timing->full = drains ? 1 << RESTART_SHIFT : PREFETCH_CAPACITY * (i32)halfword_cycles;
-    timing->head_hit = (i32)halfword_cycles;
+    timing->head_hit = 0;
     for (i32 lead = 0; !drains && lead < timing->full; lead++)
         timing->penalties |= (u64)prefetcher_penalty((unsigned)lead, halfword_cycles) << lead;
 }

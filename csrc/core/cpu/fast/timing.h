@@ -30,7 +30,7 @@ typedef struct CodeTiming {
     i32 restart;   /* what a nonsequential fetch takes beyond `step` */
     i32 after_gap; /* ... if every data access and internal cycle causes one, else 0 */
     i32 literal;   /* an LDR from this area, with the restart */
-    i32 head_hit;  /* the lead from which a jump to the prefetcher's head finds its opcode */
+    i32 head_hit;  /* the lag from which a jump to the prefetcher's head finds its opcode */
     u8 size;       /* of an opcode */
     u8 area;
     bool prefetches;
