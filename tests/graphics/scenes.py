@@ -80,7 +80,10 @@ class Scene:
 
 
 def at_lines(gba, changes):
-    """Call each function as its line begins, which counts as the HBlank above it."""
+    """Call each function as its line begins.
+
+    That counts as the HBlank above, except for reference points, mosaic counters and windows' rows.
+    """
     by_line = defaultdict(list)
     for line, change in changes:
         by_line[line].append(change)

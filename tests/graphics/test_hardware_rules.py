@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from gbaemu import NoFrameError, Scanline
-from tests.graphics.scenes import Scene, at_lines, random_scene, rgb, write
+from gbaemu import NoFrameError, Scanline, _core
+from tests.graphics.scenes import Scene, at_lines, random_registers, random_scene, rgb, write
 
 RED, GREEN, BLUE = rgb(31, 0, 0), rgb(0, 31, 0), rgb(0, 0, 31)
 AFFINE, DOUBLE, SEMI, WINDOW, MOSAIC, SIZE_64 = 0x100, 0x200, 0x400, 0x800, 0x1000, 0xC000
@@ -96,9 +96,9 @@ def test_forced_blank_starts_at_once_and_ends_two_lines_late():
     assert (frame.explain(0, 21).layer, frame.explain(0, 21).color) == ("blank", (31, 31, 31))
 
 
-def test_a_written_reference_point_is_stepped_from_there_and_reloaded_at_line_0():
+def test_a_written_reference_point_counts_from_the_next_line_and_is_reloaded_at_line_0():
     gba = Scene({"DISPCNT": 0x0401, "BG2PB": 3}).machine()
-    at_lines(gba, [(100, write(BG2Y=-512))])
+    at_lines(gba, [(99, write(BG2Y=-512))])
     first, second = gba.capture().lines, gba.capture().lines
     assert first["BG2Y_internal"][99:102].tolist() == [99 * 256, -512, -256]
     assert first["BG2X_internal"][101] == 303
@@ -152,11 +152,18 @@ def test_a_lone_background_draws_its_map_entry_for_a_tile_past_64_kib():
     assert not scene.changed(DISPCNT=0x0300).capture().layers["bg0"].mask[0, :8].any()
 
 
-def test_what_lines_carry_advances_with_the_picture_off():
-    drawn, undrawn = random_scene(1).machine(), random_scene(1).machine()
-    for gba, render in (drawn, True), (undrawn, False):
-        gba.run_until(Scanline(90), render=render)
-    assert drawn.save_state().digest == undrawn.save_state().digest
+@pytest.mark.parametrize("seed", range(12))
+def test_what_lines_carry_advances_with_the_picture_off(seed):
+    random = np.random.default_rng(seed)
+    drawn, undrawn = machines = [random_scene(seed).machine() for _ in range(2)]
+    drawn._shortcuts &= ~_core.SHORTCUT_LAZY_EVENTS
+    for line in [*random.integers(228, size=12), 90]:
+        change = write(**random_registers(random, seed % 6))
+        for gba in machines:
+            change(gba)
+            gba.mem.oam[0, 0] = line
+            gba.run_until(Scanline(line), render=gba is drawn)
+        assert drawn.save_state().digest == undrawn.save_state().digest
     undrawn.step()
     with pytest.raises(NoFrameError):
         undrawn.screen()

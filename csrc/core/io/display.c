@@ -14,7 +14,7 @@ enum {
     MATCH_FLAG_AT = 1,
     MATCH_IRQ_AT = 2,
     CAPTURE_DMA_AT = 3,
-    LINE_START_AT = 40,
+    LATCH_AT = 40,
     HBLANK_IRQ_AT = HBLANK_START + 1,
 
     FIRST_CAPTURE_LINE = 2,
@@ -30,27 +30,34 @@ static unsigned enabled_irqs(const Gba *gba) {
     return IO(gba, DISPSTAT) >> DISPSTAT_IRQ_SHIFT & IRQ_DISPLAY;
 }
 
-/* Line 160 starts with its first cycle, since the frame ends there and must have its picture. */
-static unsigned start_cycle(unsigned line) {
-    return line == GBA_HEIGHT ? 0 : LINE_START_AT;
+/* A line's calls to the picture processor. A line of VBlank lacks the last. */
+enum { DRAW_START, DRAW_LATCH, DRAW_FINISH };
+
+static unsigned step_cycle(unsigned step) {
+    return step == DRAW_START ? 0 : step == DRAW_LATCH ? LATCH_AT : HBLANK_START;
 }
 
 void display_catch_up(Gba *gba, Time now) {
     Display *display = &gba->hw.display;
     while (display->draw_at <= now) {
-        unsigned line = display->draw_line;
-        unsigned cycle = display->draw_finishes ? HBLANK_START : start_cycle(line);
-        if (display->draw_finishes)
-            ppu_finish_line(gba, line);
-        else
+        unsigned line = display->draw_line, step = display->draw_step, lines = 1;
+        Time line_start = display->draw_at - step_cycle(step);
+        if (step == DRAW_START && now >= line_start + HBLANK_START) {
+            Time due = (now - line_start - HBLANK_START) / GBA_LINE_CYCLES + 1;
+            lines = (unsigned)MIN(due, (Time)(line < GBA_HEIGHT ? GBA_HEIGHT : GBA_LINES) - line);
+            ppu_pass_lines(gba, line, lines);
+        } else if (step == DRAW_START) {
             ppu_start_line(gba, line);
-        display->draw_finishes = !display->draw_finishes && line < GBA_HEIGHT;
-        if (display->draw_finishes) {
-            display->draw_at += HBLANK_START - cycle;
+            lines = 0;
+        } else if (step == DRAW_LATCH) {
+            ppu_latch_line(gba, line);
+            lines = line >= GBA_HEIGHT;
         } else {
-            display->draw_line = (u8)(line + 1 == GBA_LINES ? 0 : line + 1);
-            display->draw_at += GBA_LINE_CYCLES - cycle + start_cycle(display->draw_line);
+            ppu_finish_line(gba, line);
         }
+        display->draw_step = (u8)(lines ? DRAW_START : step + 1);
+        display->draw_line = (u8)(line + lines == GBA_LINES ? 0 : line + lines);
+        display->draw_at = line_start + lines * GBA_LINE_CYCLES + step_cycle(display->draw_step);
     }
 }
 
@@ -166,12 +173,14 @@ void display_write_dispstat(Gba *gba, u16 value) {
 static void find_next_draw(Display *display, Time now) {
     u32 position = display_position(now);
     unsigned line = position / GBA_LINE_CYCLES, cycle = position % GBA_LINE_CYCLES;
-    display->draw_finishes = line < GBA_HEIGHT && cycle >= LINE_START_AT && cycle < HBLANK_START;
-    if (!display->draw_finishes && cycle >= start_cycle(line))
+    unsigned step = cycle < LATCH_AT ? DRAW_LATCH : DRAW_FINISH;
+    if (cycle >= (line < GBA_HEIGHT ? HBLANK_START : LATCH_AT)) {
+        step = DRAW_START;
         line = (line + 1) % GBA_LINES;
+    }
     display->draw_line = (u8)line;
-    cycle = display->draw_finishes ? HBLANK_START : start_cycle(line);
-    display->draw_at = now + wait_for_line(position, cycle, line);
+    display->draw_step = (u8)step;
+    display->draw_at = now + wait_for_line(position, step_cycle(step), line);
 }
 
 void display_reset(Gba *gba) {

@@ -17,9 +17,9 @@ enum {
 
 typedef struct {
     u64 frame_count;
-    /* The next call to the picture processor: its time, its line, and which of the line's two. */
+    /* The next call to the picture processor: its time, its line, and which of the line's three. */
     Time draw_at;
-    u8 draw_line, draw_finishes;
+    u8 draw_line, draw_step;
     u8 capturing; /* DMA 3 was set to video capture when this frame began */
 } Display;
 

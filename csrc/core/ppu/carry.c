@@ -30,10 +30,6 @@ static void update_mosaic_rows(GbaLine *lines) {
     }
 }
 
-static void set_window_bit(u8 *flags, unsigned window, bool value) {
-    *flags = (u8)merge_bits(*flags, (u32)value << window, 1u << window);
-}
-
 /* Line 0's edges count as having held through the frame before. */
 static void update_window_rows(GbaLine *lines, unsigned window) {
     bool inside = false;

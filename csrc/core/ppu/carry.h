@@ -51,6 +51,10 @@ static inline bool window_has_row(bool above, u16 edges, unsigned line) {
     return (above || line == window_start(edges)) && line != window_end(edges);
 }
 
+static inline void set_window_bit(u8 *flags, unsigned window, bool value) {
+    *flags = (u8)merge_bits(*flags, (u32)value << window, 1u << window);
+}
+
 /* The column counter passes all 256 values, so only the order of the edges matters. */
 static inline bool window_stays_open(u16 edges) {
     return window_start(edges) > window_end(edges);

@@ -48,24 +48,34 @@ static u8 windows_left_open(const u16 *io) {
     return (u8)(window_stays_open(io[REG_WIN0H / 2]) | window_stays_open(io[REG_WIN1H / 2]) << 1);
 }
 
+/* More than one line at once needs mosaic to be at rest. */
+ALWAYS_INLINE void step_references(GbaCarry *carry, const u16 *io, i32 lines) {
+    for (unsigned left = stepping_layers(io, carry->late_dispcnt); left; left &= left - 1) {
+        unsigned first = 2 * (lowest_bit(left) - 2), row = carry->mosaic_rows[MOSAIC_BACKGROUNDS];
+        for (unsigned i = first; i < first + 2; i++)
+            carry->reference[i] =
+                add_to_reference(carry->reference[i], lines * reference_step(io, i, row));
+    }
+}
+
+static bool mosaic_is_counting(const GbaCarry *carry, const u16 *io) {
+    return io[REG_MOSAIC / 2] | carry->mosaic_rows[0] | carry->mosaic_rows[1];
+}
+
 /* The counters and reference points move at the very end of a line, so they see what its HBlank
  * wrote (hw-test's bgpd). A written reference point waits until then too (bgx). */
-static void advance_visible_line(Ppu *ppu, const u16 *io, unsigned line) {
+ALWAYS_INLINE void advance_visible_line(Ppu *ppu, const u16 *io, unsigned line) {
     GbaCarry *carry = &ppu->carry;
     u16 mosaic = io[REG_MOSAIC / 2];
     if (line == 0) {
         carry->mosaic_rows[0] = carry->mosaic_rows[1] = 0;
         ppu->references_written = ALL_REFERENCES;
-    } else if (mosaic | carry->mosaic_rows[0] | carry->mosaic_rows[1]) {
+    } else if (mosaic_is_counting(carry, io)) {
         for (unsigned which = 0; which < 2; which++)
             carry->mosaic_rows[which] = next_mosaic_row(carry->mosaic_rows[which], mosaic, which);
     }
 
-    for (unsigned left = stepping_layers(io, carry->late_dispcnt); left; left &= left - 1) {
-        unsigned first = 2 * (lowest_bit(left) - 2), row = carry->mosaic_rows[MOSAIC_BACKGROUNDS];
-        for (unsigned i = first; i < first + 2; i++)
-            carry->reference[i] = add_to_reference(carry->reference[i], reference_step(io, i, row));
-    }
+    step_references(carry, io, 1);
     for (unsigned left = ppu->references_written; left; left &= left - 1)
         carry->reference[lowest_bit(left)] = reference_register(io, lowest_bit(left));
     carry->reloaded = ppu->references_written;
@@ -95,23 +105,24 @@ static NOINLINE void complete_picture(Gba *gba) {
     pictures->lines_drawn = 0;
 }
 
-void ppu_start_line(Gba *gba, unsigned line) {
+ALWAYS_INLINE void start_line(Gba *gba, unsigned line) {
     Ppu *ppu = &gba->hw.ppu;
     GbaCarry *carry = &ppu->carry;
-    const u16 *io = gba->hw.io;
-
     if (line < GBA_HEIGHT) {
-        advance_visible_line(ppu, io, line);
-        carry->window_columns = line ? ppu->windows_left_open : windows_left_open(io);
+        advance_visible_line(ppu, gba->hw.io, line);
+        carry->window_columns = line ? ppu->windows_left_open : windows_left_open(gba->hw.io);
     } else if (line == GBA_HEIGHT) {
         complete_picture(gba);
     }
-    carry->late_dispcnt = ppu->dispcnt_queue[0];
-    ppu->dispcnt_queue[0] = ppu->dispcnt_queue[1];
-    ppu->dispcnt_queue[1] = IO(gba, DISPCNT);
     carry->window_rows = (u8)(window_has_row(carry->window_rows & 1, IO(gba, WIN0V), line) |
                               window_has_row(carry->window_rows & 2, IO(gba, WIN1V), line) << 1);
+}
 
+ALWAYS_INLINE void latch_line(Gba *gba, unsigned line) {
+    Ppu *ppu = &gba->hw.ppu;
+    ppu->carry.late_dispcnt = ppu->dispcnt_queue[0];
+    ppu->dispcnt_queue[0] = ppu->dispcnt_queue[1];
+    ppu->dispcnt_queue[1] = IO(gba, DISPCNT);
     bool prepares_sprites = line < GBA_HEIGHT || line == LAST_LINE;
     if (UNLIKELY(gba->renderer.oam_written | gba->renderer.next_oam_differs) && prepares_sprites)
         advance_oam(gba);
@@ -157,12 +168,64 @@ static NOINLINE void draw(Gba *gba, unsigned y) {
     draw_line(choose_kernels(gba->shortcuts), &scene, &planes, out);
 }
 
-void ppu_finish_line(Gba *gba, unsigned line) {
+/* After a gap the picture can never be shown, so the rest of it is not drawn either. */
+static bool draws_line(const Gba *gba, unsigned line) {
+    return gba->render && gba->hw.pictures.lines_drawn == line;
+}
+
+ALWAYS_INLINE void finish_line(Gba *gba, unsigned line) {
     gba->hw.ppu.windows_left_open = windows_left_open(gba->hw.io);
-    /* After a gap the picture can never be shown, so the rest of it is not drawn either. */
-    if (gba->render && gba->hw.pictures.lines_drawn == line) {
+    if (draws_line(gba, line)) {
         draw(gba, line);
         gba->hw.pictures.lines_drawn++;
+    }
+}
+
+void ppu_start_line(Gba *gba, unsigned line) {
+    start_line(gba, line);
+}
+
+void ppu_latch_line(Gba *gba, unsigned line) {
+    latch_line(gba, line);
+}
+
+void ppu_finish_line(Gba *gba, unsigned line) {
+    finish_line(gba, line);
+}
+
+/* Passes undrawn lines once all latches have settled, and returns the first that it has not. */
+static NOINLINE unsigned skip_lines(Gba *gba, unsigned first, unsigned end) {
+    GbaCarry *carry = &gba->hw.ppu.carry;
+    end = MIN(end, LAST_LINE);
+    if (!(gba->shortcuts & GBA_SHORTCUT_LAZY_EVENTS) || first >= end)
+        return first;
+    if (first < GBA_HEIGHT) {
+        if (draws_line(gba, first) || mosaic_is_counting(carry, gba->hw.io))
+            return first;
+        step_references(carry, gba->hw.io, (i32)(end - first));
+    }
+    for (unsigned window = 0; window < 2; window++) {
+        /* Only the lines of its edges change a window, in their order. */
+        u16 edges = IO_AT(gba, REG_WIN0V + 2 * window);
+        unsigned top = window_start(edges), bottom = window_end(edges);
+        unsigned lines[2] = {MIN(top, bottom), MAX(top, bottom)};
+        for (unsigned i = 0; i < 2; i++) {
+            if (lines[i] >= first && lines[i] < end)
+                set_window_bit(&carry->window_rows, window, window_has_row(false, edges, lines[i]));
+        }
+    }
+    return end;
+}
+
+void ppu_pass_lines(Gba *gba, unsigned first, unsigned count) {
+    enum { SETTLING_LINES = 3 }; /* for DISPCNT, which takes longest */
+    for (unsigned line = first; line < first + count;) {
+        start_line(gba, line);
+        latch_line(gba, line);
+        if (line < GBA_HEIGHT)
+            finish_line(gba, line);
+        if (++line == first + SETTLING_LINES)
+            line = skip_lines(gba, line, first + count);
     }
 }
 

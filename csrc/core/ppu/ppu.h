@@ -1,7 +1,7 @@
 /* The picture processor: turns video memory and the display registers into lines of pixels.
  *
- * It knows nothing of time. io/display.c calls it twice a line, often many lines late, but always
- * before the guest changes anything that those lines depend on. */
+ * It knows nothing of time. io/display.c calls it three times a line, often many lines late, but
+ * always before the guest changes anything that those lines depend on. */
 #ifndef CORE_PPU_H
 #define CORE_PPU_H
 
@@ -46,10 +46,14 @@ typedef struct {
 /* Power-on, which is in the middle of line BOOT_LINE: the lines above count as drawn white. */
 void ppu_reset(Gba *gba);
 void ppu_free(Gba *gba);
-/* Early in each of the 228 lines. Line 160 completes the picture. */
+/* In the first cycle of each of the 228 lines. Line 160 completes the picture. */
 void ppu_start_line(Gba *gba, unsigned line);
+/* A little later, when DISPCNT is latched and the next line's sprites are prepared. */
+void ppu_latch_line(Gba *gba, unsigned line);
 /* At HBlank of lines 0-159. Draws the line if gba->render is set. */
 void ppu_finish_line(Gba *gba, unsigned line);
+/* All of those for `count` lines, which are all visible or all in VBlank. */
+void ppu_pass_lines(Gba *gba, unsigned first, unsigned count);
 /* The guest wrote the halfword at `offset` (DISPCNT to BLDY); IO_AT has the new value. */
 void ppu_register_written(Gba *gba, u32 offset);
 /* The host may have changed any video memory or register. */
