@@ -32,7 +32,9 @@ typedef int64_t Time;
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
+#define UNROLLED _Pragma("GCC unroll 8")
 #else
+#define UNROLLED
 #define ASSUME(condition) __assume(condition)
 #define ALWAYS_INLINE static __forceinline
 #define NOINLINE __declspec(noinline)
@@ -65,6 +67,37 @@ static inline unsigned lowest_bit(u32 value) {
     while (!(value >> index & 1))
         index++;
     return index;
+#endif
+}
+
+/* `value` must not be 0. */
+static inline unsigned highest_bit(u32 value) {
+#if defined(__GNUC__)
+    return 31 ^ (unsigned)__builtin_clz(value);
+#else
+    unsigned index = 31;
+    while (!(value >> index))
+        index--;
+    return index;
+#endif
+}
+
+/* As signed numbers. The builtins use the host's own flag. */
+static inline bool sum_overflows(u32 a, u32 b) {
+#if defined(__GNUC__)
+    i32 sum;
+    return __builtin_add_overflow((i32)a, (i32)b, &sum);
+#else
+    return ((a ^ (a + b)) & (b ^ (a + b))) >> 31;
+#endif
+}
+
+static inline bool difference_overflows(u32 a, u32 b) {
+#if defined(__GNUC__)
+    i32 difference;
+    return __builtin_sub_overflow((i32)a, (i32)b, &difference);
+#else
+    return ((a ^ b) & (a ^ (a - b))) >> 31;
 #endif
 }
 

@@ -103,6 +103,7 @@ void gba_set_bios(Gba *gba, GbaImage *bios) {
 
 void gba_set_shortcuts(Gba *gba, unsigned shortcuts) {
     gba->shortcuts = shortcuts & GBA_SHORTCUT_ALL;
+    code_cache_clear(gba);
     timers_schedule(gba);
     display_schedule(gba);
     ppu_notice_host_writes(gba);

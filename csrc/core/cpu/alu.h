@@ -57,7 +57,7 @@ ALWAYS_INLINE u32 alu_add(Flags *flags, bool sets_flags, u32 a, u32 b) {
     u32 sum = a + b;
     if (sets_flags) {
         flags->c = sum < a;
-        flags->v = (u8)(((a ^ sum) & (b ^ sum)) >> 31);
+        flags->v = sum_overflows(a, b);
     }
     return sum;
 }
@@ -66,7 +66,7 @@ ALWAYS_INLINE u32 alu_subtract(Flags *flags, bool sets_flags, u32 a, u32 b) {
     u32 difference = a - b;
     if (sets_flags) {
         flags->c = a >= b;
-        flags->v = (u8)(((a ^ b) & (a ^ difference)) >> 31);
+        flags->v = difference_overflows(a, b);
     }
     return difference;
 }
@@ -109,7 +109,7 @@ ALWAYS_INLINE u32 alu(Flags *flags, AluOperation operation, bool sets_flags, u32
 /* The multiplier takes a byte a cycle, and stops when the rest of `multiplier` is only sign. */
 static inline unsigned multiply_cycles(u32 multiplier, bool is_signed) {
     u32 magnitude = is_signed ? multiplier ^ (u32)((i32)multiplier >> 31) : multiplier;
-    return 1u + (magnitude > 0xFF) + (magnitude > 0xFFFF) + (magnitude > 0xFFFFFF);
+    return 1 + highest_bit(magnitude | 1) / 8;
 }
 
 static inline u64 multiply_long(u32 a, u32 b, bool is_signed) {

@@ -5,7 +5,7 @@
 #include "core/base.h"
 #include "core/state/walk.h"
 
-enum { SP = 13, LR = 14, PC = 15 };
+enum { SP = 13, LR = 14, PC = 15, ZERO = 16 /* no register of the chip: it always holds 0 */ };
 
 enum {
     MODE_USER = 0x10,
@@ -21,6 +21,9 @@ enum {
     PSR_NO_IRQ = 0x80,
     PSR_CONTROL = 0xFF,
 };
+
+/* The bytes that an MSR writes. */
+enum { PSR_FIELD_CONTROL = 1, PSR_FIELD_FLAGS = 8 };
 
 enum { VECTOR_UNDEFINED = 0x04, VECTOR_SWI = 0x08, VECTOR_IRQ = 0x18 };
 
@@ -62,7 +65,7 @@ typedef struct {
 typedef struct {
     /* The current mode's registers. r[PC] is the address of opcodes[0], without the pipeline's
      * offset. */
-    u32 r[16];
+    u32 r[ZERO + 1];
     Flags flags;
     u8 control; /* the CPSR's low byte */
     u8 stage;
@@ -85,6 +88,10 @@ static inline bool cpu_is_thumb(const Cpu *cpu) {
     return cpu->control & PSR_THUMB;
 }
 
+static inline void cpu_set_thumb(Cpu *cpu, bool thumb) {
+    cpu->control = (u8)merge_bits(cpu->control, thumb ? PSR_THUMB : 0, PSR_THUMB);
+}
+
 static inline unsigned cpu_opcode_size(const Cpu *cpu) {
     return cpu_is_thumb(cpu) ? 2 : 4;
 }
@@ -103,6 +110,7 @@ static inline u32 cpu_next_address(const Cpu *cpu) {
 
 u32 cpu_cpsr(const Cpu *cpu);
 void cpu_set_cpsr(Cpu *cpu, u32 value);
+bool cpu_has_spsr(const Cpu *cpu);
 /* The current mode's SPSR; the CPSR in a mode that has none. */
 u32 cpu_spsr(const Cpu *cpu);
 void cpu_set_spsr(Cpu *cpu, u32 value);

@@ -54,7 +54,7 @@ static void execute_branch(Cpu *cpu, const Instruction *instruction) {
 
 static void execute_exchange(Cpu *cpu, const Instruction *instruction) {
     u32 target = read_register(cpu, instruction->rm, false);
-    cpu->control = (u8)merge_bits(cpu->control, target & 1 ? PSR_THUMB : 0, PSR_THUMB);
+    cpu_set_thumb(cpu, target & 1);
     jump(cpu, target);
 }
 

@@ -10,14 +10,18 @@ static u32 implemented_bits(u32 psr) {
 }
 
 static unsigned bank_of(unsigned control) {
-    switch (control & PSR_MODE) {
-    case MODE_FIQ: return BANK_FIQ;
-    case MODE_IRQ: return BANK_IRQ;
-    case MODE_SUPERVISOR: return BANK_SUPERVISOR;
-    case MODE_ABORT: return BANK_ABORT;
-    case MODE_UNDEFINED: return BANK_UNDEFINED;
-    default: return BANK_USER;
-    }
+    static const u8 banks[PSR_MODE + 1] = {
+        [MODE_FIQ] = BANK_FIQ,
+        [MODE_IRQ] = BANK_IRQ,
+        [MODE_SUPERVISOR] = BANK_SUPERVISOR,
+        [MODE_ABORT] = BANK_ABORT,
+        [MODE_UNDEFINED] = BANK_UNDEFINED,
+    };
+    return banks[control & PSR_MODE];
+}
+
+bool cpu_has_spsr(const Cpu *cpu) {
+    return bank_of(cpu->control) != BANK_USER;
 }
 
 void cpu_set_control(Cpu *cpu, unsigned control) {
@@ -45,9 +49,13 @@ u32 cpu_cpsr(const Cpu *cpu) {
     return nzcv << PSR_FLAGS_SHIFT | cpu->control;
 }
 
+static void set_flags(Cpu *cpu, u32 psr) {
+    bool n = bits(psr, 31, 1), z = bits(psr, 30, 1);
+    cpu->flags = (Flags){(u64)n << 32 | !z, (u8)bits(psr, 29, 1), (u8)bits(psr, 28, 1)};
+}
+
 void cpu_set_cpsr(Cpu *cpu, u32 value) {
-    bool n = bits(value, 31, 1), z = bits(value, 30, 1);
-    cpu->flags = (Flags){(u64)n << 32 | !z, (u8)bits(value, 29, 1), (u8)bits(value, 28, 1)};
+    set_flags(cpu, value);
     cpu_set_control(cpu, value & PSR_CONTROL);
 }
 
@@ -63,14 +71,16 @@ void cpu_set_spsr(Cpu *cpu, u32 value) {
 }
 
 void cpu_write_psr(Cpu *cpu, bool spsr, unsigned fields, u32 value) {
-    enum { FIELD_CONTROL = 1, FIELD_FLAGS = 8 };
-    bool may_control = spsr || (cpu->control & PSR_MODE) != MODE_USER;
-    u32 mask = (fields & FIELD_FLAGS ? 0xFF000000 : 0) |
-               (fields & FIELD_CONTROL && may_control ? PSR_CONTROL : 0);
-    if (spsr)
+    if (spsr) {
+        u32 mask = (fields & PSR_FIELD_FLAGS ? 0xFF000000 : 0) |
+                   (fields & PSR_FIELD_CONTROL ? PSR_CONTROL : 0);
         cpu_set_spsr(cpu, merge_bits(cpu_spsr(cpu), value, mask));
-    else
-        cpu_set_cpsr(cpu, merge_bits(cpu_cpsr(cpu), value, mask));
+        return;
+    }
+    if (fields & PSR_FIELD_FLAGS)
+        set_flags(cpu, value);
+    if (fields & PSR_FIELD_CONTROL && (cpu->control & PSR_MODE) != MODE_USER)
+        cpu_set_control(cpu, value & PSR_CONTROL);
 }
 
 u32 *cpu_user_register(Cpu *cpu, unsigned index) {
@@ -98,7 +108,7 @@ void cpu_walk(StateWalk *walk, Cpu *cpu, Time now) {
     cpu->control = (u8)implemented_bits(cpsr); /* the banks below are already the new mode's */
     cpu_set_cpsr(cpu, cpsr);
 
-    WALK_ARRAY(walk, "r", cpu->r);
+    walk_field(walk, "r", cpu->r, sizeof *cpu->r, PC + 1);
     WALK_ARRAY(walk, "banked_sp", cpu->banked_sp);
     WALK_ARRAY(walk, "banked_lr", cpu->banked_lr);
     WALK_ARRAY(walk, "spsr", cpu->spsr);

@@ -91,6 +91,9 @@ void debug_on_read(Gba *gba, u32 address, unsigned size, u32 value, unsigned mas
 void debug_before_write(Gba *gba, u32 address, unsigned size);
 void debug_on_write(Gba *gba, u32 address, unsigned size, u32 value, unsigned master);
 
+static inline bool debug_watches_calls(const Debugger *debugger) {
+    return debugger->watches[GBA_TRIGGER_SWI].count;
+}
 void debug_on_swi(Gba *gba, unsigned number);
 /* The CPU takes an interrupt; `sources` is IE & IF. */
 void debug_on_irq(Gba *gba, unsigned sources);

@@ -76,6 +76,17 @@ static void announce_change(Gba *gba, unsigned area, u32 offset, u32 bytes) {
         code_cache_check(gba, offset + (area == AREA_IWRAM ? RAM_IWRAM : 0), bytes);
 }
 
+static bool is_watched(const Gba *gba, u32 source, u32 destination, const DmaPlan *plan,
+                       u32 units) {
+    if (LIKELY(!(gba->debugger.read_regions | gba->debugger.write_regions)))
+        return false;
+    u32 last_source = source + (units - 1) * (u32)plan->source_step;
+    u32 last_destination = destination + (units - 1) * (u32)plan->destination_step;
+    u32 from = MIN(source, last_source), to = MIN(destination, last_destination);
+    return debug_watches_reads_in(gba, from, MAX(source, last_source) - from + plan->size) ||
+           debug_watches_writes_in(gba, to, MAX(destination, last_destination) - to + plan->size);
+}
+
 void dma_move_block(Gba *gba, unsigned index, const DmaPlan *plan) {
     Hardware *hw = &gba->hw;
     DmaChannel *channel = &hw->dma.channels[index];
@@ -103,8 +114,7 @@ void dma_move_block(Gba *gba, unsigned index, const DmaPlan *plan) {
         return;
     u32 reach = (units - 1) * (plan->destination_step ? size : 0);
     u32 lowest = plan->destination_step < 0 ? to.offset - reach : to.offset;
-    if (bits(gba->debugger.read_regions, source_area, 1) ||
-        bits(gba->debugger.write_regions, area, 1))
+    if (is_watched(gba, source, destination, plan, units))
         return;
 
     if (copy(to.bytes, from.bytes, units, plan))

@@ -24,19 +24,40 @@ const u8 *slow_read_span(Gba *gba, u32 address, u32 bytes) {
     return gba->hw.ram + offset;
 }
 
-bool slow_load(Gba *gba, const CodeTiming *timing, Time now, u32 address, unsigned size) {
+/* A watch that only records needs no exact stepper, just the pc and the time that it would give.
+ * Returns r[PC] as it was. */
+static u32 pose_for_watches(Gba *gba, const Op *op, const CodeTiming *timing, Time now, u32 address,
+                            unsigned size) {
+    u32 page = gba->hw.cpu.r[PC];
+    gba->hw.cpu.r[PC] += op_index(op) * timing->size;
+    gba->hw.now = now + gba->bus.cycles[size == 4][false][address >> 24];
+    return page;
+}
+
+static bool load_ram(Gba *gba, const Op *op, const CodeTiming *timing, Time now, u32 address,
+                     unsigned size) {
+    FastRun *state = &gba->fast_run;
+    state->loaded = load_sized(gba->hw.ram + ram_offset(address), size);
+    if (!(gba->ram_marks[ram_offset(address) / 4] & MARK_READ))
+        return true;
+    if (gba->debugger.stopping_accesses)
+        return false;
+    state->probe.branch = NULL; /* every turn of a busy-wait counts */
+    u32 page = pose_for_watches(gba, op, timing, now, address, size);
+    debug_on_read(gba, address, size, state->loaded, MASTER_CPU);
+    gba->hw.cpu.r[PC] = page;
+    return true;
+}
+
+bool slow_load(Gba *gba, const Op *op, const CodeTiming *timing, Time now, u32 address,
+               unsigned size) {
     FastRun *state = &gba->fast_run;
     unsigned area = address >> 24;
     address &= 0 - size;
-    if (is_ram(area)) {
-        state->loaded = load_sized(gba->hw.ram + ram_offset(address), size);
-        return !(gba->ram_marks[ram_offset(address) / 4] & MARK_READ);
-    }
-    const u8 *bytes = read_span(gba, address, size, size);
-    if (bytes) {
-        state->loaded = load_sized(bytes, size);
+    if (is_ram(area))
+        return load_ram(gba, op, timing, now, address, size);
+    if (area >= AREA_ROM && load_directly(gba, address, size, false, &state->loaded))
         return true;
-    }
     if (area >= AREA_COUNT || bits(gba->debugger.read_regions, area, 1))
         return false;
     if (io_answers(address)) {
@@ -58,13 +79,25 @@ static bool is_ordinary_register(u32 address) {
     return offset < REG_POSTFLG && offset != REG_WAITCNT;
 }
 
-static bool store_ram(Gba *gba, u32 address, u32 value, unsigned size) {
+NOINLINE static bool store_ram(Gba *gba, const Op *op, const CodeTiming *timing, Time now,
+                               u32 address, u32 value) {
+    unsigned size = op_stored_size(op);
+    address &= 0 - size;
     u32 offset = ram_offset(address), marks = gba->ram_marks[offset / 4];
-    u32 old = load_sized(gba->hw.ram + offset, size);
-    bool changes = (old ^ value) << (32 - 8 * size);
-    if (marks & MARK_WRITE || (marks & MARK_CODE && changes))
+    value = size == 4 ? value : bits(value, 0, 8 * size);
+    if (marks & MARK_CODE && load_sized(gba->hw.ram + offset, size) != value)
         return false;
+    if (!(marks & MARK_WRITE)) {
+        store_sized(gba->hw.ram + offset, value, size);
+        return true;
+    }
+    if (gba->debugger.stopping_accesses)
+        return false;
+    u32 page = pose_for_watches(gba, op, timing, now, address, size);
+    debug_before_write(gba, address, size);
     store_sized(gba->hw.ram + offset, value, size);
+    debug_on_write(gba, address, size, value, MASTER_CPU);
+    gba->hw.cpu.r[PC] = page;
     return true;
 }
 
@@ -72,11 +105,12 @@ ALWAYS_INLINE void store_video(Gba *gba, Time now, u32 address, u32 value, unsig
     video_store(gba, now + gba->bus.cycles[size == 4][false][address >> 24], address, value, size);
 }
 
-bool slow_store(Gba *gba, Time now, u32 address, u32 value, unsigned size) {
-    unsigned area = address >> 24;
-    address &= 0 - size;
+bool slow_store(Gba *gba, const Op *op, const CodeTiming *timing, Time now, u32 address,
+                u32 value) {
+    unsigned area = address >> 24, size = op_stored_size(op);
     if (is_ram(area))
-        return store_ram(gba, address, value, size);
+        return store_ram(gba, op, timing, now, address, value);
+    address &= 0 - size;
     if (area >= AREA_COUNT || bits(gba->debugger.write_regions, area, 1))
         return false;
     if (is_video(area)) {

@@ -24,7 +24,8 @@ static bool adopt_prefetcher(Runner *run, Time time) {
     const Bus *bus = &run->gba->hw.bus;
     const Prefetcher *prefetcher = &bus->prefetcher;
     const CodeTiming *timing = run->timing;
-    runner_land(run, run->op, time);
+    run->origin = time - run->op->at;
+    run->lag = NEVER_LED;
     if (!timing->prefetches)
         return !prefetcher->head && !bus->burst_broken;
     if (!bus->burst_broken ||
@@ -36,39 +37,43 @@ static bool adopt_prefetcher(Runner *run, Time time) {
     }
     Time lead = run->gba->hw.now - prefetcher->since;
     run->origin -= lead;
-    run->lag = lead || prefetcher->has_led ? runner_floor(run) + lead : NEVER_LED;
+    if (lead || prefetcher->has_led)
+        run->lag = run->op->floor + lead;
     return lead < timing->full;
 }
 
-Runner runner_enter(Gba *gba) {
+bool runner_enter(Runner *run) {
+    Gba *gba = run->gba;
     Hardware *hw = &gba->hw;
     Cpu *cpu = &hw->cpu;
-    Runner refused = {0};
-    u32 address = cpu->r[PC];
+    u32 address = cpu->r[PC], target = address | cpu_is_thumb(cpu);
     unsigned size = cpu_opcode_size(cpu);
-    if (cpu->banks_overlap | cpu->sleep | cpu->sees_irq | cpu->nonsequential |
-        dma_wants_bus(&hw->dma) | hw->bus.dma_was_last | (address & (size - 1)))
-        return refused;
     Time deadline = next_deadline(gba);
-    const CodePage *page =
-        deadline > hw->now ? code_cache_page(gba, address | cpu_is_thumb(cpu)) : NULL;
+    if (deadline <= hw->now + 1 ||
+        (cpu->banks_overlap | cpu->sleep | cpu->sees_irq | cpu->nonsequential |
+         dma_wants_bus(&hw->dma) | hw->bus.dma_was_last | (address & (size - 1))))
+        return false;
+    const CodePage *page = code_cache_page(gba, target);
     if (!page)
-        return refused;
-    Runner run = {.gba = gba, .op = code_page_op(page, address), .timing = page->timing};
-    if (run.op->plain == KIND_UNDECODED)
-        code_cache_decode(gba, address | cpu_is_thumb(cpu));
-    if (run.op->plain <= KIND_EXACT || hw->now + run.op->worst > deadline ||
+        return false;
+    const Op *op = run->op = code_page_op(page, target);
+    run->timing = page->timing;
+    run->prefetches = page->timing->prefetches;
+    if (op->plain == KIND_UNDECODED)
+        code_cache_decode(gba, target);
+    if (op->plain <= KIND_EXACT || hw->now + op_worst(op) > deadline ||
         !pipeline_is_current(gba, size))
-        return refused;
+        return false;
 
     cpu->r[PC] = code_page_address(address);
-    if (!adopt_prefetcher(&run, hw->now - deadline)) {
+    if (!adopt_prefetcher(run, hw->now - deadline)) {
         cpu->r[PC] = address;
-        return refused;
+        return false;
     }
+    cpu_set_thumb(cpu, false); /* so that MRS is right, and BX need not keep it */
     gba->fast_run.deadline = deadline;
     gba->fast_run.probe.branch = NULL;
-    return run;
+    return true;
 }
 
 static Prefetcher prefetcher_of(const Runner *run, u32 address) {
@@ -98,6 +103,7 @@ void runner_leave(Runner run) {
 
     const u8 *memory = opcodes_at(gba, address);
     cpu->r[PC] = address;
+    cpu_set_thumb(cpu, run.timing->thumb);
     for (unsigned i = 0; i < COUNT_OF(cpu->opcodes); i++)
         cpu->opcodes[i] = load_sized(memory + i * size, size);
     if (cpu->flags.c == CARRY_DEFERRED)
@@ -108,6 +114,7 @@ void runner_leave(Runner run) {
 void runner_leave_jumping(Runner run) {
     Cpu *cpu = &run.gba->hw.cpu;
     runner_leave(run);
+    cpu_set_thumb(cpu, run.target & 1);
     cpu->stage = STAGE_REFILL_FIRST;
     cpu->progress = (Progress){.jumps = true, .target = run.target & ~1u};
 }

@@ -16,18 +16,21 @@ static size_t shared_page_count(size_t image_size) {
 }
 
 bool shared_code_init(SharedCode *code, size_t image_size) {
-    code->pages = calloc(shared_page_count(image_size), sizeof *code->pages);
+    code->pages = calloc(TIMING_VARIANTS * shared_page_count(image_size), sizeof *code->pages);
+    atomic_init(&code->variants, 0);
     return code->pages;
 }
 
 void shared_code_free(SharedCode *code, size_t image_size) {
-    for (size_t i = 0; i < shared_page_count(image_size); i++)
-        free(atomic_load(&code->pages[i]));
+    size_t count = shared_page_count(image_size);
+    for (u32 variants = atomic_load(&code->variants); variants; variants &= variants - 1)
+        for (size_t i = 0; i < count; i++)
+            free(atomic_load(&code->pages[lowest_bit(variants) * count + i]));
     free((void *)code->pages);
 }
 
 static Op *decode_page(const CodeSource *source) {
-    Op *ops = blank_ops(source->thumb);
+    Op *ops = blank_ops(source->timing);
     if (!ops)
         return NULL;
     for (unsigned index = 0; index < source_op_count(source); index++)
@@ -37,10 +40,13 @@ static Op *decode_page(const CodeSource *source) {
 }
 
 static const Op *shared_page(GbaImage *image, const CodeSource *source) {
-    _Atomic(Op *) *slot = &image->code.pages[2 * (source->start / CODE_PAGE_SIZE) + source->thumb];
+    const CodeTiming *timing = source->timing;
+    _Atomic(Op *) *pages = image->code.pages + timing->variant * shared_page_count(image->size);
+    _Atomic(Op *) *slot = &pages[2 * (source->start / CODE_PAGE_SIZE) + timing->thumb];
     Op *published = atomic_load_explicit(slot, memory_order_acquire);
     if (published)
         return published;
+    atomic_fetch_or(&image->code.variants, 1u << timing->variant);
     Op *ops = decode_page(source);
     if (!ops || atomic_compare_exchange_strong(slot, &published, ops))
         return ops;
@@ -48,8 +54,7 @@ static const Op *shared_page(GbaImage *image, const CodeSource *source) {
     return published;
 }
 
-static const Op *watched_page(Gba *gba, const CodeSource *source) {
-    u32 tag = code_page_tag((source->base + source->start) | source->thumb);
+static const Op *watched_page(Gba *gba, const CodeSource *source, u32 tag) {
     for (const struct WatchedPage *page = gba->code.watched; page; page = page->next)
         if (page->tag == tag)
             return page->ops;
@@ -64,7 +69,7 @@ static const Op *watched_page(Gba *gba, const CodeSource *source) {
     return ops;
 }
 
-static const Op *image_page(Gba *gba, u32 target) {
+static const Op *image_page(Gba *gba, u32 target, const CodeTiming *timing) {
     bool is_bios = target >> 24 == AREA_BIOS;
     GbaImage *image = is_bios ? gba->bios_image : gba->rom_image;
     CodeSource source = {
@@ -72,16 +77,17 @@ static const Op *image_page(Gba *gba, u32 target) {
         .size = is_bios ? GBA_BIOS_SIZE : gba->rom_size,
         .start = code_page_address(target) % GBA_ROM_LIMIT,
         .base = is_bios ? 0 : ROM_BASE,
-        .thumb = target & 1,
-        .constant = !gba->code.literals_watched,
+        .timing = timing,
+        .reads_watched = gba->debugger.read_regions & (is_bios ? 1 << AREA_BIOS : 3 << AREA_ROM),
     };
     if (source.start >= source.size)
         return NULL;
     if (gba->debugger.watches_code &&
         debug_watches_code_in(gba, source.base + source.start, CODE_PAGE_SIZE))
         source.debugged = gba;
-    return source.debugged || !source.constant ? watched_page(gba, &source)
-                                               : shared_page(image, &source);
+    if (source.debugged || source.reads_watched)
+        return watched_page(gba, &source, code_page_tag(target));
+    return shared_page(image, &source);
 }
 
 const CodePage *code_cache_find(Gba *gba, u32 target) {
@@ -90,19 +96,21 @@ const CodePage *code_cache_find(Gba *gba, u32 target) {
     if (!timing)
         return NULL;
     bool in_ram = area == AREA_EWRAM || area == AREA_IWRAM;
-    const Op *ops = in_ram ? ram_code_page(gba, target) : image_page(gba, target);
+    const Op *ops = in_ram ? ram_code_page(gba, target, timing) : image_page(gba, target, timing);
     if (!ops)
         return NULL;
     u32 tag = code_page_tag(target);
     CodePage *page = &gba->code.recent[code_page_slot(tag)];
-    *page = (CodePage){tag, lowest_bit(sizeof(Op) / timing->size), ops, timing};
+    uintptr_t scale = sizeof(Op) / timing->size, first = code_page_address(target) + timing->thumb;
+    bool runs_freely = machine_takes_shortcut(gba, GBA_SHORTCUT_FUSION);
+    u32 table = !runs_freely ? TABLE_CAREFUL : timing->prefetches ? TABLE_PREFETCHING : TABLE_PLAIN;
+    *page = (CodePage){tag, table, scale, (uintptr_t)ops - scale * first, timing};
     return page;
 }
 
-void code_cache_clear(Gba *gba) {
-    CodeCache *cache = &gba->code;
+/* All but the pages of RAM. */
+static void drop_image_pages(CodeCache *cache) {
     memset(cache->recent, 0, sizeof cache->recent);
-    ram_code_clear(gba);
     while (cache->watched) {
         struct WatchedPage *page = cache->watched;
         cache->watched = page->next;
@@ -111,13 +119,18 @@ void code_cache_clear(Gba *gba) {
     }
 }
 
+void code_cache_clear(Gba *gba) {
+    drop_image_pages(&gba->code);
+    ram_code_clear(gba);
+}
+
 void code_cache_settings_changed(Gba *gba) {
     if (!fast_tables_refresh(gba))
         return;
-    memset(gba->code.recent, 0, sizeof gba->code.recent);
-    bool literals_watched =
-        gba->debugger.read_regions & (1 << AREA_BIOS | 1 << AREA_ROM | 1 << (AREA_ROM + 1));
-    if (literals_watched != gba->code.literals_watched)
-        code_cache_clear(gba);
-    gba->code.literals_watched = literals_watched;
+    drop_image_pages(&gba->code);
+    u64 settings =
+        (u64)gba->bus.cycles[false][false][AREA_EWRAM] << 32 | gba->debugger.read_regions;
+    if (settings != gba->code.made_for)
+        ram_code_clear(gba);
+    gba->code.made_for = settings;
 }

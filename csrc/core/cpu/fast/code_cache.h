@@ -13,15 +13,18 @@
 /* A `target` is an address with bit 0 set for Thumb state, as BX takes it. */
 
 typedef struct {
-    u32 tag;   /* see code_page_tag; 0 in an empty slot */
-    u32 shift; /* from bytes of code to bytes of ops */
-    const Op *ops;
+    u32 tag;               /* see code_page_tag; 0 in an empty slot */
+    u32 table;             /* the dispatch table to go on with: see interpreter.c */
+    uintptr_t scale, bias; /* from a target to its op */
     const CodeTiming *timing;
 } CodePage;
 
-/* An image's pages, by number and then state. Any thread may publish one. */
+enum { TABLE_PLAIN, TABLE_PREFETCHING, TABLE_CAREFUL, TABLE_COUNT };
+
+/* An image's pages, by timing variant, number and state. Any thread may publish one. */
 typedef struct {
     _Atomic(Op *) *pages;
+    _Atomic(u32) variants; /* a bit for each that has pages */
 } SharedCode;
 
 enum { RECENT_BITS = 8, RAM_PAGES = RAM_SIZE / CODE_PAGE_SIZE };
@@ -30,7 +33,7 @@ typedef struct {
     CodePage recent[1 << RECENT_BITS];
     struct RamPage *ram[RAM_PAGES];
     struct WatchedPage *watched; /* private copies of shared pages, in a list */
-    bool literals_watched;
+    u64 made_for;                /* the settings that the ops of RAM depend on */
 } CodeCache;
 
 /* False when memory runs out. */
@@ -50,7 +53,7 @@ static inline unsigned code_page_slot(u32 tag) {
 }
 
 static inline const Op *code_page_op(const CodePage *page, u32 target) {
-    return (const Op *)((const u8 *)page->ops + ((target & (CODE_PAGE_SIZE - 2)) << page->shift));
+    return (const Op *)(page->bias + page->scale * target);
 }
 
 /* Puts the page into its slot. NULL where the fast path cannot run code. */

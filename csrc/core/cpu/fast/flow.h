@@ -16,73 +16,91 @@ typedef enum {
 /* The prefetcher is this many opcodes past the one that executes. */
 enum { HEAD_DISTANCE = 3 };
 
-ALWAYS_INLINE u32 thumb_bit(const Runner *run) {
-    return run->timing->size == 2;
-}
-
-ALWAYS_INLINE Pace land(Runner *run, const Op *op, const CodeTiming *timing, Time time) {
-    run->timing = timing;
-    runner_land(run, op, time);
-    return LIKELY(time + op->reach <= 0) ? GO_FREELY : GO_CAREFULLY;
-}
-
 /* Whether `op`, which stands for `target`, can be landed on, once it has been decoded. */
 ALWAYS_INLINE bool prepare_landing(Gba *gba, const Op *op, u32 target) {
     if (op->plain == KIND_UNDECODED)
         code_cache_decode(gba, target);
-    return op->reach != UNREACHABLE;
+    return op->limit != UNREACHABLE;
+}
+
+ALWAYS_INLINE u32 branch_target(const Runner *run) {
+    return runner_address(run) + (u32)run->op->distance * run->timing->size + run->timing->thumb;
 }
 
 ALWAYS_INLINE Pace take_branch(Runner *run) {
-    const CodeTiming *timing = run->timing;
     const Op *op = run->op + run->op->distance;
     i64 lead = runner_lead(run);
-    bool hits_head = UNLIKELY(run->op->distance == HEAD_DISTANCE) && run->lag >= timing->head_hit;
-    if (UNLIKELY(op->reach == UNREACHABLE || hits_head)) {
-        run->target =
-            (runner_address(run) + (u32)run->op->distance * timing->size) | thumb_bit(run);
-        if ((hits_head && timing->drains) || !prepare_landing(run->gba, op, run->target))
+    if (run->prefetches && run->op->distance == HEAD_DISTANCE && run->lag != NEVER_LED) {
+        if (UNLIKELY(run->timing->drains || op->limit == UNREACHABLE)) {
+            run->target = branch_target(run);
             return REFILL_EXACTLY;
-        if (hits_head) { /* the same three fetches as if the code ran straight on */
-            run->op = op;
-            return runner_time(run) + op->reach <= 0 ? GO_FREELY : GO_CAREFULLY;
         }
+        run->op = op; /* the same three fetches as if the code ran straight on */
+        return run->origin + runner_lead(run) + op->limit <= 0 ? GO_FREELY : GO_CAREFULLY;
     }
-    return land(run, op, timing->reading,
-                runner_time(run) + runner_penalty(run, lead) + timing->refill);
+    Time origin = run->origin + runner_stop_cost(run, lead) + run->op->cost;
+    Pace pace = GO_FREELY;
+    if (UNLIKELY(origin + op->limit > 0)) {
+        pace = GO_CAREFULLY;
+        run->target = branch_target(run);
+        if (!prepare_landing(run->gba, op, run->target))
+            return REFILL_EXACTLY;
+    }
+    run->op = op;
+    run->origin = origin;
+    if (run->prefetches) {
+        run->lag = NEVER_LED;
+        run->timing = run->timing->reading;
+    }
+    return pace;
 }
 
-ALWAYS_INLINE Pace take_jump(Runner *run) {
+/* Also says with which table to go on. */
+ALWAYS_INLINE Pace take_jump(Runner *run, unsigned *table) {
     Gba *gba = run->gba;
     const CodeTiming *timing = run->timing;
-    u32 target = run->target, from = runner_address(run);
+    u32 target = run->target;
     const CodePage *page = code_cache_page(gba, target);
-    if (UNLIKELY(!page ||
-                 ((target & ~1u) == from + HEAD_DISTANCE * timing->size && timing->prefetches)))
+    if (UNLIKELY(!page))
         return REFILL_EXACTLY;
+    Time time = run->origin + run->op->at;
+    if (run->prefetches) {
+        if (UNLIKELY((target & ~1u) == runner_address(run) + HEAD_DISTANCE * timing->size))
+            return REFILL_EXACTLY;
+        i64 lead = runner_lead(run);
+        time += target >= ROM_BASE ? runner_stop_cost(run, lead) : lead;
+    } else if (UNLIKELY(timing->area == AREA_BIOS)) {
+        gba->hw.bus.bios_latch =
+            load32(gba->bios + ((runner_address(run) + 2 * timing->size) & ~3u));
+    }
     const Op *op = code_page_op(page, target);
-    if (UNLIKELY(op->reach == UNREACHABLE) && !prepare_landing(gba, op, target))
-        return REFILL_EXACTLY;
-    if (UNLIKELY(timing->area == AREA_BIOS))
-        gba->hw.bus.bios_latch = load32(gba->bios + ((from + 2 * timing->size) & ~3u));
-    /* A load may just have filled the buffer, and taken the lead past the penalties' bits. */
-    i64 penalty = runner_penalty(run, MIN(runner_lead(run), 63)) & (target >= ROM_BASE);
-    Time time = runner_time(run) + penalty + page->timing->refill;
+    Time origin = time + page->timing->refill - op->at;
+    Pace pace = GO_FREELY;
+    if (UNLIKELY(origin + op->limit > 0)) {
+        pace = GO_CAREFULLY;
+        if (!prepare_landing(gba, op, target))
+            return REFILL_EXACTLY;
+    }
     gba->hw.cpu.r[PC] = code_page_address(target);
-    return land(run, op, page->timing, time);
+    run->op = op;
+    run->origin = origin;
+    run->lag = NEVER_LED;
+    run->timing = page->timing;
+    *table = page->table;
+    return pace;
 }
 
 /* The op past a page's last is the next page's first. */
 ALWAYS_INLINE Pace turn_page(Runner *run) {
-    u32 address = runner_address(run);
-    const CodePage *page = code_cache_page(run->gba, address | thumb_bit(run));
+    u32 address = runner_address(run), target = address + run->timing->thumb;
+    const CodePage *page = code_cache_page(run->gba, target);
     if (!page)
         return GO_EXACTLY;
-    prepare_landing(run->gba, page->ops, address | thumb_bit(run));
-    run->origin += (i64)run->op->index * run->timing->step;
+    run->origin += run->op->at;
     run->lag = MIN(run->lag, runner_lead(run));
-    run->op = page->ops;
+    run->op = code_page_op(page, target);
     run->gba->hw.cpu.r[PC] = address;
+    prepare_landing(run->gba, run->op, target);
     return GO_CAREFULLY;
 }
 
@@ -113,19 +131,19 @@ ALWAYS_INLINE bool attend_prefetcher(Runner *run) {
 ALWAYS_INLINE Pace choose_pace(Runner *run) {
     FastRun *state = &run->gba->fast_run;
     const Op *op = run->op;
-    unsigned worst = op->worst;
-    if (run->timing->drains) {
+    unsigned worst = op_worst(op);
+    if (run->prefetches && run->timing->drains) {
         runner_drain(run);
         if (runner_address(run) + run->timing->size == state->drain_end)
             worst += SLOWEST_FIRST_ACCESS;
     }
     if (state->probe.branch)
         idle_probe_pass(&state->probe, op);
-    Time time = runner_time(run);
-    if (time + op->reach <= 0 && !run->timing->drains && !state->probe.branch &&
+    Time origin = run->origin + runner_lead(run);
+    if (origin + op->limit <= 0 && !run->timing->drains && !state->probe.branch &&
         machine_takes_shortcut(run->gba, GBA_SHORTCUT_FUSION))
         return GO_FREELY;
-    return time + worst <= 0 ? GO_CAREFULLY : GO_EXACTLY;
+    return origin + op->at + worst <= 0 ? GO_CAREFULLY : GO_EXACTLY;
 }
 
 #endif

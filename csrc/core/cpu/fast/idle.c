@@ -32,8 +32,8 @@ bool idle_loop_is_likely(const CodeSource *source, const Op *branch) {
     if (branch->distance > 0 || branch->distance <= -LONGEST_LOOP)
         return false;
     u32 inputs = 0, written = 0;
-    for (i32 index = branch->index + branch->distance; index < branch->index; index++) {
-        Instruction instruction = source_instruction(source, (unsigned)index);
+    for (unsigned index = op_index(branch) + branch->distance; index < op_index(branch); index++) {
+        Instruction instruction = source_instruction(source, index);
         Dataflow flow = dataflow_of(&instruction);
         bool leaves = instruction.form == FORM_BRANCH && instruction.condition == IF_ALWAYS;
         if (!flow.is_pure || leaves)

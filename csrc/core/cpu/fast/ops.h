@@ -14,11 +14,11 @@ ALWAYS_INLINE Flags *flags(const Runner *run) {
 
 /* The PC as the instruction reads it. */
 ALWAYS_INLINE u32 pc_operand(const Runner *run) {
-    return runner_address(run) + 2u * run->timing->size;
+    return runner_address(run) + 2 * run->timing->size;
 }
 
 ALWAYS_INLINE Outcome internal_cycles(Runner *run, unsigned cycles) {
-    return runner_spend(run, (i64)cycles + run->timing->after_gap);
+    return runner_spend(run, cycles + (run->prefetches ? 0 : run->timing->after_gap));
 }
 
 /* ---- Arithmetic ---- */
@@ -52,6 +52,20 @@ ALWAYS_INLINE Outcome op_alu(Runner *run, AluOperation operation, OperandForm fo
     if (!alu_only_tests(operation))
         r[rd] = result;
     return form == BY_SHIFT_REGISTER ? internal_cycles(run, 1) : NEXT;
+}
+
+ALWAYS_INLINE Outcome op_copy(Runner *run) {
+    u32 *r = registers(run);
+    flags(run)->nz = r[run->op->rd] = r[run->op->rn] - run->op->immediate;
+    return NEXT;
+}
+
+/* Conditional moves and steps depend on data, so the host had better not branch on them. */
+ALWAYS_INLINE Outcome op_subtract_if(Runner *run, Condition condition) {
+    u32 *r = registers(run);
+    u32 chosen = 0 - (u32)condition_holds(flags(run), condition);
+    r[run->op->rd] = merge_bits(r[run->op->rd], r[run->op->rn] - run->op->immediate, chosen);
+    return NEXT;
 }
 
 ALWAYS_INLINE Outcome op_multiply(Runner *run, bool accumulates, MultiplyFlags what) {
@@ -91,20 +105,26 @@ ALWAYS_INLINE Outcome op_read_psr(Runner *run) {
     return NEXT;
 }
 
+/* Whether the CPU can take on this CPSR without an interrupt following. */
+ALWAYS_INLINE bool stays_uninterrupted(Runner *run, u32 cpsr) {
+    Hardware *hw = &run->gba->hw;
+    if (cpsr & PSR_NO_IRQ || !irq_may_interrupt(&hw->irq))
+        return true;
+    hw->now = runner_now(run);
+    irq_sync(run->gba);
+    return !irq_may_interrupt(&hw->irq);
+}
+
 ALWAYS_INLINE Outcome op_write_psr(Runner *run) {
     const Op *op = run->op;
-    Hardware *hw = &run->gba->hw;
+    Cpu *cpu = &run->gba->hw.cpu;
     bool spsr = op->rd & 1;
-    u32 value = op->rn == PC ? op->immediate : hw->cpu.r[op->rn];
-    if (!spsr && !(value & PSR_NO_IRQ) && irq_may_interrupt(&hw->irq)) {
-        hw->now = runner_now(run);
-        irq_sync(run->gba);
-        if (irq_may_interrupt(&hw->irq))
-            return LEAVE;
-    }
-    if (!spsr && value & PSR_THUMB)
+    unsigned fields = op->rd >> 1;
+    u32 value = op->rn == PC ? op->immediate : cpu->r[op->rn];
+    if (!spsr && fields & PSR_FIELD_CONTROL &&
+        (value & PSR_THUMB || !stays_uninterrupted(run, value)))
         return LEAVE;
-    cpu_write_psr(&hw->cpu, spsr, op->rd >> 1, value);
+    cpu_write_psr(cpu, spsr, fields, value);
     return NEXT;
 }
 
@@ -123,6 +143,7 @@ ALWAYS_INLINE Addressing addressing(const Runner *run, AddressForm form) {
     case AT_OFFSET: return (Addressing){.address = base + op->immediate};
     case AT_INDEX: return (Addressing){.address = base + r[op->rm]};
     case AT_SCALED: return (Addressing){.address = base + (r[op->rm] << op->amount)};
+    case AT_FRACTION: return (Addressing){.address = base + (r[op->rm] >> op->amount)};
     case AT_BEFORE: return (Addressing){base + op->immediate, base + op->immediate, true};
     case AT_AFTER: return (Addressing){base, base + op->immediate, true};
     default: {
@@ -137,7 +158,7 @@ ALWAYS_INLINE Addressing addressing(const Runner *run, AddressForm form) {
     }
 }
 
-ALWAYS_INLINE Outcome load_into(Runner *run, u32 *to, AddressForm form, unsigned size,
+ALWAYS_INLINE Outcome load_into(Runner *run, bool to_pc, AddressForm form, unsigned size,
                                 bool is_signed) {
     Addressing at = addressing(run, form);
     u32 value;
@@ -145,12 +166,15 @@ ALWAYS_INLINE Outcome load_into(Runner *run, u32 *to, AddressForm form, unsigned
         return LEAVE;
     if (at.writes_back)
         registers(run)[run->op->rn] = at.next_base;
-    *to = value;
+    if (to_pc)
+        run->target = value;
+    else
+        registers(run)[run->op->rd] = value;
     return runner_spend(run, run->timing->loads[size == 4][at.address >> 24]);
 }
 
 ALWAYS_INLINE Outcome op_load(Runner *run, AddressForm form, unsigned size, bool is_signed) {
-    return load_into(run, &registers(run)[run->op->rd], form, size, is_signed);
+    return load_into(run, false, form, size, is_signed);
 }
 
 ALWAYS_INLINE Outcome op_store(Runner *run, AddressForm form, unsigned size, bool is_signed) {
@@ -168,75 +192,125 @@ ALWAYS_INLINE Outcome op_literal(Runner *run) {
     return NEXT;
 }
 
-/* A load has set `target`. The fetch after it is the jump's, and is not counted here. */
-ALWAYS_INLINE Outcome jump_after_load(Runner *run, Outcome outcome) {
-    if (outcome == LEAVE)
-        return LEAVE;
-    if (outcome == LEAD_IS_FULL)
-        runner_settle_cartridge_read(run);
-    run->lag -= run->timing->after_gap;
-    run->target = run->timing->size == 2 ? run->target | 1 : run->target & ~3u;
-    return JUMP_TAKEN;
+ALWAYS_INLINE Outcome op_ram_literal(Runner *run) {
+    registers(run)[run->op->rd] = load32(run->gba->hw.ram + run->op->immediate);
+    run->origin += run->timing->literal;
+    return NEXT;
 }
 
-ALWAYS_INLINE Outcome op_load_pc(Runner *run, AddressForm form) {
-    return jump_after_load(run, load_into(run, &run->target, form, 4, false));
+/* The stack is nearly always in IWRAM. */
+ALWAYS_INLINE size_t stack_word(const Runner *run) {
+    return rotate_right(registers(run)[SP] + run->op->immediate - IWRAM_BASE, 2);
 }
 
-/* rd is the number of registers. */
-ALWAYS_INLINE Outcome op_load_multiple(Runner *run, bool loads_pc) {
-    const Op *op = run->op;
-    u32 *r = registers(run);
-    u32 count = op->rd, address = r[op->rn] + (u32)op->lowest;
-    const u8 *from = read_span(run->gba, address, 4 * count, 4);
-    if (UNLIKELY(!from) && !(from = slow_read_span(run->gba, address, 4 * count)))
-        return LEAVE;
-    if (UNLIKELY((address ^ (address + 4 * count - 1)) >= ROM_BURST))
-        return LEAVE;
-    r[op->rn] += (u32)op->moved;
-    for (u32 list = op->list; list; list &= list - 1, from += 4)
-        r[lowest_bit(list)] = load32(from);
-    const CodeTiming *timing = run->timing;
-    Outcome outcome = runner_spend(run, timing->loads[true][address >> 24] +
-                                            (count - 1) * timing->next_words[address >> 24]);
-    if (!loads_pc)
-        return outcome;
-    run->target = load32(from);
-    return jump_after_load(run, outcome);
+ALWAYS_INLINE Outcome op_load_from_stack(Runner *run) {
+    size_t word = stack_word(run);
+    if (UNLIKELY((u32)word >= run->gba->fast.stack_words))
+        return PERFORM;
+    registers(run)[run->op->rd] = load32(run->gba->hw.ram + RAM_IWRAM + 4 * word);
+    return runner_spend(run, run->timing->loads[true][AREA_IWRAM]);
 }
 
-/* If it meets a marked word, the exact stepper writes the words before that again. */
-ALWAYS_INLINE bool store_multiple_to_ram(Gba *gba, u32 address, u32 bytes, u32 list) {
-    const WriteWindow *window = &gba->fast.writes[address >> 24];
-    u32 offset = address - window->base;
-    if (UNLIKELY((u64)offset + bytes > window->size))
-        return false;
-    for (size_t word = (window->start + offset) / 4; list; list &= list - 1, word++) {
-        if (UNLIKELY(gba->ram_marks[word] & (MARK_CODE | MARK_WRITE)))
-            return false;
-        store32(gba->hw.ram + 4 * word, gba->hw.cpu.r[lowest_bit(list)]);
-    }
-    return true;
+ALWAYS_INLINE Outcome op_store_on_stack(Runner *run) {
+    size_t word = stack_word(run);
+    if (UNLIKELY(word >= GBA_IWRAM_SIZE / 4 ||
+                 run->gba->ram_marks[RAM_IWRAM / 4 + word] & SLOWS_STORES))
+        return PERFORM;
+    store32(run->gba->hw.ram + RAM_IWRAM + 4 * word, registers(run)[run->op->rd]);
+    return runner_spend(run, run->timing->stores[true][AREA_IWRAM]);
+}
+
+/* ---- Several registers: rd is how many ---- */
+
+ALWAYS_INLINE u32 lowest_address(const Runner *run) {
+    return registers(run)[run->op->rn] + (u32)run->op->lowest;
+}
+
+ALWAYS_INLINE Outcome spend_words(Runner *run, const i64 *first, u32 address, unsigned count) {
+    return runner_spend(run, first[address >> 24] +
+                                 (count - 1) * run->timing->next_words[address >> 24]);
+}
+
+ALWAYS_INLINE void load_registers(Runner *run, const u8 *from, unsigned count) {
+    u32 *r = registers(run), list = run->op->list;
+    r[run->op->rn] += (u32)run->op->moved;
+    UNROLLED
+    for (unsigned i = 0; i < count; i++, list &= list - 1)
+        r[lowest_bit(list)] = load32(from + 4 * i);
+}
+
+ALWAYS_INLINE void store_registers(Runner *run, u8 *to, unsigned count) {
+    u32 list = run->op->list;
+    UNROLLED
+    for (unsigned i = 0; i < count; i++, list &= list - 1)
+        store32(to + 4 * i, registers(run)[lowest_bit(list)]);
+}
+
+ALWAYS_INLINE Outcome op_load_several(Runner *run, unsigned count) {
+    u32 address = lowest_address(run);
+    const u8 *from = words_to_load(run->gba, address, count);
+    if (!from)
+        return PERFORM;
+    load_registers(run, from, count);
+    return spend_words(run, run->timing->loads[true], address, count);
+}
+
+ALWAYS_INLINE Outcome op_store_several(Runner *run, unsigned count) {
+    u32 address = lowest_address(run);
+    u8 *to = words_to_store(run->gba, address, count);
+    if (!to)
+        return PERFORM;
+    store_registers(run, to, count);
+    registers(run)[run->op->rn] += (u32)run->op->moved;
+    return spend_words(run, run->timing->stores[true], address, count);
 }
 
 ALWAYS_INLINE Outcome op_store_multiple(Runner *run) {
-    const Op *op = run->op;
-    u32 *r = registers(run);
-    u32 count = op->rd, address = (r[op->rn] + (u32)op->lowest) & ~3u;
-    if (!store_multiple_to_ram(run->gba, address, 4 * count, op->list) &&
-        !slow_store_multiple(run->gba, runner_now(run), address, 4 * count, op->list))
+    unsigned count = run->op->rd;
+    u32 address = lowest_address(run) & ~3u;
+    u8 *to = words_to_store(run->gba, address, count);
+    if (to)
+        store_registers(run, to, count);
+    else if (!slow_store_multiple(run->gba, runner_now(run), address, 4 * count, run->op->list))
         return LEAVE;
-    r[op->rn] += (u32)op->moved;
-    const CodeTiming *timing = run->timing;
-    return runner_spend(run, timing->stores[true][address >> 24] +
-                                 (count - 1) * timing->next_words[address >> 24]);
+    registers(run)[run->op->rn] += (u32)run->op->moved;
+    return spend_words(run, run->timing->stores[true], address, count);
 }
 
 /* ---- Jumps and conditions ---- */
 
+/* In the same state. */
 ALWAYS_INLINE Outcome jump_to(Runner *run, u32 address) {
-    run->target = run->timing->size == 2 ? address | 1 : address & ~3u;
+    run->target = (address & (0 - run->timing->size)) | run->timing->thumb;
     return JUMP_TAKEN;
+}
+
+/* A load has set `target`. The fetch after it is the jump's, and is not counted here. */
+ALWAYS_INLINE Outcome jump_after_load(Runner *run, Outcome outcome) {
+    if (outcome == LEAVE)
+        return LEAVE;
+    if (outcome == LEAD_IS_FULL && !runner_settle_cartridge_read(run))
+        runner_begin_draining(run, PREFETCH_CAPACITY);
+    run->origin -= run->timing->after_gap;
+    return jump_to(run, run->target);
+}
+
+ALWAYS_INLINE Outcome op_load_pc(Runner *run, AddressForm form) {
+    return jump_after_load(run, load_into(run, true, form, 4, false));
+}
+
+ALWAYS_INLINE Outcome op_load_multiple(Runner *run, bool loads_pc) {
+    unsigned count = run->op->rd;
+    u32 address = lowest_address(run);
+    const u8 *from = words_to_load(run->gba, address, count);
+    if (!from && !(from = slow_read_span(run->gba, address, 4 * count)))
+        return LEAVE;
+    load_registers(run, from, count - loads_pc);
+    Outcome outcome = spend_words(run, run->timing->loads[true], address, count);
+    if (!loads_pc)
+        return outcome;
+    run->target = load32(from + 4 * (count - 1));
+    return jump_after_load(run, outcome);
 }
 
 ALWAYS_INLINE Outcome op_jump(Runner *run) {
@@ -244,20 +318,38 @@ ALWAYS_INLINE Outcome op_jump(Runner *run) {
 }
 
 ALWAYS_INLINE Outcome op_jump_indexed(Runner *run) {
-    return jump_to(run, pc_operand(run) + (registers(run)[run->op->rm] << run->op->amount));
+    return jump_to(run, addressing(run, AT_ANY).address);
 }
 
 ALWAYS_INLINE Outcome op_call(Runner *run) {
     Outcome outcome = op_jump(run);
-    registers(run)[LR] = (runner_address(run) + run->timing->size) | (run->target & 1);
+    registers(run)[LR] = runner_address(run) + run->timing->size + run->timing->thumb;
     return outcome;
 }
 
 ALWAYS_INLINE Outcome op_exchange(Runner *run) {
+    u32 address = registers(run)[run->op->rn] + run->op->immediate;
+    run->target = address & (2 * address | ~2u); /* ARM code is aligned to words */
+    return JUMP_TAKEN;
+}
+
+ALWAYS_INLINE Outcome op_software_interrupt(Runner *run) {
     Cpu *cpu = &run->gba->hw.cpu;
-    u32 address = cpu->r[run->op->rn] + run->op->immediate;
-    cpu->control = (u8)merge_bits(cpu->control, (address & 1) * PSR_THUMB, PSR_THUMB);
-    run->target = address & 1 ? address : address & ~3u;
+    if (debug_watches_calls(&run->gba->debugger))
+        return LEAVE;
+    cpu_set_thumb(cpu, run->timing->thumb);
+    cpu_enter_exception(cpu, MODE_SUPERVISOR, runner_address(run) + run->timing->size);
+    run->target = VECTOR_SWI;
+    return JUMP_TAKEN;
+}
+
+ALWAYS_INLINE Outcome op_return_from_exception(Runner *run) {
+    Cpu *cpu = &run->gba->hw.cpu;
+    u32 cpsr = cpu_spsr(cpu), address = cpu->r[run->op->rn] + run->op->immediate;
+    if (!cpu_has_spsr(cpu) || !stays_uninterrupted(run, cpsr))
+        return LEAVE;
+    cpu_set_cpsr(cpu, cpsr & ~(u32)PSR_THUMB);
+    run->target = cpsr & PSR_THUMB ? address | 1 : address & ~3u;
     return JUMP_TAKEN;
 }
 
@@ -283,8 +375,14 @@ ALWAYS_INLINE Outcome op_compare_register_and_branch(Runner *run, Condition cond
     return op_branch_if(run, condition);
 }
 
+ALWAYS_INLINE Outcome op_count_and_branch(Runner *run, Condition condition) {
+    op_alu(run, ALU_SUB, BY_IMMEDIATE, true);
+    run->op++;
+    return op_branch_if(run, condition);
+}
+
 ALWAYS_INLINE Outcome op_long_call(Runner *run) {
-    op_alu(run, ALU_ADD, BY_IMMEDIATE, false);
+    op_alu(run, ALU_SUB, BY_IMMEDIATE, false);
     run->op++;
     return op_call(run);
 }

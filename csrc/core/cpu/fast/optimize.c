@@ -47,51 +47,74 @@ static FlagUse flag_use(const Op *op) {
     FlagUse use = {0};
     if (is_alu(op->plain))
         use = alu_flag_use(op);
+    else if (op->plain == KIND_COPYS)
+        use.sets = use.may_set = FLAG_NZ;
     else if (op->plain == KIND_MULS)
         use.sets = use.may_set = FLAG_NZ | FLAG_C;
-    else if (op->plain <= KIND_PAGE_END || op->plain >= KIND_BRANCH || op->plain == KIND_MRS ||
-             op->plain == KIND_MSR)
+    else if (op_ends_block(op) || op->plain == KIND_MRS || op->plain == KIND_MSR)
         use.reads = ALL_FLAGS;
-    if (op->condition != IF_ALWAYS)
+    if (kind_is_conditional(op->kind))
         use.reads = ALL_FLAGS;
     return use;
 }
 
-/* A load or store may find that it needs the exact stepper. */
 static bool may_leave(const Op *op) {
-    return op->plain >= KIND_LDRB_OFFSET && op->plain != KIND_LITERAL;
+    return op->plain >= KIND_MRS;
 }
 
 static Kind without_dead_flags(const Op *op, FlagUse use, LiveFlags after) {
-    bool dead = use.may_set && !(use.may_set & after.to_anyone);
+    bool dead = !(use.may_set & after.to_anyone);
     if (op->plain == KIND_MULS)
         return dead ? KIND_MUL : after.to_instructions & FLAG_C ? KIND_MULS : KIND_MULS_DEFERRED;
+    if (op->plain == KIND_COPYS)
+        return dead ? KIND_SUB_IMMEDIATE : KIND_COPYS;
     return dead ? alu_kind(operation_of(op->plain), form_of(op->plain), false) : op->plain;
 }
 
 static Kind with_condition(const Op *op) {
-    return (op->plain == KIND_BRANCH ? KIND_BRANCH_IF_EQ : KIND_ONLY_IF_EQ) + op->condition;
+    Kind first = op->plain == KIND_BRANCH          ? KIND_BRANCH_IF_EQ
+                 : op->plain == KIND_SUB_IMMEDIATE ? KIND_SUB_IMMEDIATE_IF_EQ
+                                                   : KIND_ONLY_IF_EQ;
+    return first + op_condition(op);
+}
+
+static Kind with_guess(const Op *op) {
+    switch (op->plain) {
+    case KIND_LDR_OFFSET: return op->rn == SP ? KIND_LDR_STACK : op->plain;
+    case KIND_STR_OFFSET: return op->rn == SP ? KIND_STR_STACK : op->plain;
+    case KIND_LDM: return op->rd <= UNROLLED_REGISTERS ? KIND_LDM_1 + op->rd - 1 : op->plain;
+    case KIND_STM: return op->rd <= UNROLLED_REGISTERS ? KIND_STM_1 + op->rd - 1 : op->plain;
+    default: return op->plain;
+    }
+}
+
+static Kind best_alone(const Op *op, FlagUse use, LiveFlags after) {
+    if (kind_is_conditional(op->kind))
+        return with_condition(op);
+    return use.may_set ? without_dead_flags(op, use, after) : with_guess(op);
 }
 
 static Kind fused(const Op *op, const Op *next) {
-    bool branches = next->plain == KIND_BRANCH && next->condition != IF_ALWAYS;
-    if (op->kind == KIND_CMPS_IMMEDIATE && branches)
-        return KIND_CMP_IMMEDIATE_BRANCH_IF_EQ + next->condition;
-    if (op->kind == KIND_CMPS_REGISTER && branches)
-        return KIND_CMP_REGISTER_BRANCH_IF_EQ + next->condition;
-    if (op->kind == KIND_ADD_IMMEDIATE && next->kind == KIND_CALL)
+    if (op->kind == KIND_SUB_IMMEDIATE && next->kind == KIND_CALL)
         return KIND_LONG_CALL;
-    return op->kind;
+    if (next->plain != KIND_BRANCH || op_condition(next) == IF_ALWAYS)
+        return op->kind;
+    switch (op->kind) {
+    case KIND_CMPS_IMMEDIATE: return KIND_CMP_IMMEDIATE_BRANCH_IF_EQ + op_condition(next);
+    case KIND_CMPS_REGISTER: return KIND_CMP_REGISTER_BRANCH_IF_EQ + op_condition(next);
+    case KIND_SUBS_IMMEDIATE: return KIND_SUBS_BRANCH_IF_EQ + op_condition(next);
+    default: return op->kind;
+    }
 }
 
-static u16 reach_of(const Op *op, const Op *next) {
-    if (op_ends_block(op))
-        return op->worst;
-    unsigned onwards = next->reach == UNREACHABLE ? 0 : next->reach;
-    /* A taken branch looks at the deadline, and one that is not taken is only a fetch. */
-    unsigned reach =
-        op->plain < KIND_BRANCH ? op->worst + onwards : MAX(op->worst, op->worst / 3 + onwards);
-    return (u16)MIN(reach, UNREACHABLE - 1);
+/* The op's `limit` so far covers only itself. */
+static u16 extended_limit(const Op *op, const Op *next) {
+    if (op_ends_block(op) || next->limit == UNREACHABLE)
+        return op->limit;
+    /* A jump that is taken looks at the deadline, and one that is not is only a fetch. */
+    unsigned limit =
+        op_jumps(op) ? MAX(op->limit, next->limit) : op->limit + (next->limit - next->at);
+    return (u16)MIN(limit, UNREACHABLE - 1);
 }
 
 void optimize(const CodeSource *source, Op *ops, unsigned first, unsigned end) {
@@ -101,11 +124,9 @@ void optimize(const CodeSource *source, Op *ops, unsigned first, unsigned end) {
         if (op->plain == KIND_BRANCH && idle_loop_is_likely(source, op))
             op->plain = KIND_BRANCH_IDLY;
         FlagUse use = flag_use(op);
-        op->kind = (u16)(op->condition == IF_ALWAYS ? without_dead_flags(op, use, live)
-                                                    : with_condition(op));
+        op->kind = (u16)best_alone(op, use, live);
         op->kind = (u16)fused(op, op + 1);
-        if (op->reach != UNREACHABLE)
-            op->reach = reach_of(op, op + 1);
+        op->limit = extended_limit(op, op + 1);
         live.to_instructions = (live.to_instructions & ~use.sets) | use.reads;
         live.to_anyone = may_leave(op) ? ALL_FLAGS : (live.to_anyone & ~use.sets) | use.reads;
     }

@@ -14,19 +14,11 @@ struct RamPage {
     u8 shadow[CODE_PAGE_SIZE];
 };
 
-static Op undecoded_op(unsigned index) {
-    return (Op){.index = (u16)index, .reach = UNREACHABLE, .condition = IF_ALWAYS};
-}
-
-Op *blank_ops(bool thumb) {
-    unsigned count = CODE_PAGE_SIZE / (thumb ? 2 : 4);
-    Op *ops = malloc((count + 1) * sizeof *ops);
-    if (!ops)
-        return NULL;
-    for (unsigned index = 0; index <= count; index++)
-        ops[index] = undecoded_op(index);
-    ops[count].kind = ops[count].plain = KIND_PAGE_END;
-    ops[count].reach = 0;
+Op *blank_ops(const CodeTiming *timing) {
+    unsigned count = CODE_PAGE_SIZE / timing->size + 1;
+    Op *ops = malloc(count * sizeof *ops);
+    for (unsigned index = 0; ops && index < count; index++)
+        ops[index] = blank_op(timing, index);
     return ops;
 }
 
@@ -35,14 +27,14 @@ static struct RamPage *page_at(Gba *gba, unsigned number) {
     return *page ? *page : (*page = calloc(1, sizeof **page));
 }
 
-const Op *ram_code_page(Gba *gba, u32 target) {
+const Op *ram_code_page(Gba *gba, u32 target, const CodeTiming *timing) {
     unsigned number = ram_offset(target) / CODE_PAGE_SIZE;
     struct RamPage *page = page_at(gba, number);
     /* The pipeline reaches into the next page, so that may get marks too. */
     if (!page || (number + 1 < RAM_PAGES && !page_at(gba, number + 1)))
         return NULL;
     Op **ops = &page->ops[target & 1];
-    return *ops ? *ops : (*ops = blank_ops(target & 1));
+    return *ops ? *ops : (*ops = blank_ops(timing));
 }
 
 static void mark_code(Gba *gba, u32 offset, u32 end) {
@@ -63,10 +55,11 @@ void code_cache_decode(Gba *gba, u32 target) {
         .size = in_iwram ? GBA_IWRAM_SIZE : GBA_EWRAM_SIZE,
         .start = code_page_address(offset - region),
         .base = in_iwram ? IWRAM_BASE : EWRAM_BASE,
-        .thumb = target & 1,
+        .timing = fast_timing(gba, target >> 24, target & 1),
+        .reads_watched = bits(gba->debugger.read_regions, target >> 24, 1),
         .debugged = gba->debugger.watches_code ? gba : NULL,
     };
-    Op *ops = gba->code.ram[offset / CODE_PAGE_SIZE]->ops[source.thumb];
+    Op *ops = gba->code.ram[offset / CODE_PAGE_SIZE]->ops[target & 1];
     unsigned size = source_opcode_size(&source), first = offset % CODE_PAGE_SIZE / size,
              end = first;
     do {
@@ -79,12 +72,12 @@ void code_cache_decode(Gba *gba, u32 target) {
     optimize(&source, ops, first, end);
 }
 
-/* An op's kind and reach depend on those after it, so the block goes from its start to `end`. At
+/* An op's kind and limit depend on those after it, so the block goes from its start to `end`. At
  * least `count` ops go. */
 static void forget_ops(Op *ops, unsigned end, unsigned count) {
     for (unsigned gone = 0; end > 0 && (gone < count || !op_ends_block(&ops[end - 1])); gone++) {
-        end--;
-        ops[end] = undecoded_op(end);
+        Op *op = &ops[--end];
+        *op = (Op){.at = op->at, .floor = op->floor, .limit = UNREACHABLE};
     }
 }
 

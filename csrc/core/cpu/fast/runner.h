@@ -7,7 +7,7 @@
 
 enum {
     /* A run looks no further ahead than this, so UNREACHABLE is always past its deadline. */
-    HORIZON = UNREACHABLE - 1,
+    HORIZON = UNREACHABLE - LONGEST_PAGE,
     /* In Flags.c: see DEFERS_CARRY. */
     CARRY_DEFERRED = 2,
     /* Added to the lead of a draining prefetcher, so that no fetch waits for it. */
@@ -23,7 +23,8 @@ typedef struct {
     const CodeTiming *timing;
     Time origin; /* from the deadline, so times before that are negative */
     i64 lag;
-    u32 target; /* of a jump; bit 0 is for Thumb state */
+    u32 target;      /* of a jump; bit 0 is for Thumb state */
+    bool prefetches; /* the timing's, but a constant in the handlers that come in two forms */
 } Runner;
 
 /* What an op leaves for the dispatch loop to do. */
@@ -39,17 +40,13 @@ typedef enum {
     TURN_PAGE,
 } Outcome;
 
-ALWAYS_INLINE i64 runner_floor(const Runner *run) {
-    return (i64)run->op->index * run->timing->gain;
-}
-
 ALWAYS_INLINE i64 runner_lead(const Runner *run) {
-    return MAX(run->lag - runner_floor(run), 0);
+    return run->prefetches ? MAX(run->lag - run->op->floor, 0) : 0;
 }
 
 /* When the op begins, from the deadline. */
 ALWAYS_INLINE Time runner_time(const Runner *run) {
-    return run->origin + (i64)run->op->index * run->timing->step + runner_lead(run);
+    return run->origin + run->op->at + runner_lead(run);
 }
 
 ALWAYS_INLINE Time runner_now(const Runner *run) {
@@ -57,32 +54,32 @@ ALWAYS_INLINE Time runner_now(const Runner *run) {
 }
 
 ALWAYS_INLINE u32 runner_address(const Runner *run) {
-    return run->gba->hw.cpu.r[PC] + (u32)run->op->index * run->timing->size;
+    return run->gba->hw.cpu.r[PC] + op_index(run->op) * run->timing->size;
 }
 
-/* Puts the runner at `op` at `time`, with the prefetcher just starting. */
-ALWAYS_INLINE void runner_land(Runner *run, const Op *op, Time time) {
-    run->op = op;
-    run->origin = time - (i64)op->index * run->timing->step;
-    run->lag = NEVER_LED;
-}
-
-ALWAYS_INLINE i64 runner_penalty(const Runner *run, i64 lead) {
-    return run->timing->penalties >> (lead & 63) & 1;
+/* What stopping the prefetcher at this lead adds to `origin`. */
+ALWAYS_INLINE i64 runner_stop_cost(const Runner *run, i64 lead) {
+    return run->prefetches ? lead + run->timing->penalties[lead & PENALTY_MASK] : 0;
 }
 
 /* The op's data accesses and internal cycles. */
 ALWAYS_INLINE Outcome runner_spend(Runner *run, i64 cycles) {
-    i64 floor = runner_floor(run);
+    if (!run->prefetches) {
+        run->origin += cycles;
+        return NEXT;
+    }
+    i64 floor = run->op->floor;
     run->lag = MAX(run->lag, floor) + cycles;
-    return UNLIKELY(run->lag - floor >= run->timing->full) ? LEAD_IS_FULL : NEXT;
+    return UNLIKELY(run->lag >= floor + run->timing->full) ? LEAD_IS_FULL : NEXT;
 }
 
 /* The op has taken the cartridge bus for `cycles`, with the prefetcher at `lead`. */
 ALWAYS_INLINE void runner_stop_prefetcher(Runner *run, i64 lead, i64 cycles) {
-    run->origin += lead + runner_penalty(run, lead) + cycles;
-    run->lag = NEVER_LED;
-    run->timing = run->timing->reading;
+    run->origin += runner_stop_cost(run, lead) + cycles;
+    if (run->prefetches) {
+        run->lag = NEVER_LED;
+        run->timing = run->timing->reading;
+    }
 }
 
 /* After LEAD_IS_FULL: true if the cause was a read from the cartridge, which is now accounted. */
@@ -98,7 +95,7 @@ ALWAYS_INLINE bool runner_settle_cartridge_read(Runner *run) {
 ALWAYS_INLINE void runner_begin_draining(Runner *run, unsigned halfwords) {
     run->gba->fast_run.drain_end = runner_address(run) + 2 * halfwords + run->timing->size;
     run->timing = run->timing->draining;
-    run->lag = MAX(run->lag, runner_floor(run)) + DRAIN_LEAD;
+    run->lag = MAX(run->lag, (i64)run->op->floor) + DRAIN_LEAD;
     run->origin -= DRAIN_LEAD;
 }
 
@@ -126,8 +123,8 @@ static inline Time next_deadline(Gba *gba) {
     return MIN(gba->scheduler.next, hw->now + HORIZON);
 }
 
-/* From the hardware's state to a runner, whose `op` is NULL if the fast path cannot go on there. */
-Runner runner_enter(Gba *gba);
+/* From the hardware's state to a runner that has only its `gba`. False if it cannot go on there. */
+bool runner_enter(Runner *run);
 /* And back, with the op about to execute. */
 void runner_leave(Runner run);
 /* The op has done all but the fetches at its target, which the exact stepper is to make. */

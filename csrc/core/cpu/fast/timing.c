@@ -10,6 +10,8 @@ static bool is_quick_enough(const BusTables *bus, unsigned area) {
 
 static CodeTiming plain_timing(const BusTables *bus, unsigned area, bool thumb) {
     i32 first = bus->cycles[!thumb][false][area], next = bus->cycles[!thumb][true][area];
+    unsigned variant = (bus->cycles[false][false][area] - 1u) * SLOWEST_NEXT_ACCESS +
+                       (bus->cycles[false][true][area] - 1u);
     return (CodeTiming){
         .step = next,
         .full = INT32_MAX,
@@ -17,8 +19,9 @@ static CodeTiming plain_timing(const BusTables *bus, unsigned area, bool thumb) 
         .restart = first - next,
         .after_gap = first - next,
         .literal = bus->cycles[true][false][area] + 1 + first - next,
-        .head_hit = INT32_MAX,
         .size = thumb ? 2 : 4,
+        .thumb = thumb,
+        .variant = (u8)(2 * variant),
         .area = (u8)area,
     };
 }
@@ -26,12 +29,11 @@ static CodeTiming plain_timing(const BusTables *bus, unsigned area, bool thumb) 
 static void add_prefetcher(CodeTiming *timing, unsigned halfword_cycles, bool drains) {
     timing->prefetches = true;
     timing->drains = drains;
-    timing->gain = timing->step - 1;
+    timing->variant += 1;
     timing->after_gap = 0;
     timing->full = drains ? 1 << RESTART_SHIFT : PREFETCH_CAPACITY * (i32)halfword_cycles;
-    timing->head_hit = 0;
-    for (i32 lead = 0; !drains && lead < timing->full; lead++)
-        timing->penalties |= (u64)prefetcher_penalty((unsigned)lead, halfword_cycles) << lead;
+    for (unsigned lead = 0; !drains && lead < timing->full; lead++)
+        timing->penalties[lead] = (u8)prefetcher_penalty(lead, halfword_cycles);
 }
 
 static void add_transfers(CodeTiming *timing, const BusTables *bus) {
@@ -65,9 +67,16 @@ static void make_timings(Gba *gba) {
     }
 }
 
+static void open_window(Windows *windows, unsigned area, u32 base, u32 size) {
+    windows->base[area] = base;
+    for (unsigned shift = 0; shift < COUNT_OF(windows->units); shift++)
+        windows->units[shift][area] = (size & ~3u) >> shift;
+}
+
 static void open_for_reading(Gba *gba, u32 base, const u8 *bytes, u32 size) {
-    bool watched = bits(gba->debugger.read_regions, base >> 24, 1);
-    gba->fast.reads[base >> 24] = (ReadWindow){bytes, base, watched ? 0 : size & ~3u};
+    unsigned area = base >> 24;
+    open_window(&gba->fast.reads, area, base, bits(gba->debugger.read_regions, area, 1) ? 0 : size);
+    gba->fast.read_bytes[area] = bytes;
 }
 
 static void open_rom(Gba *gba) {
@@ -86,9 +95,9 @@ static void make_windows(Gba *gba) {
     open_for_reading(gba, AREA_VRAM << 24, hw->vram, GBA_VRAM_SIZE);
     open_for_reading(gba, AREA_OAM << 24, hw->oam, GBA_OAM_SIZE);
     open_rom(gba);
-    gba->fast.writes[AREA_EWRAM] = (WriteWindow){.base = EWRAM_BASE, .size = GBA_EWRAM_SIZE};
-    gba->fast.writes[AREA_IWRAM] =
-        (WriteWindow){.base = IWRAM_BASE, .size = GBA_IWRAM_SIZE, .start = RAM_IWRAM};
+    gba->fast.stack_words = gba->fast.reads.units[2][AREA_IWRAM];
+    open_window(&gba->fast.writes, AREA_EWRAM, EWRAM_BASE, GBA_EWRAM_SIZE);
+    open_window(&gba->fast.writes, AREA_IWRAM, IWRAM_BASE - RAM_IWRAM, RAM_SIZE);
 }
 
 bool fast_tables_refresh(Gba *gba) {

@@ -1,12 +1,14 @@
 /* How the fast path keeps time without touching a clock in most ops.
  *
- * Straight code takes `step` cycles an op, so the time at an op is
+ * Straight code takes `step` cycles an op, and each op has its sum from the page's start in `at`.
+ * Without the prefetcher, data accesses and internal cycles add to `origin`, and the time is
  *
- *     origin + index * step + lead,    lead = max(lag - index * gain, 0).
+ *     origin + at.
  *
- * Data accesses and internal cycles add to `lag`. Without the prefetcher `gain` is 0, and that is
- * all. With it, `lead` is how far it has read ahead, and each op's fetch takes `gain` of that back.
- */
+ * With it they add to `lag` instead, and give the prefetcher a lead, of which each later fetch
+ * takes back all but one cycle of its step. Each op has the sum of that in `floor`, and the time is
+ *
+ *     origin + at + lead,    lead = max(lag - floor, 0). */
 #ifndef CORE_CPU_FAST_TIMING_H
 #define CORE_CPU_FAST_TIMING_H
 
@@ -20,48 +22,50 @@ enum {
     /* Ops bound their own time by these. With slower memory the fast path stays off. */
     SLOWEST_FIRST_ACCESS = 5,
     SLOWEST_NEXT_ACCESS = 3,
+    /* A ROM is decoded anew for each setting of its wait states that its code runs with. */
+    TIMING_VARIANTS = 2 * SLOWEST_FIRST_ACCESS * SLOWEST_NEXT_ACCESS,
+
+    /* The longest lead that `penalties` tells apart. */
+    PENALTY_MASK = 31,
 };
 
 /* For code in one area, in ARM or Thumb state. */
 typedef struct CodeTiming {
-    i32 step, gain;
-    i32 full;      /* the lead at which the prefetcher needs attention */
-    i32 refill;    /* the three fetches at a jump's target */
-    i32 restart;   /* what a nonsequential fetch takes beyond `step` */
-    i32 after_gap; /* ... if every data access and internal cycle causes one, else 0 */
-    i32 literal;   /* an LDR from this area, with the restart */
-    i32 head_hit;  /* the lag from which a jump to the prefetcher's head finds its opcode */
-    u8 size;       /* of an opcode */
-    u8 area;
+    i64 full;      /* the lead at which the prefetcher needs attention */
+    i64 refill;    /* the three fetches at a jump's target */
+    i64 after_gap; /* `restart` if every data access and internal cycle causes one, else 0 */
+    i64 literal;   /* an LDR from this area, with the restart */
+    i32 step;
+    i32 restart; /* what a nonsequential fetch takes beyond `step` */
+    u32 size;    /* of an opcode */
+    u32 thumb;
+    u8 area, variant;
     bool prefetches;
-    bool drains;   /* the buffer has filled: the prefetcher rests until it is empty */
-    u64 penalties; /* bit n: stopping the prefetcher at a lead of n costs a cycle */
+    bool drains;                    /* the buffer has filled: it rests until that is empty */
+    u8 penalties[PENALTY_MASK + 1]; /* for stopping the prefetcher, by its lead */
     const struct CodeTiming *reading, *draining;
-    u32 loads[2][AREA_COUNT]; /* [32-bit][area]: the lag that an LDR adds */
-    u32 stores[2][AREA_COUNT];
-    u32 next_words[AREA_COUNT]; /* ... and each further word of an LDM or STM */
+    i64 loads[2][AREA_COUNT]; /* [32-bit][area]: what an LDR adds */
+    i64 stores[2][AREA_COUNT];
+    i64 next_words[AREA_COUNT]; /* ... and each further word of an LDM or STM */
 } CodeTiming;
 
-/* Memory that loads and stores reach directly, by the top byte of their address. */
+/* Memory that is reached directly, by the top byte of its address. The offset from `base`, in units
+ * of the access, must be whole and below `units`. */
 typedef struct {
-    const u8 *bytes;
-    u32 base, size;
-} ReadWindow;
-
-typedef struct {
-    u32 base, size;
-    u32 start; /* in hw.ram */
-    u32 unused;
-} WriteWindow;
+    u32 base[256];
+    u32 units[3][256]; /* [size / 2] */
+} Windows;
 
 enum { TIMED_AREAS = 6 /* BIOS, EWRAM, IWRAM and the cartridge's three sets of wait states */ };
 
 typedef struct {
-    u64 made_for;                          /* the settings that these were made from */
-    CodeTiming timings[TIMED_AREAS][2][2]; /* [area][thumb][drains] */
+    u64 made_for; /* the settings that these were made from */
+    Windows reads;
+    const u8 *read_bytes[AREA_COUNT];
+    Windows writes;  /* their offsets are in hw.ram */
+    u32 stack_words; /* the words of IWRAM, or 0 if a read there may be watched */
     bool usable[TIMED_AREAS];
-    ReadWindow reads[256];
-    WriteWindow writes[256];
+    CodeTiming timings[TIMED_AREAS][2][2]; /* [area][thumb][drains] */
 } FastTables;
 
 /* True if they have changed. */

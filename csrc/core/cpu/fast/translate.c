@@ -29,7 +29,7 @@ static u32 source_opcode(const CodeSource *source, unsigned index) {
 Instruction source_instruction(const CodeSource *source, unsigned index) {
     Instruction instruction = {.condition = IF_ALWAYS};
     if (source->start + (index + 1) * source_opcode_size(source) <= source->size)
-        decode(source_opcode(source, index), source->thumb, &instruction);
+        decode(source_opcode(source, index), source->timing->thumb, &instruction);
     return instruction;
 }
 
@@ -68,17 +68,23 @@ static OperandForm operand_form(const Instruction *instruction) {
 static Kind translate_computed_jump(const Site *site) {
     const Instruction *instruction = site->instruction;
     Op *op = site->op;
-    if (instruction->sets_flags)
-        return KIND_EXACT;
     if (instruction->operation == ALU_MOV && is_plain_register(instruction)) {
         op->rn = instruction->rm;
         op->immediate = bias_of(site, op->rn);
-        return KIND_JUMP;
+        return instruction->sets_flags ? KIND_RESUME : KIND_JUMP;
     }
-    if (instruction->operation != ALU_ADD || instruction->rn != PC || instruction->rm == PC ||
-        instruction->operand != OPERAND_REGISTER || instruction->shift != SHIFT_LSL)
+    bool subtracts = instruction->operation == ALU_SUB;
+    if (!subtracts && instruction->operation != ALU_ADD)
+        return KIND_EXACT;
+    if (instruction->operand == OPERAND_IMMEDIATE) {
+        op->immediate = bias_of(site, op->rn) + (subtracts ? 0 - op->immediate : op->immediate);
+        return instruction->sets_flags ? KIND_RESUME : KIND_JUMP;
+    }
+    if (instruction->sets_flags || instruction->operand != OPERAND_REGISTER ||
+        instruction->rm == PC)
         return KIND_EXACT;
     set_register_operand(site);
+    op->indexing = INDEX_BEFORE | (subtracts ? INDEX_DESCENDS : 0);
     return KIND_JUMP_INDEXED;
 }
 
@@ -87,14 +93,37 @@ static Kind translate_address(const Site *site) {
     const Instruction *instruction = site->instruction;
     bool immediate = instruction->operand == OPERAND_IMMEDIATE;
     site->op->rn = PC;
-    site->op->immediate = bias_of(site, PC);
+    site->op->immediate = 0 - bias_of(site, PC);
     if (instruction->operation == ALU_ADD && immediate)
-        site->op->immediate += instruction->immediate;
-    else if (instruction->operation == ALU_SUB && immediate)
         site->op->immediate -= instruction->immediate;
+    else if (instruction->operation == ALU_SUB && immediate)
+        site->op->immediate += instruction->immediate;
     else if (instruction->operation != ALU_MOV || !is_plain_register(instruction))
         return KIND_EXACT;
-    return instruction->sets_flags ? KIND_EXACT : KIND_ADD_IMMEDIATE;
+    return instruction->sets_flags ? KIND_EXACT : KIND_SUB_IMMEDIATE;
+}
+
+/* Several operations on an immediate are the same one in disguise. The fewer kinds, the better the
+ * host predicts them, and the more pairs are covered. */
+static Kind translate_immediate(const Site *site) {
+    AluOperation operation = site->instruction->operation;
+    bool sets_flags = site->instruction->sets_flags;
+    Op *op = site->op;
+    /* Negating any other number keeps the carry and the overflow. */
+    bool negates = !sets_flags || (op->immediate != 0 && op->immediate != 1u << 31);
+    if (alu_ignores_rn(operation)) {
+        op->rn = ZERO;
+        op->immediate = 0 - (operation == ALU_MVN ? ~op->immediate : op->immediate);
+        return sets_flags ? KIND_COPYS : KIND_SUB_IMMEDIATE;
+    }
+    if (operation == ALU_BIC) {
+        op->immediate = ~op->immediate;
+        operation = ALU_AND;
+    } else if ((operation == ALU_ADD || operation == ALU_CMN) && negates) {
+        op->immediate = 0 - op->immediate;
+        operation = operation == ALU_ADD ? ALU_SUB : ALU_CMP;
+    }
+    return alu_kind(operation, BY_IMMEDIATE, sets_flags);
 }
 
 static Kind translate_alu(const Site *site) {
@@ -106,6 +135,12 @@ static Kind translate_alu(const Site *site) {
         (form >= BY_REGISTER && instruction->rm == PC) ||
         (form == BY_SHIFT_REGISTER && instruction->rs == PC))
         return translate_address(site);
+    if (form == BY_IMMEDIATE)
+        return translate_immediate(site);
+    if (form == BY_REGISTER && instruction->operation == ALU_MOV) {
+        site->op->rn = instruction->rm;
+        return instruction->sets_flags ? KIND_COPYS : KIND_SUB_IMMEDIATE;
+    }
     if (form >= BY_REGISTER)
         set_register_operand(site);
     return alu_kind(instruction->operation, form, instruction->sets_flags);
@@ -150,20 +185,22 @@ static AddressForm set_address(const Site *site) {
     op->indexing = (instruction->pre_index ? INDEX_BEFORE : 0) |
                    (instruction->descends ? INDEX_DESCENDS : 0) |
                    (instruction->write_back ? INDEX_WRITES_BACK : 0);
-    if (op->indexing != INDEX_BEFORE || op->shift != SHIFT_LSL || op->rn == PC)
+    if (op->indexing != INDEX_BEFORE || op->shift > SHIFT_LSR || op->amount == 32 || op->rn == PC)
         return AT_ANY;
-    return op->amount ? AT_SCALED : AT_INDEX;
+    return op->shift == SHIFT_LSR ? AT_FRACTION : op->amount ? AT_SCALED : AT_INDEX;
 }
 
-/* A word of a literal pool in ROM is part of the op. */
-static bool fold_literal(const Site *site) {
+/* A word of a literal pool has a known place. In ROM, its value is part of the op. */
+static Kind translate_literal(const Site *site) {
     const CodeSource *source = site->source;
     u32 offset = source->start + site->op->immediate;
-    if (!source->constant || site->op->rn != PC || site->instruction->size != 4 || offset % 4 ||
-        offset >= (source->size & ~3u) || (source->base == ROM_BASE && offset < CART_PLAIN_START))
-        return false;
-    site->op->immediate = load32(source->memory + offset);
-    return true;
+    if (source->reads_watched || offset % 4 || offset >= (source->size & ~3u) ||
+        (source->base == ROM_BASE && offset < CART_PLAIN_START))
+        return KIND_LDR_OFFSET;
+    bool in_ram = source->base == EWRAM_BASE || source->base == IWRAM_BASE;
+    site->op->immediate =
+        in_ram ? ram_offset(source->base + offset) : load32(source->memory + offset);
+    return in_ram ? KIND_RAM_LITERAL : KIND_LITERAL;
 }
 
 static Kind translate_transfer(const Site *site) {
@@ -180,8 +217,8 @@ static Kind translate_transfer(const Site *site) {
                : form == AT_AFTER ? KIND_LDR_PC_AFTER
                                   : KIND_LDR_PC_ANY;
     }
-    if (loads && form == AT_OFFSET && fold_literal(site))
-        return KIND_LITERAL;
+    if (loads && form == AT_OFFSET && instruction->rn == PC && instruction->size == 4)
+        return translate_literal(site);
     Kind bytes = !loads                   ? KIND_STRB_OFFSET
                  : instruction->is_signed ? KIND_LDRSB_OFFSET
                                           : KIND_LDRB_OFFSET;
@@ -213,16 +250,16 @@ static Kind translate_branch(const Site *site) {
         return KIND_CALL;
     if (op->immediate >= CODE_PAGE_SIZE)
         return KIND_JUMP;
-    op->distance = (i32)(op->immediate / source_opcode_size(site->source)) - op->index;
+    const CodeTiming *timing = site->source->timing;
+    op->distance = (i16)(op->immediate / timing->size - op_index(op));
+    op->cost = (i16)(timing->refill - op->distance * timing->step);
     return KIND_BRANCH;
 }
 
 static Kind translate_instruction(const Site *site) {
     const Instruction *instruction = site->instruction;
-    if (instruction->condition == IF_NEVER) {
-        site->op->condition = IF_ALWAYS;
+    if (instruction->condition == IF_NEVER)
         return KIND_NOTHING;
-    }
     switch (instruction->form) {
     case FORM_ALU: return translate_alu(site);
     case FORM_MULTIPLY:
@@ -238,6 +275,7 @@ static Kind translate_instruction(const Site *site) {
         site->op->rn = instruction->rm;
         site->op->immediate = bias_of(site, instruction->rm);
         return KIND_EXCHANGE;
+    case FORM_SWI: return KIND_SWI;
     default: return KIND_EXACT;
     }
 }
@@ -258,18 +296,19 @@ static unsigned slowest_gap(const Instruction *instruction, const Op *op) {
 }
 
 static unsigned worst_cycles(const Site *site) {
-    const CodeSource *source = site->source;
+    const CodeTiming *timing = site->source->timing;
     const Op *op = site->op;
-    bool in_rom = source->base == ROM_BASE, waits = in_rom || source->base == EWRAM_BASE;
-    unsigned fetch = !waits ? 1 : source->thumb ? SLOWEST_NEXT_ACCESS : SLOWEST_NEXT_WORD;
-    /* Stopping the prefetcher, and a fetch that is nonsequential, at the shortest sequential. */
-    unsigned restart = in_rom ? 1 + SLOWEST_FIRST_ACCESS - 2 : 0;
-    unsigned gap = slowest_gap(site->instruction, op);
+    if (op->plain == KIND_NOTHING)
+        return (unsigned)timing->step;
+    if (op->plain == KIND_LITERAL || op->plain == KIND_RAM_LITERAL)
+        return (unsigned)(timing->literal + timing->prefetches + timing->step);
     if (op->plain == KIND_BRANCH)
-        return restart + 3 * fetch;
-    if (op->plain > KIND_BRANCH)
+        return (unsigned)(timing->refill + timing->prefetches);
+    unsigned gap = slowest_gap(site->instruction, op);
+    if (op_jumps(op))
         return gap + SLOWEST_REFILL;
-    return gap + (gap ? restart : 0) + fetch;
+    return (gap ? gap + timing->prefetches + (unsigned)timing->restart : 0) +
+           (unsigned)timing->step;
 }
 
 static bool is_at_edge(const CodeSource *source, u32 offset) {
@@ -279,18 +318,27 @@ static bool is_at_edge(const CodeSource *source, u32 offset) {
 static bool is_observed(const CodeSource *source, unsigned index) {
     unsigned size = source_opcode_size(source);
     u32 address = source->base + source->start + index * size;
-    return is_message_marker(source_opcode(source, index), source->thumb) ||
+    return is_message_marker(source_opcode(source, index), source->timing->thumb) ||
            (source->debugged && debug_watches_code_in(source->debugged, address, size));
+}
+
+Op blank_op(const CodeTiming *timing, unsigned index) {
+    unsigned at = index * (unsigned)timing->step;
+    Op op = {.at = (u16)at, .floor = (u16)(at - index), .limit = UNREACHABLE};
+    if (index == CODE_PAGE_SIZE / timing->size) {
+        op.kind = op.plain = KIND_PAGE_END;
+        op.limit = op.at;
+    }
+    return op;
 }
 
 void translate(const CodeSource *source, unsigned index, Op *op) {
     unsigned size = source_opcode_size(source);
-    *op =
-        (Op){.kind = KIND_EXACT, .plain = KIND_EXACT, .index = (u16)index, .condition = IF_ALWAYS};
-    if (is_at_edge(source, source->start + index * size)) {
-        op->reach = UNREACHABLE;
+    *op = blank_op(source->timing, index);
+    op->kind = op->plain = KIND_EXACT;
+    if (is_at_edge(source, source->start + index * size))
         return;
-    }
+    op->limit = op->at;
     if (is_observed(source, index))
         return;
     Instruction instruction = source_instruction(source, index);
@@ -298,10 +346,11 @@ void translate(const CodeSource *source, unsigned index, Op *op) {
     op->immediate = instruction.immediate;
     op->rd = instruction.rd;
     op->rn = instruction.rn;
-    op->condition = instruction.condition;
-    op->kind = op->plain = (u16)translate_instruction(&site);
+    op->kind = op->plain = translate_instruction(&site);
     if (op->plain == KIND_EXACT)
-        op->condition = IF_ALWAYS;
-    else
-        op->worst = (u8)worst_cycles(&site);
+        return;
+    op->half_worst = (worst_cycles(&site) + 1) / 2;
+    op->limit = (u16)(op->at + worst_cycles(&site));
+    if (instruction.condition < IF_ALWAYS)
+        op->kind = KIND_ONLY_IF_EQ + instruction.condition;
 }
