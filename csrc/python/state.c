@@ -8,15 +8,18 @@ static PyObject *wrap(Module *module, GbaSnapshot *snapshot, uint64_t frame_coun
                       PyObject *rom_sha1, PyObject *bios) {
     if (!snapshot)
         return PyErr_NoMemory();
+    /* Allocating can run the garbage collector, and through it code that changes the BIOS. */
+    Py_INCREF(bios);
     Snapshot *self = object_new(module->State);
     if (!self) {
         gba_snapshot_free(snapshot);
+        Py_DECREF(bios);
         return NULL;
     }
     self->snapshot = snapshot;
     self->frame_count = frame_count;
     self->rom_sha1 = Py_NewRef(rom_sha1);
-    self->bios = Py_NewRef(bios);
+    self->bios = bios;
     return (PyObject *)self;
 }
 

@@ -92,7 +92,11 @@ static GbaSnapshot *take(const Hardware *hw, const GbaSnapshot *similar) {
 static void unpack(const GbaSnapshot *snapshot, Hardware *hw) {
     for (size_t i = 0; i < PAGE_LIMIT; i++) {
         Extent at = snapshot->extents[i];
-        memcpy((u8 *)hw + at.offset, bytes_of(snapshot->pages[i]), at.size);
+        const u8 *from = bytes_of(snapshot->pages[i]);
+        u8 *to = (u8 *)hw + at.offset;
+        /* The system backs memory only once it is written, so RAM that a game leaves is free. */
+        if (snapshot->pages[i] || memcmp(to, from, at.size) != 0)
+            memcpy(to, from, at.size);
     }
 }
 
@@ -114,7 +118,7 @@ void gba_snapshot_free(GbaSnapshot *snapshot) {
 }
 
 uint8_t *gba_snapshot_encode(const GbaSnapshot *snapshot, bool output, size_t *size) {
-    Hardware *hw = malloc(sizeof *hw);
+    Hardware *hw = calloc(1, sizeof *hw);
     if (!hw)
         return NULL;
     unpack(snapshot, hw);
