@@ -43,7 +43,7 @@ def state(gba, n):
 
 def machine(gba, n):
     other = gba.copy() if n % 2 else gbaemu.GBA(gbaemu.DEMO_ROM)
-    other.watch(gbaemu.Write("score"), print)
+    other.watch(gbaemu.Write("score"), lambda event: None)
     view = other.mem.iwram
     other.step()
     del other, view
