@@ -1,7 +1,6 @@
 """Reading files within a limit, and writing them so that a crash leaves the old file whole."""
 
 import os
-import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -47,7 +46,7 @@ def check_writable(path: StrPath) -> Path:
 def replacing(path: StrPath) -> Iterator[Path]:
     """Yield a temporary path with the same suffix, which takes the place of `path` on success."""
     target = check_writable(path)
-    temporary = target.with_name(f".gbaemu-{secrets.token_hex(6)}{Path(path).suffix}")
+    temporary = target.with_name(f".gbaemu-{os.urandom(6).hex()}{Path(path).suffix}")
     try:
         yield temporary
         with temporary.open("rb+") as written:
