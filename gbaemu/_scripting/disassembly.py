@@ -16,9 +16,15 @@ if TYPE_CHECKING:
 _MOST_INSTRUCTIONS = 1 << 20
 # Thumb's BL is two halfwords, told by their top five bits.
 _BL_FIRST, _BL_SECOND = 0b11110, 0b11111
-# Capstone knows every ARM. These of its groups hold what the ARM7TDMI does not have.
-_LATER_GROUP = re.compile(r"v[5-8]|thumb2|neon|vfp|fparm|divide|crc|crypto|trustzone|mclass|virt")
-_BRANCH = re.compile(r"bl?(?:eq|ne|hs|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le)?")
+_CONDITION = "(?:eq|ne|hs|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le)?"
+# Capstone knows every ARM. These are the mnemonics of the ARM7TDMI; the rest is shown as data.
+_ARMV4T = re.compile(
+    "(?:(?:and|eor|sub|rsb|add|adc|sbc|rsc|orr|mov|bic|mvn|lsl|lsr|asr|ror|rrx"
+    "|mul|mla|[su]mull|[su]mlal)s?|tst|teq|cmp|cmn|adr|b|bl|bx|mrs|msr|svc|swpb?|push|pop"
+    f"|(?:ldr|str)(?:b?t?|h)|ldrs[bh]|(?:ldm|stm)(?:ib|da|db)?|cdp|mcr|mrc|(?:ldc|stc)l?){_CONDITION}"
+)
+_BRANCH = re.compile(f"bl?{_CONDITION}")
+_NARROW_LOAD = re.compile(f"ldrs?[bh]{_CONDITION}")
 _PC_RELATIVE = re.compile(r"\[pc(?:, #(-?\w+))?\]$")
 
 
@@ -61,7 +67,6 @@ def _decoder(thumb: bool) -> Any:
     capstone = require("capstone", "disasm")
     mode = capstone.CS_MODE_THUMB if thumb else capstone.CS_MODE_ARM
     decoder = capstone.Cs(capstone.CS_ARCH_ARM, mode)
-    decoder.detail = True
     decoder.syntax = capstone.CS_OPT_SYNTAX_NOREGNAME  # r12, not ip
     return decoder
 
@@ -74,7 +79,7 @@ def _is_later_thumb(code: bytes) -> bool:
 def _instruction(gba: "GBA", address: int, code: bytes, thumb: bool) -> str:
     decoder = _decoder(thumb)
     found = None if thumb and _is_later_thumb(code) else next(decoder.disasm(code, address), None)
-    if found is None or any(_LATER_GROUP.match(found.group_name(g) or "") for g in found.groups):
+    if found is None or not _ARMV4T.fullmatch(found.mnemonic):
         return f"{'.hword' if len(code) == 2 else '.word':<7} 0x{code[::-1].hex()}"
     text = f"{found.mnemonic:<7} {found.op_str}".rstrip()
     if _BRANCH.fullmatch(found.mnemonic):
@@ -89,7 +94,7 @@ def _instruction(gba: "GBA", address: int, code: bytes, thumb: bool) -> str:
 
 def _literal(gba: "GBA", address: int, mnemonic: str) -> str:
     """Return the constant that a load from beside the code brings."""
-    if re.match(r"ldr(?:s?[bh])(?:..)?$", mnemonic) and mnemonic not in ("ldrhi", "ldrhs"):
+    if _NARROW_LOAD.fullmatch(mnemonic):
         return gba.symbols._describe(address)
     try:
         return "=" + gba.symbols._describe(gba.mem.u32[address])

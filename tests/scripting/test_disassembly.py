@@ -1,6 +1,7 @@
 """Disassembly. The expected instructions are those of tests/roms/scripting/accesses.S."""
 
 import struct
+from pathlib import Path
 
 import pytest
 
@@ -25,6 +26,16 @@ def test_lines_have_the_address_the_symbol_and_the_opcode(gba):
         f"{address:08X} store16 E1C010B0 strh r1, [r0]",
         f"{address + 4:08X} store16+0x4 E1A00001 mov r0, r1",
     ]
+
+
+def test_every_form_of_instruction_reads_as_it_was_written(gba):
+    _, *expected = Path(__file__).with_name("instructions.txt").read_text().splitlines()
+    found = []
+    for line in expected:
+        code = bytes.fromhex(line.split()[0])[::-1]
+        gba.mem.write(0x02000000, code)
+        found.append(lines(gba.disassemble(0x02000000, thumb=len(code) == 2))[0][9:].lower())
+    assert found == [line.lower() for line in expected]
 
 
 def test_branches_and_literals_are_named(gba):
