@@ -1,0 +1,1 @@
+"""The CPU's timing and the devices, as small guest programs see them."""
