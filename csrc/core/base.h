@@ -42,6 +42,12 @@ typedef int64_t Time;
 #define UNLIKELY(condition) (condition)
 #endif
 
+/* With a sanitizer's checks in every inlined copy, the dispatch loop takes minutes to compile. */
+#if defined(GBA_NO_FORCED_INLINING)
+#undef ALWAYS_INLINE
+#define ALWAYS_INLINE static inline
+#endif
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
