@@ -11,11 +11,12 @@ static size_t clamp_index(int64_t index, size_t count) {
 
 /* ---- Results ---- */
 
-static bool read_variable(Gba *gba, const Variable *variable, uint8_t *to, uint32_t *address) {
+static bool read_variable(const Job *job, Gba *gba, const Variable *variable, uint8_t *to,
+                          uint32_t *address) {
     *address = variable->base;
     for (uint32_t i = 0; i < variable->pointer_count; i++) {
         uint32_t pointer;
-        if (!gba_peek(gba, *address, &pointer, sizeof pointer))
+        if (!gba_peek(gba, *address, &pointer, sizeof pointer) || (!pointer && !job->strict))
             return false;
         *address = pointer + variable->offsets[i];
     }
@@ -27,7 +28,7 @@ static void record_values(const Job *job, Member *member, size_t row) {
     member->unmapped = false;
     for (size_t i = 0; i < job->variable_count; to += job->variables[i++].size) {
         uint32_t address;
-        if (!read_variable(member->gba, &job->variables[i], to, &address)) {
+        if (!read_variable(job, member->gba, &job->variables[i], to, &address)) {
             memset(to, 0, job->variables[i].size);
             member->unmapped = true;
             member->unmapped_address = address;

@@ -262,6 +262,7 @@ static int report_faults(Crew *crew, const Call *call, bool strict) {
 }
 
 static int perform(Crew *crew, Call *call, bool strict) {
+    call->job.strict = strict;
     if (crew->busy) {
         PyErr_SetString(crew->module->BusyError,
                         "this Batch is running, in another thread or in the caller of this "
