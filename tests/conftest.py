@@ -19,6 +19,12 @@ settings.load_profile("short")
 
 def pytest_addoption(parser):
     parser.addoption("--corpus", metavar="FOLDER", help="the ROMs for tests/conformance")
+    parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
+        pytest.skip("in the slower tier: pass --slow")
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,3 @@
+import pytest
+
+pytest.importorskip("gymnasium", reason="needs the extra 'rl'")
