@@ -141,7 +141,7 @@ def write(path: Path, fields: Mapping[str, Any]) -> None:
     for name, value in fields.items():
         with within(name):
             table[name] = writer.entry(value)
-    data = require("tomli_w", "rl").dumps(table, multiline_strings=True).encode()
+    data = require("tomli_w", "rl").dumps(table).encode()
     if len(data) > SIZE_LIMIT:
         raise TaskError(f"the task is larger than a file's limit of {SIZE_LIMIT:,} bytes")
     for name, content in writer.companions.items():

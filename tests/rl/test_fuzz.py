@@ -16,9 +16,9 @@ from tests.rl.road import BOTS
 
 tomli_w = pytest.importorskip("tomli_w")
 
-_WORDS = """version addr dtype mask trigger value size changed inputs recording a b Exec Equals Write
+_WORDS = """version addr dtype mask trigger value size changed inputs recording a b Exec Equals
     Log Irq source substring u2 >d3 A+B buttons delta(a) info address type <u2 done nodes condition
-    all op equal sign reference penalty time measurement delta"""
+    Write all op equal sign reference penalty time measurement delta"""
 WORDS = [*Task.__dataclass_fields__, *_WORDS.split()]
 words = st.sampled_from(WORDS)
 leaves = (

@@ -89,7 +89,7 @@ def test_wrong_arguments_step_nothing():
         (lambda: envs.step([0, 3]), "3 is not a choice"),
         (lambda: envs.reset(seed=[1]), "one seed or 2"),
         (lambda: envs.reset(options={"reset_mask": np.zeros(2, bool)}), "a True"),
-        (lambda: envs.reset(options={"mask": 1}), "did you mean 'reset_mask'"),
+        (lambda: envs.reset(options={"mask": 1}), "there are: start, reset_mask"),
         (lambda: envs.reset(options={"start": 1}), "from 0 to 0"),
         (lambda: envs.restore_state([envs.clone_state(0)]), "one state or 2"),
     ]:
