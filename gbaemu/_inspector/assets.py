@@ -4,10 +4,15 @@ import re
 from importlib import resources
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
+_STYLES = ("layout", "controls", "screen", "panels", "report")
 
 
-def read(name: str) -> str:
+def _read(name: str) -> str:
     return resources.files(__package__).joinpath("static", name).read_text(encoding="utf-8")
+
+
+def style() -> str:
+    return "\n".join(_read(f"{name}.css") for name in _STYLES)
 
 
 def script() -> str:
@@ -20,7 +25,7 @@ def script() -> str:
 
     def add(name: str) -> None:
         if name not in modules:
-            source = read(name)
+            source = _read(name)
             for imported in _IMPORT.findall(source):
                 add(imported)
             modules[name] = f"// ---- {name} ----\n{_IMPORT.sub('', source)}"

@@ -60,7 +60,9 @@ class Placement:
             [],
         )
         """The lines that can show it, or failing those, the lines whose mode has it."""
-        self.middle = self.shown[len(self.shown) // 2] if self.shown else HEIGHT // 2
+        # A sky of text above an affine floor can be one layer, in two modes.
+        usual = [n for n in self.shown if self.lines[n].kind != "text"] or self.shown
+        self.middle = usual[len(usual) // 2] if usual else HEIGHT // 2
         """The line whose pose stands for the layer's. The layer turns about its middle."""
 
     @property

@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from gbaemu._graphics import Frame
 from gbaemu._graphics.names import HEIGHT, LAYERS, OAM_ADDRESS
+from gbaemu._graphics.recording import Background
 from gbaemu._inspector.fields import FIELDS
 from gbaemu._inspector.geometry import ONE, Placement
 from gbaemu._inspector.scene import Scene
 
 _SPRITE_TILES, _SHEET_TILES = 1024, 32
-# The windows' tints, by Frame.window's numbers. static/style.css has the same colours.
+# The windows' tints, by Frame.window's numbers. static/layout.css has the same colours.
 REGION_COLORS = np.array(
     [(56, 208, 255, 255), (255, 196, 64, 255), (255, 92, 168, 255), (0, 0, 0, 0), (0, 0, 0, 0)],
     np.uint8,
@@ -108,6 +109,10 @@ def _controls_only(scene: Scene) -> Panel:
     return Panel({})
 
 
+def _layout(bg: Background) -> Hashable:
+    return bg.kind, bg.width, bg.height, bg.bpp, bg.map, bg.tiles
+
+
 def _map(scene: Scene) -> Panel:
     subject, layer = scene.subject, scene.layer
     if layer is None:
@@ -116,6 +121,7 @@ def _map(scene: Scene) -> Panel:
     placement = Placement(frame, layer) if scene.changes else subject.placements[layer]
     line = y if y in placement.shown else placement.middle
     bg, ends = placement.lines[line], placement.footprint().round(2)
+    on_this_map = [n for n in placement.shown if _layout(placement.lines[n]) == _layout(bg)]
     data = {
         "layer": layer,
         "layers": [name for name, other in subject.placements.items() if other.shown],
@@ -124,12 +130,12 @@ def _map(scene: Scene) -> Panel:
         "turns": subject.placements[layer].has_matrix,
         "size": [bg.width, bg.height],
         "wraps": bool(bg.wraps),
-        "middle": placement.middle,
-        "paths": [ends[n].tolist() if n in placement.shown else None for n in range(HEIGHT)],
+        "middle": on_this_map[len(on_this_map) // 2],
+        "paths": [ends[n].tolist() if n in on_this_map else None for n in range(HEIGHT)],
         **_line_numbers(placement, y),
     }
     sheet = Picture(
-        (bg.kind, bg.width, bg.height, bg.bpp, bg.map, bg.tiles, _memory_key(frame, line)),
+        (_layout(bg), _memory_key(frame, line)),
         lambda: frame.bitmap(line=line) if bg.kind == "bitmap" else frame.tilemap(layer, line=line),
     )
     return Panel(data, sheet)
@@ -148,7 +154,7 @@ def _lines(scene: Scene) -> Panel:
     """The map, and a curve for the layer's scale and for all that changes down the screen."""
     panel, frame = _map(scene), scene.frame
     curves: list[tuple[str, list[Any]]] = []
-    if panel.data["layer"] and panel.data["turns"]:
+    if panel.data["layer"] and panel.data["kind"] != "text":
         prefix = panel.data["layer"].upper()
         steps = np.hypot(*(frame.lines[prefix + part] / ONE for part in ("PA", "PC"))).tolist()
         shown = zip(steps, panel.data["paths"], strict=True)

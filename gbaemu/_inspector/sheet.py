@@ -12,7 +12,7 @@ from gbaemu._graphics.names import HEIGHT, LAYERS, REGIONS, SOURCES, WIDTH, list
 from gbaemu._inspector.subject import Subject
 
 _COLUMNS = 3
-# As in static/style.css.
+# As in static/layout.css.
 _GROUND, _INK, _FAINT = "#14151d", "#e9eaf2", "#9da1b8"
 _CHECKS = np.array([(0x2B, 0x2D, 0x3B), (0x20, 0x22, 0x2D)], np.uint8)
 _SOURCE_TONES = ("#ff8a80", "#ffc266", "#6fe0a0", "#6cc7ff", "#dd9bff", "#6b7089", "#ffffff")

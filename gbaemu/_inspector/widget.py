@@ -22,7 +22,7 @@ class Inspector(anywidget.AnyWidget):
     """The controls that `Frame.inspect` returns. `frame`, `changes` and `report` follow them."""
 
     _esm = assets.script()
-    _css = assets.read("style.css")
+    _css = assets.style()
 
     _request = traitlets.Dict().tag(sync=True)
     _view = traitlets.Dict().tag(sync=True)

@@ -78,7 +78,8 @@ def inspect(notebook, complaints, request):
     complaints.clear()
     yield open_inspector
     if folder := os.environ.get("GBAEMU_SCREENSHOTS"):
-        output = notebook.page.locator(".jp-Cell-outputArea").first
+        notebook.page.mouse.move(0, 0)
+        output = notebook.page.locator(".gi-root, .jp-OutputArea-output img").last
         output.screenshot(path=Path(folder, f"{request.node.name}.png"))
     assert complaints == []
 
@@ -97,6 +98,11 @@ def test_layers_switch_reorder_and_wipe(inspect):
     inspector.press("0", within="bg3.priority")
     assert_shows(inspector, frame, hide="bg2", priority={"bg3": 0})
     assert inspector.text(".gi-code") == 'frame.recompose(hide=["bg2"], priority={"bg3": 0})'
+
+    inspector.root.get_by_text("Hold for the original").hover()
+    inspector.page.mouse.down()
+    np.testing.assert_array_equal(decode(inspector.screen.screenshot())[:320:2, :480:2], frame.rgb)
+    inspector.page.mouse.up()
 
     inspector.press("Reset")
     inspector.slide("Backgrounds only to sprites only", 1)
@@ -118,6 +124,7 @@ def test_the_page_shows_crisp_pixels_and_explains_a_clicked_one(inspect):
     expect(inspector.page.locator("[class^=gbaemu-still]")).to_be_hidden()
 
     inspector.click(160, 100)
+    inspector.root.get_by_text("Layers that do not show here").click()
     for line in str(frame.explain(160, 100)).splitlines()[1:]:
         assert line[10:] in inspector.text(".gi-report")
 
@@ -190,8 +197,8 @@ def test_the_weights_of_blending_slide(inspect):
     inspector.set("EVB", 5)
     assert_shows(inspector, frame, registers={"BLDALPHA": 0x0510})
     inspector.press("Darken")
-    inspector.set("EVY", 9)
-    darkened = {"BLDALPHA": 0x0510, "BLDCNT": frame.lines["BLDCNT"] | 0xC0, "BLDY": 9}
+    inspector.set("EVY", 13)
+    darkened = {"BLDALPHA": 0x0510, "BLDCNT": frame.lines["BLDCNT"] | 0xC0, "BLDY": 13}
     assert_shows(inspector, frame, registers=darkened)
 
 
@@ -227,6 +234,7 @@ def test_a_picked_line_shows_its_matrix_and_path(inspect):
     assert inspector.text(".gi-reading") == "2"
     assert inspector.text(".gi-matrix").split()[:3] == ["PA", "512", "2"]
     assert (inspector.pixels(".gi-map canvas") != before).any()
+    inspector.click(52, 104)  # for the README's picture
 
 
 def test_text_from_a_rom_stays_text(inspect):

@@ -53,7 +53,14 @@ export function choice(store, key, label, texts) {
 
 /** `toValue` and `toPosition` convert between the slider's track and the key's value. */
 export function slider(store, key, label, options) {
-  const { min = 0, max, step = 1, format = String, toValue = Number, toPosition = Number } = options;
+  const {
+    min = 0,
+    max,
+    step = 1,
+    format = String,
+    toValue = Number,
+    toPosition = Number,
+  } = options;
   const set = (value) => store.edit({ [keyOf(key)]: value });
   const oninput = () => set(toValue(input.valueAsNumber));
   const input = html("input", { type: "range", min, max, step, "aria-label": label, oninput });
@@ -124,7 +131,8 @@ export function dimmedUnless(store, condition, element) {
 }
 
 export const row = (...children) => html(".row", {}, ...children);
-export const group = (title, ...children) => html(".group", {}, html(".caption", {}, title), ...children);
+export const group = (title, ...children) =>
+  html(".group", {}, html(".caption", {}, title), ...children);
 export const hint = (text) => html(".hint", {}, text);
 
 /** PA to PD, each as the register holds it and in texels. */

@@ -1,6 +1,16 @@
 // The tabs of blending and mosaic.
 
-import { choice, dimmedUnless, group, hint, live, row, slider, tickTable, toggle } from "./controls.js";
+import {
+  choice,
+  dimmedUnless,
+  group,
+  hint,
+  live,
+  row,
+  slider,
+  tickTable,
+  toggle,
+} from "./controls.js";
 import { LAYERS, layerName } from "./dom.js";
 
 const [NO_EFFECT, ALPHA, BRIGHTEN, DARKEN] = [0, 1, 2, 3];
@@ -29,7 +39,10 @@ export function blendingPanel(store) {
   ];
   const fades = () => store.value("effect") >= BRIGHTEN;
   const content = [
-    group("Effect", row(choice(store, "effect", "Effect", ["None", "Alpha", "Brighten", "Darken"]))),
+    group(
+      "Effect",
+      row(choice(store, "effect", "Effect", ["None", "Alpha", "Brighten", "Darken"])),
+    ),
     tickTable(store, targets, TARGETS),
     live(store, ".hint", () => blendAdvice(store)),
     group("Alpha: front × EVA + behind × EVB, up to 31", weight("eva"), weight("evb")),
@@ -49,7 +62,11 @@ export function mosaicPanel(store) {
   const content = [
     group("Layers that use mosaic", row(...switches)),
     hint("The sizes apply only to these. Each block repeats its top left pixel."),
-    dimmedUnless(store, used(LAYERS.slice(0, 4)), group("Blocks of backgrounds", sizes("bg", "BG"))),
+    dimmedUnless(
+      store,
+      used(LAYERS.slice(0, 4)),
+      group("Blocks of backgrounds", sizes("bg", "BG")),
+    ),
     dimmedUnless(store, used(["obj"]), group("Blocks of sprites", sizes("obj", "Sprite"))),
   ];
   return { content };

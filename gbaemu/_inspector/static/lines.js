@@ -16,13 +16,17 @@ function plotted([name, values], line) {
   const [low, high] = [Math.min(...known), Math.max(...known)];
   const logarithmic = name.startsWith("texels") && low > 0 && high > 16 * low;
   const axis = logarithmic ? Math.log : Number;
-  const share = (value) => (high === low ? 0.5 : (axis(value) - axis(low)) / (axis(high) - axis(low)));
+  const share = (value) =>
+    high === low ? 0.5 : (axis(value) - axis(low)) / (axis(high) - axis(low));
   const x = (value) => PLOT_MARGIN + (PLOT_WIDTH - 2 * PLOT_MARGIN) * share(value);
   const d = values
-    .map((value, y) => (value === null ? "" : `${values[y - 1] == null ? "M" : "L"}${x(value)} ${y + 0.5}`))
+    .map((value, y) =>
+      value === null ? "" : `${values[y - 1] == null ? "M" : "L"}${x(value)} ${y + 0.5}`,
+    )
     .join("");
   const shapes = [svg("path.curve", { d })];
-  if (values[line] !== null) shapes.push(svg("path.dot", { d: `M${x(values[line])} ${line + 0.5}h0` }));
+  if (values[line] !== null)
+    shapes.push(svg("path.dot", { d: `M${x(values[line])} ${line + 0.5}h0` }));
   return [shapes, [valueText(name, low), logarithmic ? "log" : "", valueText(name, high)]];
 }
 
@@ -40,7 +44,9 @@ function plotFigure(store) {
     const names = curves.map(([name]) => name);
     if (names.join() !== [...picker.options].map((option) => option.value).join()) {
       const chosen = picker.value;
-      picker.replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
+      picker.replaceChildren(
+        ...names.map((name) => new Option(name, name, false, name === chosen)),
+      );
     }
     const [curve, line] = [curves[picker.selectedIndex], store.request.y];
     const [shapes, texts] = curve ? plotted(curve, line) : [[], ["No register changes"]];
@@ -60,17 +66,38 @@ function plotFigure(store) {
 
 function lineSlider(store) {
   const oninput = () => store.ask({ y: input.valueAsNumber });
-  const input = html("input", { type: "range", min: 0, max: HEIGHT - 1, "aria-label": "Line", oninput });
+  const input = html("input", {
+    type: "range",
+    min: 0,
+    max: HEIGHT - 1,
+    "aria-label": "Line",
+    oninput,
+  });
   store.watch(() => (input.value = store.request.y));
-  return html(".slider", {}, html("span", {}, "Line"), input, live(store, "output", () => `${store.request.y}`));
+  return html(
+    ".slider",
+    {},
+    html("span", {}, "Line"),
+    input,
+    live(store, "output", () => `${store.request.y}`),
+  );
 }
 
 export function linesPanel(store) {
   const overlay = svg("svg.marks", { viewBox: `0 0 ${WIDTH} ${HEIGHT}` });
   store.watch(() => overlay.replaceChildren(lineMark(store.request.y, WIDTH)));
   const details = store.view.panel.layer
-    ? [mapFigure(store, { ruled: true }), row(layerPicker(store)), lineSlider(store), lineNumbers(store)]
+    ? [
+        mapFigure(store, { ruled: true }),
+        row(layerPicker(store)),
+        lineSlider(store),
+        lineNumbers(store),
+      ]
     : [lineSlider(store), hint(NO_BACKGROUND)];
   const content = [html(".beside", {}, plotFigure(store), html(".group", {}, details))];
-  return { content, overlay: [overlay], help: "Drag up and down on the screen or the plot to pick a line." };
+  return {
+    content,
+    overlay: [overlay],
+    help: "Drag up and down on the screen or the plot to pick a line.",
+  };
 }

@@ -27,7 +27,13 @@ const PATIENCE_MS = 1500;
 
 function topBar(store, title) {
   const options = Object.keys(PANELS).map((name) => [name, name[0].toUpperCase() + name.slice(1)]);
-  const tabs = buttons(store, "Tabs", options, () => store.request.tab, (tab) => store.ask({ tab }));
+  const tabs = buttons(
+    store,
+    "Tabs",
+    options,
+    () => store.request.tab,
+    (tab) => store.ask({ tab }),
+  );
   tabs.className = "gi-tabs";
   const onclick = () => store.ask({ edits: {}, wipe: 0 });
   const reset = html("button.button.reset", { type: "button", onclick }, "Reset");
@@ -50,10 +56,17 @@ function statusLine(store) {
       code.textContent = answered.code;
       problem.textContent = answered.error ?? "";
     }
-    const complain = () => (problem.textContent = "Waiting for the kernel: it is busy, or has stopped.");
+    const complain = () =>
+      (problem.textContent = "Waiting for the kernel: it is busy, or has stopped.");
     if (store.waiting) timer ??= setTimeout(complain, PATIENCE_MS);
   });
   return [problem, code];
+}
+
+/** At the end of a page, a report that shrank would scroll the screen from under a drag. */
+function keepHeightWhileInUse(root) {
+  root.addEventListener("pointerdown", () => (root.style.minHeight = `${root.offsetHeight}px`));
+  root.addEventListener("pointerleave", () => (root.style.minHeight = ""));
 }
 
 function inspector(store, title) {
@@ -68,6 +81,7 @@ function inspector(store, title) {
     html(".body", {}, screen.element, side),
     reportView(store),
   );
+  keepHeightWhileInUse(root);
   // This comes before the panels' watchers, so that none of them sees another tab's data.
   store.watch(() => {
     root.setAttribute("aria-busy", store.waiting);
@@ -88,7 +102,11 @@ export default {
     const store = new Store(model);
     const disconnect = await store.connect();
     // The still picture is for readers without a kernel: see _ipython_display_ in widget.py.
-    const hideStill = html("style", {}, `.${CSS.escape(model.get("_still_class"))} { display: none }`);
+    const hideStill = html(
+      "style",
+      {},
+      `.${CSS.escape(model.get("_still_class"))} { display: none }`,
+    );
     el.append(hideStill, inspector(store, model.get("_title")));
     return disconnect;
   },

@@ -2,60 +2,65 @@
 
 import { html, layerName } from "./dom.js";
 
-const VERDICT = { window: "Window", order: "Order", effect: "Effect", note: "Note", blank: "Blank" };
+const VERDICT = {
+  window: "Window",
+  order: "Order",
+  effect: "Effect",
+  note: "Note",
+  blank: "Blank",
+};
 const LOUPE = 9; // pixels across
 
 function swatch(color) {
-  const element = html("span.swatch", { "data-empty": !color });
-  if (color) element.style.background = color;
+  const element = html("span.swatch");
+  element.style.background = color;
   return element;
 }
 
 /** A section without a title is one more sprite under the pixel. */
 function card({ title, lines, color }, { order }) {
-  const isLayer = !(title in VERDICT);
-  const layer = title || "obj";
-  const place = order.indexOf(title);
-  const name = isLayer ? layerName(layer) : VERDICT[title];
+  const layer = !(title in VERDICT) && (title || "obj");
+  const name = layer ? layerName(layer) : VERDICT[title];
   return html(
     ".card",
-    { "data-section": title, "data-winner": place === 0, "data-idle": isLayer && place < 0 },
+    { "data-winner": title === order[0] },
+    html(".who", {}, html("span.name", { "data-layer": layer }, name), color && swatch(color)),
     html(
-      ".who",
+      ".lines",
       {},
-      html("span.name", { "data-layer": isLayer && layer }, title ? name : "also"),
-      (isLayer || color) && swatch(color),
+      lines.map((line) => html("div", {}, line)),
     ),
-    html(".lines", {}, lines.map((line) => html("div", {}, line))),
   );
 }
 
-/** Layers with nothing to say share one line. */
-function silentLayers(sections) {
-  const names = sections.map(({ title, lines }) => `${layerName(title)}: ${lines[0]}`);
-  return sections.length > 0 && html(".hint", {}, names.join(" · "));
-}
-
-function columns(report) {
-  const rank = ({ title }) => {
-    const place = report.order.indexOf(title);
-    return place < 0 ? report.order.length : place;
-  };
-  const isSilent = ({ title, lines }) => title && lines.length === 1 && !report.order.includes(title);
-  const layers = report.sections.filter(({ title }) => !(title in VERDICT));
-  const spoken = layers.filter((section) => !isSilent(section)).sort((a, b) => rank(a) - rank(b));
-  const verdict = report.sections.filter(({ title }) => title in VERDICT);
-  const cards = (sections) => sections.map((section) => card(section, report));
-  return [
-    html(".cards", {}, cards(spoken), silentLayers(layers.filter(isSilent))),
-    html(".cards", {}, cards(verdict)),
+/** The cards of the layers that show, from the front; of the verdict; and of the other layers. */
+function sortedCards(report) {
+  const place = ({ title }) => report.order.indexOf(title);
+  const groups = [
+    report.sections.filter((one) => place(one) >= 0).sort((a, b) => place(a) - place(b)),
+    report.sections.filter(({ title }) => title in VERDICT),
+    report.sections.filter((one) => place(one) < 0 && !(one.title in VERDICT)),
   ];
+  return groups.map((sections) => sections.map((section) => card(section, report)));
 }
 
 export function reportView(store) {
   const loupe = html("canvas", { width: LOUPE, height: LOUPE });
   const headline = html(".headline", { "aria-live": "polite" });
-  const body = html(".columns");
+  const lists = [html(".cards"), html(".cards"), html(".cards")];
+  const [stack, verdict, others] = lists;
+  const folded = html(
+    "details",
+    {},
+    html("summary.hint", {}, "Layers that do not show here"),
+    others,
+  );
+  const element = html(
+    ".report",
+    {},
+    html(".row", {}, html(".loupe", {}, loupe), headline),
+    html(".columns", {}, html(".group", {}, stack, folded), verdict),
+  );
   let shown = null;
   store.watch(() => {
     const { report } = store.view;
@@ -66,7 +71,7 @@ export function reportView(store) {
     if (report === shown) return;
     shown = report;
     headline.replaceChildren(swatch(report.color), report.headline);
-    body.replaceChildren(...columns(report));
+    sortedCards(report).forEach((cards, i) => lists[i].replaceChildren(...cards));
   });
-  return html(".report", {}, html(".row", {}, html(".loupe", {}, loupe), headline), body);
+  return element;
 }

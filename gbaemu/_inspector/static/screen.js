@@ -48,7 +48,14 @@ export function screenView(store, currentPanel) {
   const marks = svg("svg.marks", { viewBox: `0 0 ${WIDTH} ${HEIGHT}` });
   const overlay = html(".overlay");
   const label = "The screen. Click a pixel, or move with the arrow keys.";
-  const element = html(".screen", { tabindex: 0, "aria-label": label }, canvas, overlay, marks, original);
+  const element = html(
+    ".screen",
+    { tabindex: 0, "aria-label": label },
+    canvas,
+    overlay,
+    marks,
+    original,
+  );
 
   let painted = null;
   paint(original, store.pictures.original);

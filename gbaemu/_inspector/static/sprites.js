@@ -1,11 +1,21 @@
 // The tab of sprites: one entry of OAM, decoded and editable, and where its tiles are.
 
-import { choice, hint, live, matrixTable, poseSliders, row, shownIf, slider, toggle } from "./controls.js";
+import {
+  choice,
+  hint,
+  live,
+  matrixTable,
+  poseSliders,
+  row,
+  shownIf,
+  slider,
+  toggle,
+} from "./controls.js";
 import { HEIGHT, WIDTH, clamp, hex, html, paint, pixelAt, svg } from "./dom.js";
 import { outlineShapes } from "./screen.js";
 
 const SHEET_TILES = 32;
-const FARTHEST = { x: [-128, WIDTH - 1], y: [-64, HEIGHT - 1] };
+const FARTHEST = { x: [-128, WIDTH - 1], y: [-96, HEIGHT - 1] };
 
 /** The opaque sprite at a pixel, or else the smallest whose box holds it. */
 function spriteAt({ panel, outlines }, { x, y }) {
@@ -20,7 +30,8 @@ function spriteAt({ panel, outlines }, { x, y }) {
 function grabSprite(store, start) {
   const found = spriteAt(store.view, pixelAt(start));
   if (!found) {
-    const pick = (point) => store.ask({ ...pixelAt(point), sprite: store.view.panel.sprite.number });
+    const pick = (point) =>
+      store.ask({ ...pixelAt(point), sprite: store.view.panel.sprite.number });
     pick(start);
     return pick;
   }
@@ -40,13 +51,13 @@ function grabSprite(store, start) {
 }
 
 function stepSprite(store, by) {
-    const { boxes, sprite } = store.view.panel;
-    if (!boxes.length) return;
-    const index = boxes.findIndex(([number]) => number === (store.request.sprite ?? sprite.number));
-    const [number, original] = boxes.at((index + by) % boxes.length);
-    const outline = store.view.outlines.find((one) => one.sprite === number);
-    const [x, y, width, height] = outline?.box ?? original;
-    store.ask({ ...pixelAt({ x: x + width / 2, y: y + height / 2 }), sprite: number });
+  const { boxes, sprite } = store.view.panel;
+  if (!boxes.length) return;
+  const index = boxes.findIndex(([number]) => number === (store.request.sprite ?? sprite.number));
+  const [number, original] = boxes.at((index + by) % boxes.length);
+  const outline = store.view.outlines.find((one) => one.sprite === number);
+  const [x, y, width, height] = outline?.box ?? original;
+  store.ask({ ...pixelAt({ x: x + width / 2, y: y + height / 2 }), sprite: number });
 }
 
 function stepButton(store, by, text, label) {
@@ -54,36 +65,39 @@ function stepButton(store, by, text, label) {
   return html("button.button", { type: "button", "aria-label": label, onclick }, text);
 }
 
-/** A picture of the store with marks over it, which `shapes()` gives in the picture's pixels. */
+/** A picture of the store with marks over it, which `shapes(picture)` gives in the picture's pixels. */
 function markedPicture(store, name, caption, shapes) {
   const [canvas, marks] = [html("canvas.clear"), svg("svg.marks")];
   let painted = null;
   store.watch(() => {
     if (painted !== store.pictures[name]) paint(canvas, (painted = store.pictures[name]));
     marks.setAttribute("viewBox", `0 0 ${painted.width} ${painted.height}`);
-    marks.replaceChildren(...shapes());
+    marks.replaceChildren(...shapes(painted));
   });
   return html("div", {}, html(`.figure.${name}`, {}, canvas, marks), hint(caption));
 }
 
 function numberedTiles({ tiles, width, height }) {
+  const few = tiles.flat().length <= 16; // more numbers would hide the image
   const size = Math.min(3.4, Math.max(width, height) / 14);
   const tile = (number, x, y) =>
     svg(
       "g.tile",
       {},
       svg("rect", { x, y, width: 8, height: 8 }),
-      svg("text", { x: x + 0.4, y: y + size, "font-size": size }, `${number}`),
+      (few || !x || !y) && svg("text", { x: x + 0.4, y: y + size, "font-size": size }, `${number}`),
     );
   return tiles.flatMap((line, y) => line.map((number, x) => tile(number, 8 * x, 8 * y)));
 }
 
-function tilesInMemory({ tiles, bpp }) {
-  return tiles.flat().map((number) => {
+/** Shade the sheet but for the sprite's tiles. One of 8 bits has two numbers. */
+function tilesInMemory({ tiles, bpp }, { width, height }) {
+  const square = (number) => {
     const index = Math.floor(number / (bpp / 4));
-    const [x, y] = [index % SHEET_TILES, Math.floor(index / SHEET_TILES)];
-    return svg("rect.used", { x: 8 * x, y: 8 * y, width: 8, height: 8 });
-  });
+    return `M${8 * (index % SHEET_TILES)} ${8 * Math.floor(index / SHEET_TILES)}h8v8h-8z`;
+  };
+  const d = tiles.flat().map(square).join("");
+  return [svg("path.shade", { d: `M0 0H${width}V${height}H0z${d}` }), svg("path.used", { d })];
 }
 
 function attributeList(sprite) {
@@ -91,8 +105,17 @@ function attributeList(sprite) {
   const flips = [sprite.hflip && "flipped across", sprite.vflip && "flipped down"];
   const meanings = [
     [`y ${sprite.y}`, kind, sprite.double_size && "double size", `${sprite.bpp} bpp`],
-    [`x ${sprite.x}`, `${sprite.width}×${sprite.height}`, sprite.affine && `matrix ${sprite.matrix}`, ...flips],
-    [`tile ${sprite.tile}`, `priority ${sprite.priority}`, sprite.bpp === 4 && `bank ${sprite.bank}`],
+    [
+      `x ${sprite.x}`,
+      `${sprite.width}×${sprite.height}`,
+      sprite.affine && `matrix ${sprite.matrix}`,
+      ...flips,
+    ],
+    [
+      `tile ${sprite.tile}`,
+      `priority ${sprite.priority}`,
+      sprite.bpp === 4 && `bank ${sprite.bank}`,
+    ],
   ];
   return sprite.attributes.flatMap((value, i) => [
     html("i", {}, `Attribute ${i}`),
@@ -135,7 +158,9 @@ function spriteControls(store, sprite) {
         ".group",
         {},
         poseSliders(store, () => `matrix.${sprite().matrix}`),
-        live(store, "div", () => matrixTable(["pa", "pb", "pc", "pd"].map((part) => sprite()[part]))),
+        live(store, "div", () =>
+          matrixTable(["pa", "pb", "pc", "pd"].map((part) => sprite()[part])),
+        ),
         live(store, ".hint", sharing),
       ),
     ),
@@ -162,7 +187,9 @@ export function spritesPanel(store) {
       ".pair",
       {},
       markedPicture(store, "detail", "Its image and tiles", () => numberedTiles(sprite())),
-      markedPicture(store, "sheet", "Where they are in VRAM", () => tilesInMemory(sprite())),
+      markedPicture(store, "sheet", "Where they are in VRAM", (sheet) =>
+        tilesInMemory(sprite(), sheet),
+      ),
     ),
     live(store, ".attributes", () => attributeList(sprite())),
     ...spriteControls(store, sprite),

@@ -14,7 +14,16 @@ const AXES = [
   ["x", "left", "right", WIDTH],
   ["y", "top", "bottom", HEIGHT],
 ];
-const GRIPS = ["left", "right", "top", "bottom", "left top", "right top", "left bottom", "right bottom"];
+const GRIPS = [
+  "left",
+  "right",
+  "top",
+  "bottom",
+  "left top",
+  "right top",
+  "left bottom",
+  "right bottom",
+];
 
 const withPrefix = (prefix, values) =>
   Object.fromEntries(Object.entries(values).map(([name, value]) => [`${prefix}.${name}`, value]));
@@ -98,19 +107,29 @@ function regionHeading(store, name) {
 }
 
 function extent(store, name) {
-  const [left, right, top, bottom] = GRIPS.slice(0, 4).map((edge) => store.value(`${name}.${edge}`));
+  const [left, right, top, bottom] = GRIPS.slice(0, 4).map((edge) =>
+    store.value(`${name}.${edge}`),
+  );
   const varies = GRIPS.slice(0, 4).some((edge) => store.varies(`${name}.${edge}`));
   const wraps = right < left || bottom < top;
   const notes = `${wraps ? ", wrapping around" : ""}${varies ? ` on line ${store.request.y}` : ""}`;
-  return `${REGIONS[name]}: x ${left} up to ${right}, y ${top} up to ${bottom}${notes}`;
+  return `${REGIONS[name]}: from (${left}, ${top}) up to (${right}, ${bottom})${notes}`;
 }
 
 export function windowsPanel(store) {
   const tint = html("canvas.tint");
   store.watch(() => paint(tint, store.pictures.sheet));
-  const rows = Object.entries(REGIONS).map(([name, text]) => [name, text, regionHeading(store, name)]);
+  const rows = Object.entries(REGIONS).map(([name, text]) => [
+    name,
+    text,
+    regionHeading(store, name),
+  ]);
   const extents = RECTANGLES.map((name) =>
-    dimmedUnless(store, () => isOn(store, name), live(store, ".numbers", () => extent(store, name))),
+    dimmedUnless(
+      store,
+      () => isOn(store, name),
+      live(store, "div", () => extent(store, name)),
+    ),
   );
   const advice = () =>
     anyIsOn(store)
