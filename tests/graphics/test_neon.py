@@ -34,6 +34,7 @@ def test_neon_draws_and_converts_the_same(tmp_path):
     flags = [
         "-std=c11",
         "-O1",
+        "-O1",
         "-static",
         "-Wall",
         "-Wextra",

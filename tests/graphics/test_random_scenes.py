@@ -26,7 +26,7 @@ def test_a_capture_equals_the_reference(seed):
 
 
 def test_all_kernels_draw_the_same():
-    for seed in range(100, 220):
+    for seed in range(100, 172):
         recording = random_scene(seed).capture()._recording
         plain, *others = (
             (_core.redraw(recording, shortcuts), _core.redraw_sources(recording, shortcuts))

@@ -7,6 +7,17 @@
 
 enum { MAP_BLOCK_SIZE = 0x800, MAP_BLOCK_TEXELS = 256, MAP_ROW_SIZE = 64 };
 
+/* The texel that a text background shows in column 0 of line `y`, before wrapping. */
+static inline i32 text_left(const GbaLine *line, unsigned layer) {
+    return (&LINE_IO(line, BG0HOFS))[2 * layer];
+}
+
+static inline i32 text_top(const GbaLine *line, unsigned y, unsigned layer) {
+    bool mosaic = bgcnt_of(line->io, layer) & BGCNT_MOSAIC;
+    return (&LINE_IO(line, BG0VOFS))[2 * layer] + (i32)y -
+           (mosaic ? line->carry.mosaic_rows[MOSAIC_BACKGROUNDS] : 0);
+}
+
 ALWAYS_INLINE GbaBackground describe_background(const GbaLine *line, unsigned y, unsigned layer) {
     u16 dispcnt = LINE_IO(line, DISPCNT), bgcnt = bgcnt_of(line->io, layer);
     unsigned mode = dispcnt_mode(dispcnt);
@@ -37,15 +48,13 @@ ALWAYS_INLINE GbaBackground describe_background(const GbaLine *line, unsigned y,
             bg.tiles = mode != 3 && dispcnt & DISPCNT_PAGE ? BITMAP_PAGE_SIZE : 0;
         }
     } else if (mode_backgrounds(mode) >> layer & 1) {
-        const u16 *scroll = &LINE_IO(line, BG0HOFS) + 2 * layer;
-        i32 row = (i32)y - (bg.mosaic ? line->carry.mosaic_rows[MOSAIC_BACKGROUNDS] : 0);
         bg.kind = GBA_BACKGROUND_TEXT;
         bg.width = bgcnt & BGCNT_WIDE ? 512 : 256;
         bg.height = bgcnt & BGCNT_TALL ? 512 : 256;
         bg.bpp = bgcnt & BGCNT_8BPP ? 8 : 4;
         bg.wraps = true;
-        bg.x = scroll[0] * ONE_TEXEL;
-        bg.y = (scroll[1] + row) * ONE_TEXEL;
+        bg.x = text_left(line, layer) * ONE_TEXEL;
+        bg.y = text_top(line, y, layer) * ONE_TEXEL;
         bg.dx = ONE_TEXEL;
     }
     return bg;

@@ -128,57 +128,65 @@ ALWAYS_INLINE void latch_line(Gba *gba, unsigned line) {
         advance_oam(gba);
 }
 
-static NOINLINE void draw(Gba *gba, unsigned y) {
-    Hardware *hw = &gba->hw;
-    Renderer *renderer = &gba->renderer;
+/* What stays the same for as long as the guest writes nothing. */
+typedef struct {
     GbaLine line;
-    memcpy(line.io, hw->io, sizeof line.io);
-    store32(&LINE_IO(&line, DISPSTAT), 0); /* and VCOUNT */
-    line.carry = hw->ppu.carry;
+    Scene scene;
+    bool reuses;
+} Drawing;
 
-    bool oam_changed =
-        !renderer->sprites_current && sprite_table_update(&renderer->sprites, hw->ppu.line_oam);
-    renderer->sprites_current = true;
-    Scene scene = {
-        .line = &line,
-        .y = y,
-        .palette = hw->palette,
-        .vram = hw->vram,
+ALWAYS_INLINE void start_drawing(Gba *gba, Drawing *drawing) {
+    Renderer *renderer = &gba->renderer;
+    memcpy(drawing->line.io, gba->hw.io, sizeof drawing->line.io);
+    store32(&LINE_IO(&drawing->line, DISPSTAT), 0); /* and VCOUNT */
+    drawing->scene = (Scene){
+        .line = &drawing->line,
+        .palette = gba->hw.palette,
+        .vram = gba->hw.vram,
         .sprites = &renderer->sprites,
         .strips = renderer->strips,
         .hidden_layers = renderer->hidden_layers,
     };
-    u16 *out = hw->pictures.pixels[!hw->pictures.front][y];
-    const u16 *previous = hw->pictures.pixels[hw->pictures.front][y];
-
+    drawing->reuses = gba->shortcuts & GBA_SHORTCUT_LINE_REUSE && !renderer->recorder;
+    if (!drawing->reuses)
+        reuse_forget(&renderer->reuse);
     if (renderer->reuse.vram_written)
         forget_strips(renderer->strips);
-    bool sprites_moved = renderer->sprites.changed[y];
-    renderer->sprites.changed[y] = false;
-    if (UNLIKELY(renderer->recorder)) {
-        recorder_add_line(renderer->recorder, &scene, &renderer->reuse, oam_changed);
-        reuse_forget(&renderer->reuse);
-    } else if (!(gba->shortcuts & GBA_SHORTCUT_LINE_REUSE)) {
-        renderer->reuse.vram_written = false;
-        reuse_forget(&renderer->reuse);
-    } else if (reuse_line(&renderer->reuse, &scene, sprites_moved, previous, out)) {
-        return;
-    }
+}
+
+static NOINLINE void draw_anew(Gba *gba, const Scene *scene, u16 *out) {
     Planes planes;
-    draw_line(choose_kernels(gba->shortcuts), &scene, &planes, out);
+    draw_line(choose_kernels(gba->shortcuts), scene, &planes, out);
+}
+
+ALWAYS_INLINE void draw(Gba *gba, Drawing *drawing, unsigned y) {
+    Pictures *pictures = &gba->hw.pictures;
+    Renderer *renderer = &gba->renderer;
+    drawing->line.carry = gba->hw.ppu.carry;
+    drawing->scene.y = y;
+    bool oam_changed =
+        !renderer->sprites_current && sprite_table_update(&renderer->sprites, gba->hw.ppu.line_oam);
+    bool sprites_moved = renderer->sprites.changed[y];
+    renderer->sprites_current = true;
+    renderer->sprites.changed[y] = false;
+    pictures->lines_drawn++;
+
+    u16 *out = pictures->pixels[!pictures->front][y];
+    if (drawing->reuses) {
+        const u16 *previous = pictures->pixels[pictures->front][y];
+        if (reuse_line(&renderer->reuse, &drawing->scene, sprites_moved, previous, out))
+            return;
+    } else {
+        if (renderer->recorder)
+            recorder_add_line(renderer->recorder, &drawing->scene, &renderer->reuse, oam_changed);
+        renderer->reuse.vram_written = false;
+    }
+    draw_anew(gba, &drawing->scene, out);
 }
 
 /* After a gap the picture can never be shown, so the rest of it is not drawn either. */
 static bool draws_line(const Gba *gba, unsigned line) {
     return gba->render && gba->hw.pictures.lines_drawn == line;
-}
-
-ALWAYS_INLINE void finish_line(Gba *gba, unsigned line) {
-    gba->hw.ppu.windows_left_open = windows_left_open(gba->hw.io);
-    if (draws_line(gba, line)) {
-        draw(gba, line);
-        gba->hw.pictures.lines_drawn++;
-    }
 }
 
 void ppu_start_line(Gba *gba, unsigned line) {
@@ -190,7 +198,12 @@ void ppu_latch_line(Gba *gba, unsigned line) {
 }
 
 void ppu_finish_line(Gba *gba, unsigned line) {
-    finish_line(gba, line);
+    gba->hw.ppu.windows_left_open = windows_left_open(gba->hw.io);
+    if (draws_line(gba, line)) {
+        Drawing drawing;
+        start_drawing(gba, &drawing);
+        draw(gba, &drawing, line);
+    }
 }
 
 /* Passes undrawn lines once all latches have settled, and returns the first that it has not. */
@@ -200,7 +213,7 @@ static NOINLINE unsigned skip_lines(Gba *gba, unsigned first, unsigned end) {
     if (!(gba->shortcuts & GBA_SHORTCUT_LAZY_EVENTS) || first >= end)
         return first;
     if (first < GBA_HEIGHT) {
-        if (draws_line(gba, first) || mosaic_is_counting(carry, gba->hw.io))
+        if (mosaic_is_counting(carry, gba->hw.io))
             return first;
         step_references(carry, gba->hw.io, (i32)(end - first));
     }
@@ -217,13 +230,29 @@ static NOINLINE unsigned skip_lines(Gba *gba, unsigned first, unsigned end) {
     return end;
 }
 
+static NOINLINE void draw_lines(Gba *gba, unsigned first, unsigned end) {
+    Drawing drawing;
+    start_drawing(gba, &drawing);
+    u8 left_open = windows_left_open(gba->hw.io);
+    for (unsigned line = first; line < end; line++) {
+        start_line(gba, line);
+        latch_line(gba, line);
+        gba->hw.ppu.windows_left_open = left_open;
+        draw(gba, &drawing, line);
+    }
+}
+
 void ppu_pass_lines(Gba *gba, unsigned first, unsigned count) {
     enum { SETTLING_LINES = 3 }; /* for DISPCNT, which takes longest */
+    if (first < GBA_HEIGHT && draws_line(gba, first)) {
+        draw_lines(gba, first, first + count);
+        return;
+    }
     for (unsigned line = first; line < first + count;) {
         start_line(gba, line);
         latch_line(gba, line);
         if (line < GBA_HEIGHT)
-            finish_line(gba, line);
+            gba->hw.ppu.windows_left_open = windows_left_open(gba->hw.io);
         if (++line == first + SETTLING_LINES)
             line = skip_lines(gba, line, first + count);
     }

@@ -64,8 +64,8 @@ void ppu_walk(StateWalk *walk, Ppu *ppu, Pictures *pictures);
 
 /* The guest wrote `size` bytes at `offset`. These run on every store, so they stay tiny. */
 static inline void ppu_palette_written(Renderer *renderer, u32 offset, u32 size) {
-    (void)offset, (void)size;
-    renderer->reuse.palette_written = true;
+    u32 first = offset / BANK_SIZE, last = (offset + size - 1) / BANK_SIZE;
+    renderer->reuse.written_banks |= (2u << last) - (1u << first);
 }
 
 static inline void ppu_vram_written(Renderer *renderer, u32 offset, u32 size) {

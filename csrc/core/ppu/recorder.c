@@ -67,7 +67,7 @@ void recorder_add_line(Recorder *recorder, const Scene *scene, Reuse *marks, boo
         return;
     recorder->lines[recorder->line_count++] = *scene->line;
 
-    if (y == 0 || marks->palette_written)
+    if (y == 0 || marks->written_banks)
         add_version(recorder, &recorder->palettes, scene->palette, GBA_PALETTE_SIZE);
     if (y == 0 || oam_changed)
         add_version(recorder, &recorder->oams, scene->sprites->oam, GBA_OAM_SIZE);
@@ -80,7 +80,7 @@ void recorder_add_line(Recorder *recorder, const Scene *scene, Reuse *marks, boo
         add_vram_changes(recorder, scene, marks->chunks);
     if (y == 0 || marks->vram_written)
         memset(marks->chunks, CHUNK_CLEAN, CHUNKS);
-    marks->palette_written = marks->vram_written = false;
+    marks->written_banks = 0;
 }
 
 bool gba_start_recording(Gba *gba) {

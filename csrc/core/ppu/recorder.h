@@ -4,7 +4,7 @@
 
 #include "core/ppu/ppu.h"
 
-/* Takes over the marks of what was written, so `marks` must forget its lines afterwards. */
+/* Takes over the marks of what was written, so `marks` must forget its lines. */
 void recorder_add_line(Recorder *recorder, const Scene *scene, Reuse *marks, bool oam_changed);
 
 #endif

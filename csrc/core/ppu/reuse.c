@@ -4,7 +4,8 @@
 
 #include "core/ppu/background.h"
 
-enum { BANK_SIZE = 32, BACKGROUND_BANKS = 0xFFFF, FIRST_SPRITE_BANK = 16, BACKDROP_BANK = 1 };
+enum { BLOCK_SIZE = 0x4000, ALL_BLOCKS = 0x3F, BACKGROUND_BLOCKS = 0x1F, SPRITE_BLOCKS = 0x30 };
+enum { BACKGROUND_BANKS = 0xFFFF, FIRST_SPRITE_BANK = 16, BACKDROP_BANK = 1 };
 
 static u64 load64(const u8 *from) {
     u64 value;
@@ -12,19 +13,12 @@ static u64 load64(const u8 *from) {
     return value;
 }
 
-ALWAYS_INLINE bool differs(const u8 *a, const u8 *b, size_t size) {
-    u64 difference = 0;
-    for (size_t at = 0; at < size; at += 8)
-        difference |= load64(a + at) ^ load64(b + at);
-    return difference != 0;
-}
-
 /* ---- What has changed ---- */
 
 static void compare_palette(Reuse *reuse, const u8 *palette) {
-    for (unsigned bank = 0; bank < GBA_PALETTE_SIZE / BANK_SIZE; bank++) {
-        unsigned at = bank * BANK_SIZE;
-        if (differs(reuse->palette + at, palette + at, BANK_SIZE)) {
+    for (u32 left = reuse->written_banks; left; left &= left - 1) {
+        unsigned bank = lowest_bit(left), at = bank * BANK_SIZE;
+        if (memcmp(reuse->palette + at, palette + at, BANK_SIZE)) {
             memcpy(reuse->palette + at, palette + at, BANK_SIZE);
             reuse->changed_banks |= 1u << bank;
             reuse->unsettled_banks |= 1u << bank;
@@ -34,7 +28,7 @@ static void compare_palette(Reuse *reuse, const u8 *palette) {
 
 static void compare_vram(Reuse *reuse, const u8 *vram) {
     const u64 all_written = 0x0101010101010101u * CHUNK_WRITTEN;
-    bool dirty = false;
+    reuse->dirty_blocks = 0;
     for (unsigned group = 0; group < CHUNKS; group += 8) {
         u8 *marks = &reuse->chunks[group];
         u64 unsettled = reuse->any_unsettled ? load64(&reuse->unsettled[group]) : 0;
@@ -49,14 +43,13 @@ static void compare_vram(Reuse *reuse, const u8 *vram) {
         for (unsigned i = 0; i < 8; i++, at += CHUNK_SIZE, unsettled >>= 8) {
             bool changed =
                 (u8)unsettled == CHUNK_WRITTEN ||
-                (marks[i] == CHUNK_WRITTEN && differs(reuse->vram + at, vram + at, CHUNK_SIZE));
+                (marks[i] == CHUNK_WRITTEN && memcmp(reuse->vram + at, vram + at, CHUNK_SIZE));
             if (changed)
                 memcpy(reuse->vram + at, vram + at, CHUNK_SIZE);
             marks[i] = changed ? CHUNK_CHANGED : CHUNK_CLEAN;
-            dirty |= changed;
+            reuse->dirty_blocks |= (u8)(changed << at / BLOCK_SIZE);
         }
     }
-    reuse->any_chunk_dirty = dirty;
 }
 
 static void start_following(Reuse *reuse, const Scene *scene) {
@@ -66,7 +59,7 @@ static void start_following(Reuse *reuse, const Scene *scene) {
     memcpy(reuse->palette, scene->palette, GBA_PALETTE_SIZE);
     memset(reuse->chunks, CHUNK_CLEAN, CHUNKS);
     memset(reuse->copies, 0, GBA_HEIGHT);
-    reuse->any_chunk_dirty = false;
+    reuse->dirty_blocks = 0;
     reuse->following = true;
 }
 
@@ -75,23 +68,24 @@ static NOINLINE void start_frame(Reuse *reuse, const Scene *scene) {
     if (!reuse->following) {
         start_following(reuse, scene);
     } else {
-        if (reuse->palette_written)
-            compare_palette(reuse, scene->palette);
-        if (reuse->vram_written || reuse->any_chunk_dirty)
+        compare_palette(reuse, scene->palette);
+        if (reuse->vram_written || reuse->dirty_blocks)
             compare_vram(reuse, scene->vram);
     }
-    reuse->unsettled_banks = 0;
-    reuse->any_unsettled = reuse->vram_written = reuse->palette_written = false;
+    reuse->unsettled_banks = reuse->written_banks = 0;
+    reuse->any_unsettled = reuse->vram_written = false;
     memset(reuse->findings, 0, sizeof reuse->findings);
 }
 
 /* Between lines VRAM is not compared: games that draw into it would pay for that on every line. */
 static NOINLINE void notice_writes(Reuse *reuse, const Scene *scene) {
-    if (reuse->palette_written)
-        compare_palette(reuse, scene->palette);
-    if (reuse->vram_written)
-        reuse->any_chunk_dirty = reuse->any_unsettled = true;
-    reuse->vram_written = reuse->palette_written = false;
+    compare_palette(reuse, scene->palette);
+    if (reuse->vram_written) {
+        reuse->dirty_blocks = ALL_BLOCKS;
+        reuse->any_unsettled = true;
+    }
+    reuse->vram_written = false;
+    reuse->written_banks = 0;
     memset(reuse->findings, 0, sizeof reuse->findings);
 }
 
@@ -134,29 +128,36 @@ static bool text_is_clean(const Reuse *reuse, const Scene *scene, const GbaBackg
     return !dirty && !(banks & reuse->changed_banks);
 }
 
-static bool background_is_clean(Reuse *reuse, const Scene *scene, unsigned layer) {
+static NOINLINE bool examine_background(const Reuse *reuse, const Scene *scene, unsigned layer) {
     GbaBackground bg = describe_background(scene->line, scene->y, layer);
     if (bg.bpp == 8 && reuse->changed_banks & BACKGROUND_BANKS)
         return false;
-    u32 row_size = (u32)(bg.width * bg.bpp / 8), row = (u32)(bg.y >> 8);
-    if (bg.kind == GBA_BACKGROUND_BITMAP && bg.dy == 0)
-        return row >= (u32)bg.height || range_is_clean(reuse, bg.tiles + row * row_size, row_size);
-
-    /* A text background's finding holds for a row of tiles, and another's for all its lines. */
-    u64 place = bg.kind == GBA_BACKGROUND_TEXT ? (u32)bg.x >> 8 << 16 | (u16)(row / 8) : 0;
-    u64 key = place << 32 | (u32)LINE_IO(scene->line, DISPCNT) << 16 |
-              bgcnt_of(scene->line->io, layer); /* never 0, since the layer is on */
-    Finding *finding = &reuse->findings[layer];
-    if (finding->key == key)
-        return finding->clean;
-    finding->key = key;
     if (bg.kind == GBA_BACKGROUND_TEXT)
-        finding->clean = text_is_clean(reuse, scene, &bg);
-    else if (bg.kind == GBA_BACKGROUND_AFFINE)
-        finding->clean = range_is_clean(reuse, bg.map, (u32)(bg.width / 8 * bg.height / 8)) &&
-                         range_is_clean(reuse, bg.tiles, 256 * tile_size(&bg));
-    else
-        finding->clean = range_is_clean(reuse, bg.tiles, (u32)bg.height * row_size);
+        return text_is_clean(reuse, scene, &bg);
+    if (bg.kind == GBA_BACKGROUND_AFFINE)
+        return range_is_clean(reuse, bg.map, (u32)(bg.width / 8 * bg.height / 8)) &&
+               range_is_clean(reuse, bg.tiles, 256 * tile_size(&bg));
+    u32 row_size = (u32)(bg.width * bg.bpp / 8), row = (u32)(bg.y >> 8);
+    if (bg.dy != 0)
+        return range_is_clean(reuse, bg.tiles, (u32)bg.height * row_size);
+    return row >= (u32)bg.height || range_is_clean(reuse, bg.tiles + row * row_size, row_size);
+}
+
+/* A text background's finding holds for a row of tiles, and another's for all its lines. But a
+ * bitmap that is not turned is examined row by row. */
+static bool background_is_clean(Reuse *reuse, const Scene *scene, unsigned layer) {
+    const GbaLine *line = scene->line;
+    u16 dispcnt = LINE_IO(line, DISPCNT);
+    u32 place = 0;
+    if (!(mode_transformed(dispcnt_mode(dispcnt)) >> layer & 1))
+        place = (u32)text_left(line, layer) << 16 | (u16)(text_top(line, scene->y, layer) >> 3);
+    else if (dispcnt_mode(dispcnt) >= FIRST_BITMAP_MODE && LINE_IO(line, BG2PC) == 0)
+        return examine_background(reuse, scene, layer);
+    /* Never 0, since the layer is on. */
+    u64 key = (u64)place << 32 | (u32)dispcnt << 16 | bgcnt_of(line->io, layer);
+    Finding *finding = &reuse->findings[layer];
+    if (finding->key != key)
+        *finding = (Finding){key, examine_background(reuse, scene, layer)};
     return finding->clean;
 }
 
@@ -164,7 +165,7 @@ static bool sprite_is_clean(const Reuse *reuse, const GbaSprite *sprite, u16 dis
     u32 banks = sprite->bpp == 8 ? BACKGROUND_BANKS : 1u << sprite->bank;
     if (reuse->changed_banks >> FIRST_SPRITE_BANK & banks)
         return false;
-    if (!reuse->any_chunk_dirty)
+    if (!(reuse->dirty_blocks & SPRITE_BLOCKS))
         return true;
     SpriteLayout layout = sprite_layout(sprite, dispcnt);
     u32 start = layout.first & ~(dispcnt & DISPCNT_MAP_1D ? 0 : layout.row_mask);
@@ -178,6 +179,11 @@ static NOINLINE bool memory_is_clean(Reuse *reuse, const Scene *scene) {
     if (reuse->changed_banks & BACKDROP_BANK)
         return false;
     unsigned layers = line_layers(scene->line);
+    /* Bitmaps and large maps run on into the sprites' first block. */
+    if (!(reuse->dirty_blocks & BACKGROUND_BLOCKS) && !(reuse->changed_banks & BACKGROUND_BANKS))
+        layers &= ~BACKGROUNDS;
+    if (!(reuse->dirty_blocks & SPRITE_BLOCKS) && !(reuse->changed_banks >> FIRST_SPRITE_BANK))
+        layers &= ~LAYER_SPRITES;
     for (unsigned left = layers & BACKGROUNDS; left; left &= left - 1) {
         if (!background_is_clean(reuse, scene, lowest_bit(left)))
             return false;
@@ -198,14 +204,13 @@ bool reuse_line(Reuse *reuse, const Scene *scene, bool sprites_moved, const u16 
         start_frame(reuse, scene);
     if (!reuse->following)
         return false;
-    if (reuse->vram_written | reuse->palette_written)
+    if (reuse->vram_written || reuse->written_banks)
         notice_writes(reuse, scene);
 
     GbaLine *last = &reuse->lines[scene->y];
     u8 *copies = &reuse->copies[scene->y];
-    if (!*copies || sprites_moved ||
-        differs((const u8 *)last, (const u8 *)scene->line, sizeof *last) ||
-        ((reuse->any_chunk_dirty || reuse->changed_banks) && !memory_is_clean(reuse, scene))) {
+    if (!*copies || sprites_moved || memcmp(last, scene->line, sizeof *last) ||
+        ((reuse->dirty_blocks || reuse->changed_banks) && !memory_is_clean(reuse, scene))) {
         *last = *scene->line;
         *copies = 1;
         return false;

@@ -9,8 +9,8 @@
 
 typedef struct Scene Scene;
 
-/* VRAM is followed in chunks that are the size of a row of a map. */
-enum { CHUNK_SIZE = 64, CHUNKS = GBA_VRAM_SIZE / CHUNK_SIZE };
+/* The palette is followed in banks of 16 colours, and VRAM in chunks the size of a row of a map. */
+enum { BANK_SIZE = 32, CHUNK_SIZE = 64, CHUNKS = GBA_VRAM_SIZE / CHUNK_SIZE };
 enum {
     CHUNK_CLEAN,
     CHUNK_CHANGED, /* some line of the last picture saw other contents */
@@ -25,11 +25,12 @@ typedef struct {
 
 /* All zeros is a valid start. */
 typedef struct {
-    bool vram_written, palette_written; /* since the last line */
-    bool following; /* the rest means something: every line since a line 0 came through here */
-    bool any_chunk_dirty; /* some chunk is not clean */
+    bool vram_written; /* since the last line */
+    u32 written_banks; /* likewise */
+    bool following;    /* the rest means something: every line since a line 0 came through here */
+    u8 dirty_blocks;   /* a bit for each 16 KiB of VRAM in which a chunk may not be clean */
     bool any_unsettled;
-    u32 changed_banks;   /* of 16 colours */
+    u32 changed_banks;
     u32 unsettled_banks; /* changed after line 0, so they count for the next picture too */
     Finding findings[4];
     u8 chunks[CHUNKS];

@@ -77,15 +77,34 @@ void gba_decode_sprites(const u8 *oam, GbaSprite *sprites) {
         decode_sprite(oam, number, &sprites[number]);
 }
 
-/* Puts a sprite on its lines, or takes it off again. */
-static void toggle_lines(SpriteTable *table, unsigned number) {
-    const GbaSprite *sprite = &table->sprites[number];
-    if (!sprite->visible)
-        return;
-    i32 end = MIN(sprite->y + sprite->box_height, GBA_HEIGHT);
-    for (i32 y = MAX(sprite->y, 0); y < end; y++) {
+/* The lines of a sprite are from `top` to before `bottom`. */
+static i32 top_line(const GbaSprite *sprite) {
+    return sprite->visible ? MAX(sprite->y, 0) : 0;
+}
+
+static i32 bottom_line(const GbaSprite *sprite) {
+    return sprite->visible ? MIN(sprite->y + sprite->box_height, GBA_HEIGHT) : 0;
+}
+
+static void toggle_lines(SpriteTable *table, unsigned number, i32 from, i32 to) {
+    for (i32 y = MIN(from, to), end = MAX(from, to); y < end; y++)
         table->on_line[y][number / 32] ^= 1u << number % 32;
-        table->changed[y] = true;
+}
+
+static void update_sprite(SpriteTable *table, const u8 *oam, unsigned number) {
+    GbaSprite *sprite = &table->sprites[number];
+    i32 old_top = top_line(sprite), old_bottom = bottom_line(sprite);
+    decode_sprite(oam, number, sprite);
+    i32 top = top_line(sprite), bottom = bottom_line(sprite);
+    memset(table->changed + old_top, true, (size_t)(old_bottom - old_top));
+    memset(table->changed + top, true, (size_t)(bottom - top));
+    /* Most sprites move little, so each edge sweeps from its old line to its new one. */
+    if (top < old_bottom && old_top < bottom) {
+        toggle_lines(table, number, old_top, top);
+        toggle_lines(table, number, old_bottom, bottom);
+    } else {
+        toggle_lines(table, number, old_top, old_bottom);
+        toggle_lines(table, number, top, bottom);
     }
 }
 
@@ -93,18 +112,20 @@ bool sprite_table_update(SpriteTable *table, const u8 *oam) {
     if (table->filled && memcmp(table->oam, oam, GBA_OAM_SIZE) == 0)
         return false;
     u32 changed_matrices = 0;
-    for (unsigned at = SPARE_HALFWORD; at < GBA_OAM_SIZE; at += ENTRY_SIZE)
-        changed_matrices |= (u32)(load16(oam + at) != load16(table->oam + at)) << at / MATRIX_SIZE;
-
     for (unsigned number = 0; number < GBA_SPRITES; number++) {
-        GbaSprite *sprite = &table->sprites[number];
-        unsigned at = number * ENTRY_SIZE;
-        if (table->filled && memcmp(oam + at, table->oam + at, SPARE_HALFWORD) == 0 &&
-            !(sprite->affine && changed_matrices >> sprite->matrix & 1))
+        u64 old, now;
+        memcpy(&old, table->oam + number * ENTRY_SIZE, ENTRY_SIZE);
+        memcpy(&now, oam + number * ENTRY_SIZE, ENTRY_SIZE);
+        if (old == now && table->filled)
             continue;
-        toggle_lines(table, number);
-        decode_sprite(oam, number, sprite);
-        toggle_lines(table, number);
+        if ((old ^ now) >> 8 * SPARE_HALFWORD)
+            changed_matrices |= 1u << number * ENTRY_SIZE / MATRIX_SIZE;
+        if ((old ^ now) << 8 * (ENTRY_SIZE - SPARE_HALFWORD) || !table->filled)
+            update_sprite(table, oam, number);
+    }
+    for (unsigned number = 0; changed_matrices && number < GBA_SPRITES; number++) {
+        if (table->sprites[number].affine && changed_matrices >> table->sprites[number].matrix & 1)
+            update_sprite(table, oam, number);
     }
     memcpy(table->oam, oam, GBA_OAM_SIZE);
     return table->filled = true;
