@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from gbaemu import DEMO_ROM, GBA, Crash, Exec, Irq, Read, Scanline, Swi, Write
 from tests.cpu.programs import Program, layout
 from tests.cpu.twins import ALL, SETTINGS, assert_shortcuts_change_nothing, explain, outcome, twin
-from tests.roms import FOLDER, Guest, symbols
+from tests.roms import FOLDER, Guest, cases
 
 FRAMES = 2
 GUESTS = sorted(f"{path.parent.name}/{path.stem}" for path in FOLDER.glob("*/*.gba"))
@@ -123,11 +123,8 @@ def test_stopping_and_reloading_change_nothing(seed):
 @pytest.mark.parametrize("program", GUESTS)
 def test_guest_tests_run_alike(program):
     """Calls each function with small arguments, whether or not they make sense to it."""
-    runtime = symbols("examples/in_c").keys() & symbols("examples/in_assembly").keys()
-    listing = (FOLDER / f"{program}.sym").read_text().splitlines()
-    for _, _, kind, name in map(str.split, listing):
-        if kind == "T" and (name not in runtime or name == "main"):
-            assert_shortcuts_change_nothing(Guest(program, name, 1, 2, 3, 4).gba, 1)
+    for name in cases(program):
+        assert_shortcuts_change_nothing(Guest(program, name, 1, 2, 3, 4).gba, 1)
 
 
 def test_the_demo_runs_alike():

@@ -38,6 +38,13 @@ def symbols(program):
     return {name: int(address, 16) for address, _, _, name in map(str.split, lines)}
 
 
+def cases(program):
+    """The names of a program's own functions."""
+    runtime = symbols("examples/in_c").keys() & symbols("examples/in_assembly").keys() - {"main"}
+    lines = rom_path(program).with_suffix(".sym").read_text().splitlines()
+    return [name for *_, kind, name in map(str.split, lines) if kind == "T" and name not in runtime]
+
+
 class Guest:
     """A machine at power-on that will call `entry` with up to four integer arguments.
 
