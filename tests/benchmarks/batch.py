@@ -1,9 +1,11 @@
 """How a Batch scales with threads and members, and the memory of each further member.
 
-The threads' figure is in wall time, so it needs two idle cores.
+The threads' figure is in wall time, so it needs two idle cores. Beside it stands what two threads
+that never wait for each other gain at the same time: if that is well below 2, the machine is busy.
 """
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 from statistics import geometric_mean
 
 import numpy as np
@@ -39,10 +41,20 @@ def turns(game, count, steps):
     return game.inputs[FIRST_FRAME + FRAME_SKIP :: FRAME_SKIP][: count * steps].reshape(count, -1)
 
 
-def thread_gain(game, gba):
+def thread_gains(game, gba):
+    """Of a batch on two threads, and of two halves on a thread each."""
     contenders = {threads: stepper(game, gba, FEW, threads) for threads in (1, 2)}
-    seconds = time_in_turns(contenders, turns(game, 20, 5), time.perf_counter)
-    return seconds[1] / seconds[2]
+    first, second = (stepper(game, gba, FEW // 2, 1) for _ in range(2))
+    with ThreadPoolExecutor(1) as helper:
+
+        def apart(masks):
+            other = helper.submit(first, masks)
+            second(masks)
+            other.result()
+
+        contenders["apart"] = apart
+        seconds = time_in_turns(contenders, turns(game, 10, 10), time.perf_counter)
+    return seconds[1] / seconds[2], seconds[1] / seconds["apart"]
 
 
 def share_with_many(game, gba, many):
@@ -83,13 +95,21 @@ def main():
     for game in games:
         gba = game.gbaemu()
         results[game.name] = (
-            thread_gain(game, gba),
+            *thread_gains(game, gba),
             share_with_many(game, gba, options.many),
             in_new_process(member_bytes, game, options.many) / MIB,
         )
     results["Geometric mean"] = tuple(map(geometric_mean, zip(*results.values(), strict=True)))
-    rows = [[name, f"{a:.2f}", f"{b:.0%}", f"{c:.2f}"] for name, (a, b, c) in results.items()]
-    header = ["Game", "2 threads / 1", f"{options.many} members / {FEW}", "MiB a member"]
+    rows = [
+        [name, *map(format, row, (".2f", ".2f", ".0%", ".2f"))] for name, row in results.items()
+    ]
+    header = [
+        "Game",
+        "2 threads / 1",
+        "Apart / 1",
+        f"{options.many} members / {FEW}",
+        "MiB a member",
+    ]
     print(markdown_table(header, rows))
 
 
