@@ -52,8 +52,8 @@ export function screenView(store, currentPanel) {
     ".screen",
     { tabindex: 0, "aria-label": label },
     canvas,
-    overlay,
     marks,
+    overlay,
     original,
   );
 
