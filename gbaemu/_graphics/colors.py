@@ -1,5 +1,6 @@
 """BGR555 as channels and as RGBA."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -18,14 +19,18 @@ def expand(level: Any) -> Any:
     return level << 3 | level >> 2
 
 
+@functools.cache
+def _rgba_words() -> NDArray[np.uint32]:
+    colors = np.arange(0x10000)
+    planes = [*(expand(colors >> shift & 31) for shift in (0, 5, 10)), np.full_like(colors, 255)]
+    return np.stack(planes, -1).astype(np.uint8).view(np.uint32).ravel()
+
+
 def to_rgba(colors: NDArray[np.uint16], opaque: NDArray[np.bool_]) -> NDArray[np.uint8]:
     """Return the colours with a last axis of four bytes, all 0 where they are not opaque."""
-    rgba = np.empty((*colors.shape, 4), np.uint8)
-    for channel in range(3):
-        rgba[..., channel] = expand(colors >> 5 * channel & 31)
-    rgba[..., 3] = 255
-    rgba.view(np.uint32)[..., 0] *= opaque
-    return rgba
+    words = _rgba_words().take(colors)
+    words *= opaque
+    return words[..., None].view(np.uint8)
 
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:

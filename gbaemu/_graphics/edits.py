@@ -24,7 +24,7 @@ from gbaemu._graphics.recording import (
     Recording,
     signed_reference,
 )
-from gbaemu._graphics.sprites import check_fields, edit_sprite, refuse_foreign
+from gbaemu._graphics.sprites import check_fields, edit_sprite, refuse_foreign, with_priority
 
 # The keys of a Mapping are invariant, so narrower types would refuse ordinary dictionaries.
 Hidden = str | SupportsIndex | Iterable[str | SupportsIndex]
@@ -44,14 +44,16 @@ def edit(
 ) -> Recording:
     """Return a recording with the changes. It shares what they do not touch."""
     hidden_layers, hidden_sprites = _hide(recording, hide)
-    backgrounds, sprites = _split_priorities(_items(priority, "priority", "{'bg1': 0}"))
+    layers, sprites = _split_priorities(_items(priority, "priority", "{'bg1': 0}"))
     for number, fields in _items(oam, "oam", "{5: {'x': 40}}"):
         sprites.setdefault(sprite_number(number), {}).update(check_fields(fields))
     assignments = _items(registers, "registers", "{'BLDY': 8}")
 
     lines, oams = recording.lines, recording.oams
-    if assignments or backgrounds:
-        lines = _edit_lines(lines, assignments, backgrounds)
+    if OBJ in layers:
+        oams = with_priority(oams, layers.pop(OBJ))
+    if assignments or layers:
+        lines = _edit_lines(lines, assignments, layers)
     if sprites:
         oams = _edit_oams(oams, sprites)
     return recording._replace(
@@ -80,26 +82,25 @@ def _hide(recording: Recording, hide: Hidden) -> tuple[int, bytes]:
 def _split_priorities(
     priorities: list[tuple[Any, Any]],
 ) -> tuple[dict[int, int], dict[int, dict[str, int]]]:
-    """Return the backgrounds' priorities, and the sprites' as edits."""
-    backgrounds, sprites = {}, {}
+    """Return the layers' priorities, and the single sprites' as edits."""
+    layers, sprites = {}, {}
     for key, value in priorities:
         priority = in_range(value, "a priority", 0, 3)
-        if not isinstance(key, str):
-            sprites[sprite_number(key)] = {"priority": priority}
-        elif layer_number(key) == OBJ:
-            sprites = {number: {"priority": priority} for number in range(SPRITES)} | sprites
+        if isinstance(key, str):
+            layers[layer_number(key)] = priority
         else:
-            backgrounds[layer_number(key)] = priority
-    return backgrounds, sprites
+            sprites[sprite_number(key)] = {"priority": priority}
+    return layers, sprites
 
 
 def _edit_oams(oams: bytes, sprites: dict[int, dict[str, int]]) -> bytes:
-    versions = np.frombuffer(oams, np.uint16).reshape(-1, OAM_SIZE // 2).tolist()
+    edited = memoryview(bytearray(oams))
+    versions = [edited[at : at + OAM_SIZE].cast("H") for at in range(0, len(oams), OAM_SIZE)]
     for number, fields in sprites.items():
         # A game may use one entry for both kinds of sprite in a frame.
         foreign = [edit_sprite(version, number, fields) for version in versions]
         refuse_foreign(number, set.intersection(*foreign))
-    return np.array(versions, np.uint16).tobytes()
+    return edited.tobytes()
 
 
 def _register_name(name: str) -> str:

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from gbaemu import _core
 from gbaemu._graphics.names import SPRITES, in_range, listing
 
+_Halfwords = list[int] | memoryview
+
 MATRIX_FIELDS = ("pa", "pb", "pc", "pd")
 MODE_SEMI, MODE_WINDOW = 1, 2
 _FLAGS = ("affine", "double_size", "hidden", "hflip", "vflip", "mosaic", "visible")
@@ -92,18 +94,27 @@ def check_fields(fields: Mapping[str, SupportsIndex]) -> dict[str, int]:
     return checked
 
 
-def _get(oam: list[int], number: int, name: str) -> int:
+def _get(oam: _Halfwords, number: int, name: str) -> int:
     attribute, shift, width = _BITS[name]
     return oam[4 * number + attribute] >> shift & (1 << width) - 1
 
 
-def _set(oam: list[int], number: int, name: str, value: int) -> None:
+def _set(oam: _Halfwords, number: int, name: str, value: int) -> None:
     attribute, shift, width = _BITS[name]
     mask = (1 << width) - 1 << shift
     oam[4 * number + attribute] = oam[4 * number + attribute] & ~mask | value << shift & mask
 
 
-def _resize(oam: list[int], number: int, fields: Mapping[str, int]) -> None:
+def with_priority(oams: bytes, priority: int) -> bytes:
+    """Return whole OAMs in which all sprites have one priority."""
+    attribute, shift, width = _BITS["priority"]
+    entries = np.frombuffer(oams, np.uint16).reshape(-1, 4).copy()
+    entries[:, attribute] &= 0xFFFF ^ (1 << width) - 1 << shift
+    entries[:, attribute] |= priority << shift
+    return entries.tobytes()
+
+
+def _resize(oam: _Halfwords, number: int, fields: Mapping[str, int]) -> None:
     shape, size = _get(oam, number, "shape"), _get(oam, number, "size")
     width, height = _DIMENSIONS[shape][size] if shape < len(_DIMENSIONS) else (8, 8)
     wanted = fields.get("width", width), fields.get("height", height)
@@ -115,7 +126,7 @@ def _resize(oam: list[int], number: int, fields: Mapping[str, int]) -> None:
             _set(oam, number, name, value)
 
 
-def edit_sprite(oam: list[int], number: int, fields: Mapping[str, int]) -> set[str]:
+def edit_sprite(oam: _Halfwords, number: int, fields: Mapping[str, int]) -> set[str]:
     """Apply checked fields to OAM's 512 halfwords, and return those that its kind of sprite lacks.
 
     Only the matrix's fields touch a fourth halfword.

@@ -45,6 +45,7 @@ def memory(gba):
 
 def measure(game):
     gba = game.gbaemu()
+    all_arrays(gba.copy().capture())  # tables that are made once are no frame's memory
     latest = [gba.copy().capture()]
 
     def capture(gba):

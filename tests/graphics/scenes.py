@@ -141,6 +141,9 @@ def random_scene(seed):
         scene.oam[:, 1] = scene.oam[:, 1] & 0xFEFF | 0x8000
     else:
         scene.oam[random.random(128) < random.random(), 0] = HIDDEN
+    if random.random() < 0.4:  # few banks, as in most games
+        scene.vram &= 0x0F | 0x10 << int(random.integers(4))
+        scene.oam[:, 2] &= 0x0FFF | 0x1000 << int(random.integers(4))
     return scene
 
 
