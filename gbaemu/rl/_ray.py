@@ -51,6 +51,6 @@ def _start_local(ray: Any, cpus: int) -> None:
         mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # read on import
         # Even with the dashboard and usage reports off, Ray starts the dashboard's process, which
         # then asks the cloud providers' metadata addresses where it runs. No option prevents that.
-        mock.patch("ray._private.node.Node.start_api_server"),
+        mock.patch("ray._private.services.start_api_server", return_value=("", None)),
     ):
         ray.init("local", num_cpus=cpus, include_dashboard=False)

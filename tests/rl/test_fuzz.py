@@ -6,7 +6,7 @@ import warnings
 
 import numpy as np
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from gbaemu import Crash, Equals, Exec, Irq, Log, Read, Recording, Scanline, Swi, Write
@@ -36,6 +36,9 @@ trees = st.recursive(
 )
 
 
+with_files = settings(max_examples=settings().max_examples // 3)  # these examples are slow
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("fuzz")
@@ -55,12 +58,14 @@ def comparable(task):
     return task.replace(start=()), [str(start) for start in task.start]
 
 
+@with_files
 @given(st.dictionaries(st.sampled_from(list(Task.__dataclass_fields__)), trees, max_size=2))
 def test_any_table_is_a_task_or_refused(folder, table):
     table = {"variables": {"a": "score"}} | table
     load_or_refuse(folder / "table.toml", tomli_w.dumps(table).encode())
 
 
+@with_files
 @given(
     st.sampled_from(["Exec", "Write", "Equals", "Log", "Irq", "Swi", "Scanline", "Crash"]),
     st.dictionaries(
@@ -77,6 +82,7 @@ edits = st.tuples(
 )
 
 
+@with_files
 @given(st.lists(edits, max_size=3))
 def test_a_damaged_file_is_a_task_or_refused(folder, changes):
     data = (BOTS / "road.toml").read_bytes()
@@ -101,6 +107,7 @@ variables = st.builds(
 masks = st.lists(st.integers(0, 1023), min_size=1, max_size=3)
 
 
+@with_files
 @given(
     st.dictionaries(names | words, variables | triggers, max_size=3),
     st.lists(triggers, max_size=2),
@@ -128,6 +135,7 @@ sections = trees | st.fixed_dictionaries({"variables": st.fixed_dictionaries({"a
 GOOD = {"address": 0x03000000, "type": "<u2"}
 
 
+@with_files
 @given(
     st.just(GOOD)
     | trees
