@@ -103,7 +103,9 @@ def main() -> None:
         seconds = time.process_time() - began
         print(f"{policy}: {score:.0f} points in its last 20 episodes; {seconds:.0f} CPU-seconds")
     with Path("ppo.csv").open("w", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows([("policy", "step", "score", "frames"), *rows])
+        csv.writer(file, lineterminator="\n").writerows(
+            [("policy", "step", "score", "frames"), *rows]
+        )
     plot(Path("ppo.csv")).savefig("ppo.png")
 
 

@@ -20,7 +20,9 @@ def main(frames: int = 2000) -> None:
                 break
             gba.buttons = steer(gba)
             gba.step(render=False)
-    print(f"score {gba.mem.u32['score']}, lives {gba.mem.u8['lives']}; the inputs are in ram_bot.txt")
+    print(
+        f"score {gba.mem.u32['score']}, lives {gba.mem.u8['lives']}; the inputs are in ram_bot.txt"
+    )
 
 
 if __name__ == "__main__":

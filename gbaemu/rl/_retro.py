@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gbaemu._files import read_text
+from gbaemu.rl._actions import button_names
 from gbaemu.rl._errors import TaskError, brief, check_keys, reading, unknown, within
 from gbaemu.rl._formula import finite, quote
 from gbaemu.rl._variables import Variable
@@ -108,7 +109,8 @@ class _Importer:
         with within("actions"):
             if groups := _array(scenario.get("actions", [])):
                 fields["actions"] = [
-                    ["+".join(_array(buttons)) for buttons in _array(group)] for group in groups
+                    [button_names("+".join(_array(buttons))) for buttons in _array(group)]
+                    for group in groups
                 ]
         return fields
 

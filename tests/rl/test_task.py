@@ -102,7 +102,9 @@ def test_a_saved_task_takes_its_starts_along(tmp_path):
     playing().save(file := tmp_path / "old" / "states" / "game.state")
     starts = [file, playing(), Recording([1, 2], start=playing())]
     Task(start=starts).save(tmp_path / "old" / "task.toml")
-    named, state, recording = Task.load((tmp_path / "old").rename(tmp_path / "new") / "task.toml").start
+    named, state, recording = Task.load(
+        (tmp_path / "old").rename(tmp_path / "new") / "task.toml"
+    ).start
     assert State(named).digest == State(state).digest == recording.start.digest == playing().digest
 
 
