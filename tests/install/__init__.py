@@ -1,0 +1,1 @@
+"""Checks that the package installs and runs elsewhere: `python -m tests.install --help`."""
