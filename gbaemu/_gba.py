@@ -74,7 +74,8 @@ class GBA(_core.Machine):
     __module__ = "gbaemu"
     # Ours are slots, so that __dict__ holds just what users and subclasses add, which copies and
     # pickles carry along.
-    __slots__ = ("__dict__", "__weakref__", "_rom", "_symbols")
+    __slots__ = ("__dict__", "__weakref__", "_loaded_save", "_rom", "_symbols")
+    _loaded_save: bytes  # kept if the game could still choose a chip that is too small for it
     _rom: Rom
     _symbols: Symbols
 
@@ -100,6 +101,7 @@ class GBA(_core.Machine):
         self._power_on(image, bios, rom.multiboot)
         self._rom = rom
         self._audio = audio
+        self._loaded_save = b""
 
     # ---- Parts ----
 
@@ -323,6 +325,7 @@ class GBA(_core.Machine):
         twin = _core.Machine.__new__(type(self))
         twin._assemble(self._rom, self._rom_image, self._boot_bios, self._audio)
         twin._symbols = self._symbols
+        twin._loaded_save = self._loaded_save
         twin._shortcuts = self._shortcuts
         _core.Machine.load_state(twin, state)
         return twin
@@ -349,6 +352,7 @@ class GBA(_core.Machine):
             "audio": self._audio,
             "state": state,
             "symbols": self._symbols,
+            "loaded_save": self._loaded_save,
             "attributes": vars(self),
         }
 
@@ -358,6 +362,7 @@ class GBA(_core.Machine):
         self._assemble(rom, _core.Image(rom.data), load_bios(pickled["bios"]), pickled["audio"])
         _core.Machine.load_state(self, pickled["state"])
         self.symbols = pickled.get("symbols")
+        self._loaded_save = pickled.get("loaded_save", b"")
         vars(self).update(pickled["attributes"])
 
     def __enter__(self) -> Self:

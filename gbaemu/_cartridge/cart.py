@@ -12,6 +12,7 @@ from gbaemu._cartridge.saves import (
     SAVE_SIZES,
     ClockRecord,
     SaveSource,
+    beyond_chip,
     format_footer,
     parse_save,
 )
@@ -167,6 +168,7 @@ class Cart:
         possible = [chip for index, chip in enumerate(_SAVE_TYPES) if mask >> index & 1]
         save = parse_save(content, possible, describe(source, "save"))
         self._gba._cart_load_save(_SAVE_TYPES.index(save.save_type), save.data)
+        self._gba._loaded_save = save.data if len(possible) > 1 else b""
         if save.clock and self._devices & (_Device.RTC | _Device.RTC_ON_DEMAND):
             self.time = save.clock.time
             self._gba._cart_set(_Field.CLOCK_WEEKDAY, save.clock.weekday)
@@ -177,8 +179,11 @@ class Cart:
         """Return the battery save as a raw `.sav` file, and write it to `path` if one is given.
 
         `rtc_footer` adds mGBA's 16 bytes for the clock; by default, if there is a clock.
+        If the game chose a chip that is smaller than the loaded save, the rest of that follows the
+        chip's bytes, so that writing over the file loses nothing.
         """
         data = self._gba._cart_save()
+        data += beyond_chip(self._gba._loaded_save, len(data))
         time = self.time
         if rtc_footer and time is None:
             raise SaveError("rtc_footer needs a clock, and this cartridge has none")

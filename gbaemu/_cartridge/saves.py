@@ -83,6 +83,11 @@ def parse_save(content: bytes, possible: Sequence[str], name: str) -> Save:
     raise SaveError(f"{name} has {len(content):,} bytes, but {needs}")
 
 
+def beyond_chip(loaded: bytes, size: int) -> bytes:
+    """Return the part of a loaded save that a chip of `size` bytes lacks, unless it is padding."""
+    return b"" if size == 0 or _is_padded(loaded, size) else loaded[size:]
+
+
 def _is_padded(data: bytes, size: int) -> bool:
     """Whether all past `size` is blank, or the chip again as a dumper sees it through mirrors."""
     chip = data[:size]

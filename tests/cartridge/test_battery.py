@@ -1,5 +1,6 @@
 """Battery saves going into and out of a machine."""
 
+import pickle
 import random
 
 import pytest
@@ -83,3 +84,27 @@ def test_the_footer_comes_with_a_clock_unless_asked_otherwise():
 def test_a_footer_comes_out_as_it_went_in():
     save = contents("sram") + bytes.fromhex("05 06 07 03 08 09 10 40 1122334400000000")
     assert Script().start(save=save).cart.export_save() == save
+
+
+@pytest.mark.parametrize(
+    ("loaded", "chip", "ids"),
+    [
+        ("flash128", "sram", []),
+        ("sram", "eeprom512", []),
+        ("eeprom8k", "eeprom512", [b"EEPROM_V124"]),
+        ("flash64", "sram", [b"FLASH_Vnnn"]),
+    ],
+)
+def test_what_a_smaller_chip_has_no_room_for_is_exported_too(loaded, chip, ids):
+    script = Script().store(chip, 0, b"new data")
+    script.run(*ids, save=contents(loaded))
+    gba, expected = script.gba, b"new data" + contents(loaded)[8:]
+    assert gba.cart.save_type == chip
+    gba.load_state(bytes(gba.save_state()))
+    gba.reset()
+    for machine in gba, gba.copy(), pickle.loads(pickle.dumps(gba)):
+        assert machine.cart.export_save() == expected
+    assert Script().fetch(chip, 0).run(*ids, save=expected) == [b"new data"]
+
+    gba.cart.load_save(contents(chip))
+    assert gba.cart.export_save() == contents(chip)
