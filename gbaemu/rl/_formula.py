@@ -20,15 +20,30 @@ from gbaemu.rl._errors import TaskError, brief, unknown
 LENGTH_LIMIT = 10_000
 DEPTH_LIMIT = 100
 NUMBER_LIMIT = 2.0**64
+_EXACT_LIMIT = 2.0**53  # of the whole numbers that a float holds
 
 Values = NDArray[np.float64]  # the last axis is the variable
 Formula = Callable[[Values, Values], Any]  # of the values now and before
 _Operation = Callable[..., Any]
 
 
+def _clipped(value: Any, low: float, high: float) -> Any:
+    return np.minimum(np.maximum(value, low), high)
+
+
+def _saturating(operation: _Operation) -> _Operation:
+    """Products and quotients stop at the limit, so that no sum of them overflows a float32."""
+
+    def saturated(a: Any, b: Any) -> Any:
+        with np.errstate(all="ignore"):
+            return _clipped(operation(a, b), -NUMBER_LIMIT, NUMBER_LIMIT)
+
+    return saturated
+
+
 def _dividing(divide: _Operation) -> _Operation:
     """Dividing by zero gives 0: one NaN among the rewards would ruin a network."""
-    return lambda a, b: np.where(b == 0, 0.0, divide(a, np.where(b == 0, 1.0, b)))
+    return _saturating(lambda a, b: np.where(b == 0, 0.0, divide(a, b)))
 
 
 def _testing(test: _Operation) -> _Operation:
@@ -40,13 +55,14 @@ def _folding(pair: _Operation) -> _Operation:
 
 
 def _common_bits(a: Any, b: Any) -> Any:
-    return (np.asarray(a).astype(np.int64) & np.asarray(b).astype(np.int64)).astype(np.float64)
+    a, b = (_clipped(each, -_EXACT_LIMIT, _EXACT_LIMIT - 1).astype(np.int64) for each in (a, b))
+    return (a & b).astype(np.float64)
 
 
 _OPERATORS: dict[type[ast.AST], _Operation] = {
     ast.Add: np.add,
     ast.Sub: np.subtract,
-    ast.Mult: np.multiply,
+    ast.Mult: _saturating(np.multiply),
     ast.Div: _dividing(np.divide),
     ast.FloorDiv: _dividing(np.floor_divide),
     ast.Mod: _dividing(np.mod),

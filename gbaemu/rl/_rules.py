@@ -69,7 +69,12 @@ class Rules:
 
     def targets(self, gba: GBA) -> tuple[int, ...]:
         """Return where the pointers in the triggers lead at present."""
-        return tuple(gba._address(self._triggers[index].addr) for index in self._pointing)
+        targets = []
+        for trigger in (self._triggers[index] for index in self._pointing):
+            with within(f"the pointer in {trigger!r} is followed at the end of a reset"):
+                targets.append(gba._address(trigger.addr))
+                dataclasses.replace(trigger, addr=targets[-1])._compile(gba)
+        return tuple(targets)
 
     def arm(self, gba: GBA, targets: Sequence[int]) -> None:
         """Make a member report the triggers' hits."""

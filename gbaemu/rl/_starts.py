@@ -44,15 +44,24 @@ class Starts:
         self._noop_max = integer(noop_max, "noop_max", 0, NOOP_LIMIT)
         self._opening = parse_masks(task._items("opening"))
         self._on_reset = task.on_reset
-        self._seeds = [
-            (variable, int(type_of(variable, origin)[-1]))
+        self._seeds = {
+            name: (variable, int(type_of(variable, origin)[-1]))
             for name in task._items("randomize")
             if isinstance(variable := task._variables[name], Variable)
-        ]
+        }
         self.states: list[State] = []
         for number, start in enumerate(task._items("start") or [None]):
             with within(f"start {start.name if isinstance(start, Path) else number}"):
                 self.states.append(_reach(start, origin))
+                self._check_seeds(self.states[-1], origin)
+
+    def _check_seeds(self, state: State, origin: GBA) -> None:
+        """Refuse now what a reset could not write, which might be hours into a training run."""
+        with origin.copy() as gba:
+            gba.load_state(state)
+            for name, (variable, size) in self._seeds.items():
+                with within(f"randomize: {name}"):
+                    gba.mem.write(variable.addr, gba.mem.read(variable.addr, size))
 
     def choose(self, number: object) -> State:
         """Return the state that `options={"start": number}` asks for."""
@@ -64,7 +73,7 @@ class Starts:
         """Put a machine at a start. Return its state, and the inputs that complete the reset."""
         state = state or self.states[random.integers(len(self.states))]
         gba.load_state(state)
-        for variable, size in self._seeds:
+        for variable, size in self._seeds.values():
             _scramble(gba, variable, size, random)
         if self._on_reset:
             self._on_reset(gba, random)

@@ -9,10 +9,25 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from gbaemu import Crash, Equals, Exec, Irq, Log, Read, Recording, Scanline, Swi, Write
-from gbaemu.rl import Task, TaskError, Variable
+from gbaemu import (
+    DEMO_ROM,
+    GBA,
+    AddressError,
+    Crash,
+    Equals,
+    Exec,
+    GBAError,
+    Irq,
+    Log,
+    Read,
+    Recording,
+    Scanline,
+    Swi,
+    Write,
+)
+from gbaemu.rl import GBAEnv, Task, TaskError, Variable
 from gbaemu.rl._formula import compile_formula
-from tests.rl.road import BOTS
+from tests.rl.road import BOTS, machine, playing
 
 tomli_w = pytest.importorskip("tomli_w")
 
@@ -194,3 +209,63 @@ def test_any_text_is_a_formula_or_refused(text):
     except TaskError:
         return
     assert np.shape(formula(np.ones((3, 2)), np.ones((3, 2)))) in ((), (3,))
+
+
+extremes = st.recursive(
+    st.sampled_from(["a", "delta(a)", "0", "1e19", "-1e19", "1e-320", "0xFFFFFFFFFFFFFFFF"]),
+    lambda inner: st.builds(
+        "({} {} {})".format, inner, st.sampled_from([*"+-*/%&<", "//", "* a *", "or"]), inner
+    ),
+    max_leaves=5,
+)
+places = (
+    st.sampled_from(["score", "lives", "player", "main", "VCOUNT", "scroe", "", "[score]"])
+    | st.builds("{}{:+}".format, st.sampled_from(["player", "[next_obstacle]"]), st.integers())
+    | st.builds(
+        lambda region, offset: (region << 24) + offset, st.integers(1, 16), st.integers(-9, 9)
+    )
+)
+dtypes = st.sampled_from([None, "u1", "i2", "u3", ">i4", "d8", ">n3"])
+in_the_demo = st.one_of(
+    st.builds(Variable, places, dtypes, st.none() | st.integers(0, 2**63 - 1)),
+    st.builds(Exec, places),
+    st.builds(Read, places, st.none() | st.integers(1, 8)),
+    st.builds(Write, places, changed=st.booleans()),
+    st.builds(Equals, places, st.integers(0, 3), st.sampled_from([None, "u1", "i4"])),
+)
+
+
+@settings(max_examples=settings().max_examples // 2)
+@given(in_the_demo, extremes, extremes, st.booleans(), st.integers(1, 5))
+@example(Variable("score"), "a", "a & 1e19", False, 1)
+@example(Variable("score", "d8"), "a * a * a", "a", False, 1)
+@example(Variable(0x08000000, "u1"), "a", "a", True, 1)
+@example(Exec("[next_obstacle]+16775448"), "a", "a", False, 1)
+def test_a_task_is_refused_before_a_step_or_plays_as_it_replays(a, term, end, random, limit):
+    try:
+        task = Task(
+            variables={"a": a},
+            reward=term,
+            terminate=end,
+            features=term,
+            randomize="a" if random else (),
+            max_frames=limit,
+            start=playing(),
+        )
+        env = GBAEnv(machine(playing()), task, observation="features", frame_skip=2)
+    except (GBAError, ValueError):
+        return
+    with env, warnings.catch_warnings(action="error"):
+        try:
+            env.reset(seed=0)
+        except AddressError as error:
+            if "is followed at the end of a reset" not in str(error):
+                raise
+            return
+        for action in (3, 4):
+            seen, reward, *_ = env.step(action)
+            assert math.isfinite(reward)
+            assert seen in env.observation_space
+        gba = GBA(DEMO_ROM, symbols=None)
+        env.recording().replay(gba, render=False)
+        assert gba.save_state().digest == env.gba.save_state().digest
