@@ -9,12 +9,14 @@ import importlib
 import inspect
 from pathlib import Path
 
+from gbaemu import GBA
+
 PINNED = Path(__file__).with_name("surface.txt")
-MODULES = ["gbaemu", "gbaemu.affine"]
+MODULES = ["gbaemu", "gbaemu.affine", "gbaemu.rl"]
 # Users get these from a machine and never construct them.
 HANDED_OUT = {
     *("CPU", "Cart", "Event", "Frame", "IO", "Layer", "Memory", "PixelReport", "Recorder"),
-    *("Scan", "Trigger", "Video", "Watch"),
+    *("Scan", "Trigger", "Video", "Watch", "EnvState", "Rollout"),
 }
 
 
@@ -60,13 +62,24 @@ def describe(name, value):
         return f"{name} = {value.value}"
     if inspect.isclass(value) and issubclass(value, Exception | enum.Enum):
         return f"{name}: {', '.join(base.__name__ for base in value.__bases__)}"
-    if inspect.isclass(value) and name.split(".")[1] in HANDED_OUT:
+    if inspect.isclass(value) and name.replace(".rl.", ".").split(".")[1] in HANDED_OUT:
         return name
     return name + (parameters(value) if callable(value) else "")
 
 
+def environment_options():
+    """The keywords that the signatures show only as **options."""
+    from gbaemu.rl._episodes import Episodes
+    from gbaemu.rl._settings import Options
+
+    defaults = Episodes.__init__.__kwdefaults__ | GBA.__init__.__kwdefaults__
+    return [
+        f"gbaemu.rl option {name}={defaults[name]!r}" for name in sorted(Options.__annotations__)
+    ]
+
+
 def surface():
-    return [describe(name, value) for name, value, _ in public_objects()]
+    return [describe(name, value) for name, value, _ in public_objects()] + environment_options()
 
 
 if __name__ == "__main__":
