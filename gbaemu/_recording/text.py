@@ -22,10 +22,13 @@ _DATA_WIDTH = 92
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _COMMENT = re.compile(r"(?:^|\s)#.*|^\s*//.*")  # further on, // may be Base64
 # No button's name is a number, so a separator before three digits can only group thousands.
-_MOMENT = re.compile(r"([0-9]{1,3}(?:[,_][0-9]{3})+|[0-9]+)(?:\+([0-9]+))?(?![^\s,;:=\"'])")
+# A column of floats gives 600.0; but 1.000 may be a thousand, and is refused.
+_MOMENT = re.compile(r"([0-9]{1,3}(?:[,_][0-9]{3})+|[0-9]+)(?:\.00?|\+([0-9]+))?(?![^\s,;:=\"'])")
 _SEPARATORS = re.compile(r"[\s+,;:=|\"']+")
 _HEADER = re.compile(r"([a-z-]+)[\s:=]*(.*)", re.IGNORECASE)
-_COLUMN_TITLES = re.compile(r"frames?\W+(?:buttons?|keys?|inputs?)\W*", re.IGNORECASE)
+_TABLE_HEAD = re.compile(r"frames?\W+(?:buttons?|keys?|inputs?)\W*|sep=.?", re.IGNORECASE)
+# These would pass for comments, and their rows would be lost.
+_FAILED_CELL = re.compile(r"\s*(#(?:N/A|NAME\?|DIV/0!|[A-Z]+!))[,;\t]")
 _NO_BUTTONS = {"-", "\N{EN DASH}", "\N{EM DASH}", "NONE"}
 
 
@@ -85,8 +88,10 @@ class _Reader:
     def read(self, line: str) -> None:
         if len(line) > _MAX_LINE_LENGTH:
             raise ValueError(f"it is longer than the limit of {_MAX_LINE_LENGTH:,} characters")
+        if failed := _FAILED_CELL.match(line):
+            raise ValueError(f"expected a frame number, not a spreadsheet's {_quote(failed[1])}")
         line = _COMMENT.sub("", line).strip().strip("\"',;").strip()
-        if not line or _COLUMN_TITLES.fullmatch(line):
+        if not line or _TABLE_HEAD.fullmatch(line):
             return
         if moment := _MOMENT.match(line):
             words = [word for word in _SEPARATORS.split(line[moment.end() :].upper()) if word]
@@ -166,6 +171,8 @@ class _Reader:
         self._rom_sha1 = value.lower()
 
     def _read_start(self, value: str) -> None:
+        if not value:
+            raise ValueError("expected a frame number before START, or a state's file after it")
         if value.lower() == "embedded":
             self._embedded = bytearray()
             return
