@@ -257,9 +257,14 @@ def test_record_video_films_an_episode(tmp_path):
     env = gym.make(ID, rom=DEMO_ROM, task=ROAD, render_mode="rgb_array")
     with gym.wrappers.RecordVideo(env, str(tmp_path / "videos")) as env:
         env.reset(seed=0)
-        play(env, 14)
-        last = env.unwrapped.gba.screen()
+        screens = [env.unwrapped.gba.screen()]
+        for _ in range(14):
+            env.step(LEFT)
+            screens.append(env.unwrapped.gba.screen())
     with moviepy.VideoFileClip(str(next(tmp_path.glob("videos/*.mp4")))) as clip:
         assert clip.size == [240, 160]
         assert clip.duration == pytest.approx(1, abs=0.1)
-        assert np.abs(list(clip.iter_frames())[-1].astype(int) - last).mean() < 12
+        filmed = [frame.astype(int) for frame in clip.iter_frames()]
+    # The codec is lossy, and MoviePy's rounding of the duration can drop the last frame.
+    nearest = [np.abs(frame - screens).mean(axis=(1, 2, 3)).argmin() for frame in filmed]
+    assert nearest[:14] == list(range(14))
