@@ -11,7 +11,7 @@ from gbaemu._files import read_text
 from gbaemu.rl._actions import button_names
 from gbaemu.rl._errors import TaskError, brief, check_keys, reading, unknown, within
 from gbaemu.rl._formula import finite, quote
-from gbaemu.rl._variables import Variable
+from gbaemu.rl._variables import MASK_LIMIT, Variable
 
 SIZE_LIMIT = 1 << 20
 
@@ -64,7 +64,10 @@ def read(data: Path, scenario: Path | None, ignore: Collection[str]) -> dict[str
 
 
 def _load(path: Path) -> Any:
-    return json.loads(read_text(path, SIZE_LIMIT, TaskError))
+    try:
+        return json.loads(read_text(path, SIZE_LIMIT, TaskError))
+    except json.JSONDecodeError as error:
+        raise TaskError(f"it is not valid JSON: {error}") from None
 
 
 class _Importer:
@@ -179,9 +182,18 @@ def _variable(entry: dict[str, Any]) -> Variable:
             "the formats u and i of 1 to 4 bytes, and d and n of 1 to 8"
         )
     address = entry["address"]
-    if type(address) is not int or address not in _GUEST_MEMORY:
+    if type(address) is float and address.is_integer():  # JSON has one kind of number
+        address = int(address)
+    if type(address) is not int:
+        raise TaskError(
+            f"the address is a whole decimal number without quotes, not {brief(address)}"
+        )
+    if address not in _GUEST_MEMORY:
         raise TaskError(
             f"{brief(address)} is not an address in a GBA, whose RAM begins at 33554432 "
             "(0x02000000): is this a game of another console?"
         )
-    return Variable(address, entry["type"], entry.get("mask"))
+    mask = entry.get("mask")
+    if type(mask) is int and mask < 0 and entry["type"][1] != "i":  # all bits but some
+        mask &= MASK_LIMIT
+    return Variable(address, entry["type"], mask)

@@ -50,7 +50,10 @@ def read(path: Path, keys: Collection[str]) -> dict[str, Any]:
         raise TaskError("a task's file is TOML, not JSON; Task.from_retro reads stable-retro's")
     if _DEEP_KEY.search(text):
         raise TaskError("a key has more than 16 parts")
-    table = tomllib.loads(text)
+    try:
+        table = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise TaskError(f"it is not valid TOML: {error}") from None
     if not table:
         raise TaskError("the file is empty")
     version = table.pop("version", VERSION)

@@ -14,6 +14,8 @@ from gbaemu._integers import WORD, integer
 from gbaemu._memory import Addr, describe
 from gbaemu.rl._errors import TaskError, brief, within
 
+MASK_LIMIT = (1 << 63) - 1
+
 _TYPE = re.compile(r"([<>|=]?)([ui][1-4]|[dn][1-8])")
 _IN_BITS = {f"{kind}{8 * size}": f"{kind}{size}" for kind in "ui" for size in (1, 2, 4)}
 _BYTE = np.arange(256, dtype=np.int64)
@@ -51,7 +53,7 @@ class Variable:
         if self.dtype is not None:
             object.__setattr__(self, "dtype", _type_code(self.dtype))
         if self.mask is not None:
-            object.__setattr__(self, "mask", integer(self.mask, "mask", 0, (1 << 63) - 1))
+            object.__setattr__(self, "mask", integer(self.mask, "mask", 0, MASK_LIMIT))
 
 
 def _type_code(dtype: Any) -> str:

@@ -97,12 +97,32 @@ def test_what_a_scenario_cannot_have_is_refused_by_name(tmp_path, scenario, mess
         ({"address": FREE, "type": "><d4"}, "'><d4' is not supported"),
         ({"address": FREE, "type": "<u8"}, "'<u8' is not supported"),
         ({"address": 0xFF0010, "type": ">u2"}, "another console"),
+        ({"address": hex(FREE), "type": "<u2"}, "decimal number without quotes"),
         ({"address": FREE}, "needs an 'address' and a 'type'"),
     ],
 )
 def test_what_the_data_cannot_have_is_refused_by_name(tmp_path, variable, message):
     with pytest.raises(TaskError, match=rf"data\.json: info\.v: .*{message}"):
         imported(tmp_path, {}, {"info": {"v": variable}})
+
+
+def test_an_address_may_be_written_as_a_float(tmp_path):
+    data = {"info": {"v": {"address": float(FREE), "type": "|i1"}}}
+    assert imported(tmp_path, {}, data) == imported(tmp_path, {})
+
+
+def test_a_negative_mask_keeps_all_bits_but_some(tmp_path):
+    data = {"info": {"v": {"address": FREE, "type": "|u1", "mask": ~0x70}}}
+    env = GBAEnv(DEMO_ROM, imported(tmp_path, {}, data).replace(start=playing()))
+    env.reset()
+    env.gba.mem.u8[FREE] = 0xFF
+    assert env.step([0] * 4)[4]["v"] == 0x8F
+
+
+def test_a_file_that_is_not_json_is_told_so(tmp_path):
+    (tmp_path / "data.json").write_text('{"info": {},\n}')
+    with pytest.raises(TaskError, match=r"data\.json: it is not valid JSON: .*line \d"):
+        Task.from_retro(tmp_path)
 
 
 def test_what_is_ignored_leaves_the_rest(tmp_path):

@@ -78,6 +78,7 @@ def test_a_file_reads_as_people_save_it(tmp_path, data):
         ("version = 2", "newer gbaemu"),
         ("rewards = '1'", "did you mean 'reward'"),
         ("\n\nreward = ", "line 3|end of document"),
+        ("```toml", "not valid TOML.*line 1"),
         ('{"info": {}}', "from_retro"),
         ("[variables]\nscore = 'score'\nmax_frames = 5", r"move this above \[variables\]"),
         ("variables.v = { address = 1 }", "variables: v: .*did you mean 'addr'"),
