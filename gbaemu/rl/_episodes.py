@@ -204,7 +204,7 @@ class Episodes:
     def infos(self, chosen: Flags) -> dict[str, Any]:
         """Return the chosen machines' `info` as Gymnasium batches it: arrays, each with a mask."""
         columns = {name: self.values[:, column] for name, column in self.rules.columns.items()}
-        infos = {}
+        infos: dict[str, Any] = {}
         for name, column in (columns | {FRAMES_KEY: self.frames}).items():
             infos[name], infos[f"_{name}"] = column * chosen, chosen.copy()
         return infos
