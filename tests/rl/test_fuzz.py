@@ -67,6 +67,24 @@ def load_or_refuse(path, data):
         return
     task.save(path)
     assert comparable(Task.load(path)) == comparable(task)
+    try:  # with another start, as a damaged recording can be hours long
+        env = GBAEnv(DEMO_ROM, task.replace(start=playing()), frame_skip=1, observation="sprites")
+    except (GBAError, ValueError):
+        return
+    with env:
+        if begin(env):
+            assert math.isfinite(env.step(np.zeros(env.action_space.shape, int))[1])
+
+
+def begin(env):
+    """Reset, unless a trigger's pointer leads nowhere: only that cannot be known earlier."""
+    try:
+        env.reset(seed=0)
+    except AddressError as error:
+        if "is followed at the end of a reset" not in str(error):
+            raise
+        return False
+    return True
 
 
 def comparable(task):
@@ -84,7 +102,10 @@ def test_any_table_is_a_task_or_refused(folder, table):
 @given(
     st.sampled_from(["Exec", "Write", "Equals", "Log", "Irq", "Swi", "Scanline", "Crash"]),
     st.dictionaries(
-        st.sampled_from(["addr", "value", "dtype", "size", "changed", "source", "number"]), trees
+        st.sampled_from(["addr", "value", "dtype", "size", "changed", "source", "number"])
+        | st.sampled_from(["line", "substring"]),
+        st.sampled_from(["score", "[next_obstacle]", 1]) | trees,
+        max_size=3,
     ),
 )
 def test_any_trigger_is_read_or_refused(folder, kind, arguments):
@@ -256,11 +277,7 @@ def test_a_task_is_refused_before_a_step_or_plays_as_it_replays(a, term, end, ra
     except (GBAError, ValueError):
         return
     with env, warnings.catch_warnings(action="error"):
-        try:
-            env.reset(seed=0)
-        except AddressError as error:
-            if "is followed at the end of a reset" not in str(error):
-                raise
+        if not begin(env):
             return
         for action in (3, 4):
             seen, reward, *_ = env.step(action)
