@@ -8,7 +8,7 @@ from setuptools.command.build_ext import build_ext
 HOST_CODE = ("include", "core", "batch", "python")  # csrc/bios is guest code
 
 # The optimisation level is here because a user's CFLAGS replaces Python's own.
-UNIX_FLAGS = ["-std=c11", "-O2", "-g1", "-fvisibility=hidden", "-pthread"]
+UNIX_FLAGS = ["-std=c11", "-O2", "-g1", "-fvisibility=hidden", "-fno-lto", "-pthread"]
 MSVC_FLAGS = ["/std:c11", "/O2", "/experimental:c11atomics"]
 
 

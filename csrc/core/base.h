@@ -31,18 +31,23 @@ typedef int64_t Time;
 #define NOINLINE __attribute__((noinline))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define UNPREDICTABLE(condition) __builtin_expect_with_probability(!!(condition), 1, 0.5)
 #define ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
+/* Makes the compiler keep a variable's new value in a register, rather than rework its uses. */
+#define OPAQUE(variable) __asm__("" : "+r"(variable))
 #define UNROLLED _Pragma("GCC unroll 8")
 #else
+#define OPAQUE(variable) (void)0
 #define UNROLLED
 #define ASSUME(condition) __assume(condition)
 #define ALWAYS_INLINE static __forceinline
 #define NOINLINE __declspec(noinline)
 #define LIKELY(condition) (condition)
 #define UNLIKELY(condition) (condition)
+#define UNPREDICTABLE(condition) (condition)
 #endif
 
-/* With a sanitizer's checks in every inlined copy, the dispatch loop takes minutes to compile. */
+/* With a sanitizer's checks in every inlined copy, the handlers take minutes to compile. */
 #if defined(GBA_NO_FORCED_INLINING)
 #undef ALWAYS_INLINE
 #define ALWAYS_INLINE static inline
@@ -67,7 +72,7 @@ static inline u32 rotate_right(u32 value, unsigned amount) {
 /* `value` must not be 0. */
 static inline unsigned lowest_bit(u32 value) {
 #if defined(__GNUC__)
-    return (unsigned)__builtin_ctz(value);
+    return (unsigned)__builtin_ctzll(value);
 #else
     unsigned index = 0;
     while (!(value >> index & 1))
@@ -88,22 +93,21 @@ static inline unsigned highest_bit(u32 value) {
 #endif
 }
 
-/* As signed numbers. The builtins use the host's own flag. */
-static inline bool sum_overflows(u32 a, u32 b) {
+/* The builtins use the host's own flag. */
+static inline bool sum_carries(u64 a, u64 b, u64 *sum) {
 #if defined(__GNUC__)
-    i32 sum;
-    return __builtin_add_overflow((i32)a, (i32)b, &sum);
+    return __builtin_add_overflow(a, b, sum);
 #else
-    return ((a ^ (a + b)) & (b ^ (a + b))) >> 31;
+    return (*sum = a + b) < a;
 #endif
 }
 
-static inline bool difference_overflows(u32 a, u32 b) {
+static inline bool difference_borrows(u64 a, u64 b, u64 *difference) {
 #if defined(__GNUC__)
-    i32 difference;
-    return __builtin_sub_overflow((i32)a, (i32)b, &difference);
+    return __builtin_sub_overflow(a, b, difference);
 #else
-    return ((a ^ b) & (a ^ (a - b))) >> 31;
+    *difference = a - b;
+    return a < b;
 #endif
 }
 
@@ -126,6 +130,12 @@ static inline u16 load16(const void *from) {
 
 static inline u32 load32(const void *from) {
     u32 value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+static inline u64 load64(const void *from) {
+    u64 value;
     memcpy(&value, from, sizeof value);
     return value;
 }

@@ -1,4 +1,5 @@
 /* The host's view of a machine at rest: counters, memory and registers. */
+#include "core/cpu/modes.h"
 #include "core/io/io.h"
 #include "core/machine.h"
 

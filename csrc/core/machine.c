@@ -16,6 +16,7 @@ static void schedule_all(Gba *gba) {
     for (int event = 0; event < EVENT_COUNT; event++)
         scheduler->deadlines[event] = NEVER;
     schedule(scheduler, EVENT_SERIAL, gba->hw.serial.done_at);
+    dma_find_listeners(gba);
     dma_schedule(gba);
     timers_schedule(gba);
     display_schedule(gba);
@@ -41,13 +42,9 @@ void gba_notice_host_writes(Gba *gba) {
     ppu_notice_host_writes(gba);
 }
 
+/* The hardware is all zeros, but for the cartridge and the buttons. */
 static void power_on(Gba *gba) {
     Hardware *hw = &gba->hw;
-    Cart cart = hw->cart;
-    u16 pressed = hw->keypad.pressed;
-    memset(hw, 0, offsetof(Hardware, save));
-    hw->cart = cart;
-    hw->keypad.pressed = pressed;
     if (gba->multiboot)
         memcpy(hw->ram, gba->rom, MIN(gba->rom_image->size, GBA_EWRAM_SIZE));
 
@@ -89,7 +86,13 @@ void gba_free(Gba *gba) {
 }
 
 void gba_reset(Gba *gba) {
+    Hardware *hw = &gba->hw;
     cart_reset(gba);
+    Cart cart = hw->cart;
+    u16 pressed = hw->keypad.pressed;
+    memset(hw, 0, offsetof(Hardware, save));
+    hw->cart = cart;
+    hw->keypad.pressed = pressed;
     power_on(gba);
 }
 

@@ -50,11 +50,14 @@ struct Gba {
 
     /* Derived from `hw`: machine_state_replaced rebuilds them. */
     Scheduler scheduler;
+    Time timers_quiet_until; /* no timer overflows or changes its settings before this */
+    DmaListeners dma_listeners;
     BusTables bus;
     FastTables fast;
     CodeCache code;
     Renderer renderer;
-    u8 ram_marks[RAM_SIZE / 4]; /* why a word of RAM is off the fast path: MARK_* */
+    u8 ram_marks[RAM_SIZE / 4 +
+                 8]; /* why a word of RAM is off the fast path: MARK_*. Read by eights. */
 
     /* The host's. */
     GbaImage *rom_image, *bios_image;

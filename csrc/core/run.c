@@ -20,18 +20,15 @@ void machine_settle(Gba *gba) {
     display_catch_up(gba, gba->hw.now);
     timers_sync(gba);
     apu_sync(gba);
-    irq_sync(gba);
+    irq_sync(&gba->hw.irq, gba->hw.now);
 }
 
 static void sleep_until_next_change(Gba *gba) {
     Hardware *hw = &gba->hw;
-    bool may_wake = hw->now >= hw->cpu.sleeps_from + SHORTEST_SLEEP;
-    if (may_wake && irq_ends_halt(gba))
+    Time wakes_at = irq_halt_ends_at(gba, MAX(hw->now, hw->cpu.sleeps_from + SHORTEST_SLEEP));
+    hw->now = MIN(wakes_at, gba->scheduler.next);
+    if (wakes_at < gba->scheduler.next)
         machine_set_sleep(gba, AWAKE);
-    else if (!may_wake || irq_request_is_travelling(&hw->irq))
-        hw->now += 1;
-    else
-        hw->now = gba->scheduler.next;
 }
 
 /* The CPU's internal cycles need no bus, and go on meanwhile. */

@@ -52,8 +52,6 @@ $(BUILD)/$1/_core.abi3.so: $(addprefix $(BUILD)/$1/,$(CORE) $(BINDING))
 	@$(COMPILE_$1) -shared -pthread $$^ -o $$@
 endef
 $(foreach way,$(WAYS),$(eval $(call WAY,$(way))))
-# Optimising the dispatch loop with all its checks would take minutes.
-$(foreach way,fuzz coverage asan tsan,$(BUILD)/$(way)/%/interpreter.o): EXTRA = -O0
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
 
 $(BUILD)/seeds/done: seeds.py $(wildcard ../cpu/programs/*.py)

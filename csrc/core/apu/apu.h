@@ -27,8 +27,9 @@ void apu_sync(Gba *gba);
  * bytes written: 0x00FF, 0xFF00 or 0xFFFF. */
 u16 apu_read(Gba *gba, u32 offset);
 void apu_write(Gba *gba, u32 offset, u16 value, u16 mask);
-/* One bus write to FIFO 0 or 1: the bytes of `mask`, in their lanes of `value`. */
-void apu_write_fifo(Gba *gba, unsigned fifo, u32 value, u32 mask);
+/* One bus write to FIFO 0 or 1: the bytes of `mask`, in their lanes of `value`. False if
+ * that emptied it. */
+bool apu_write_fifo(Gba *gba, unsigned fifo, u32 value, u32 mask);
 
 /* Timer 0 or 1 overflowed `count` times, at `first` and then every `period` cycles, all by hw.now.
  * Returns a bit for each FIFO that asked for DMA at the last of them. */

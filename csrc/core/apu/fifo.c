@@ -15,17 +15,18 @@ void fifo_clear(Fifo *fifo) {
 /* Any write queues a whole word; a narrow one keeps what the slot held in its other bytes. Nothing
  * is queued while sound is off, and an eighth word wraps the queue around to empty (alyosha's
  * fifo_dma tests). */
-void apu_write_fifo(Gba *gba, unsigned index, u32 value, u32 mask) {
+bool apu_write_fifo(Gba *gba, unsigned index, u32 value, u32 mask) {
     Fifo *fifo = &gba->hw.apu.fifos[index];
     if (!(IO(gba, SOUNDCNT_X) & SOUND_POWER))
-        return;
+        return true;
     if (fifo->size >= QUEUE_SIZE) {
         fifo_clear(fifo);
-        return;
+        return false;
     }
     u8 *slot = fifo->bytes + (fifo->next + fifo->size) % FIFO_SIZE;
     store32(slot, merge_bits(load32(slot), value, mask));
     fifo->size += WORD;
+    return true;
 }
 
 static bool follows(const Gba *gba, unsigned index, unsigned timer) {

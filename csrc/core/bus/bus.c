@@ -147,7 +147,7 @@ u32 bus_peek_opcode(Gba *gba, u32 address, unsigned size) {
     return lane_of(bus_open(gba), address, size);
 }
 
-u32 bus_fetch(Gba *gba, u32 address, unsigned size, FetchKind kind) {
+NOINLINE static u32 fetch_anywhere(Gba *gba, u32 address, unsigned size, FetchKind kind) {
     Bus *bus = &gba->hw.bus;
     unsigned area = bus_area(address);
     u32 opcode;
@@ -157,8 +157,6 @@ u32 bus_fetch(Gba *gba, u32 address, unsigned size, FetchKind kind) {
         bus->prefetcher = (Prefetcher){0};
         bus->burst_broken = false;
         gba->hw.now += gba->bus.cycles[size == 4][false][area];
-        if (address < GBA_BIOS_SIZE)
-            bus->bios_latch = load32(gba->bios + (address & ~3u));
     }
     if (UNLIKELY(area == AREA_IO || area >= AREA_SAVE)) {
         machine_run_due_events(gba);
@@ -168,4 +166,22 @@ u32 bus_fetch(Gba *gba, u32 address, unsigned size, FetchKind kind) {
     }
     bus->dma_was_last = false;
     return opcode;
+}
+
+/* Interrupts and halts bring the exact stepper to the BIOS and IWRAM, so those come first. */
+u32 bus_fetch(Gba *gba, u32 address, unsigned size, FetchKind kind) {
+    Bus *bus = &gba->hw.bus;
+    const u8 *memory;
+    if (address < GBA_BIOS_SIZE) {
+        memory = gba->bios + address;
+        bus->bios_latch = load32(gba->bios + (address & ~3u));
+    } else if (address >> 24 == AREA_IWRAM) {
+        memory = gba->hw.ram + ram_offset(address);
+    } else {
+        return fetch_anywhere(gba, address, size, kind);
+    }
+    bus->prefetcher = (Prefetcher){0};
+    bus->burst_broken = bus->dma_was_last = false;
+    gba->hw.now += 1;
+    return size == 4 ? load32(memory) : load16(memory);
 }

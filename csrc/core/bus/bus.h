@@ -26,6 +26,7 @@ enum {
     EWRAM_BASE = AREA_EWRAM << 24,
     IWRAM_BASE = AREA_IWRAM << 24,
     IO_BASE = AREA_IO << 24,
+    VRAM_BASE = AREA_VRAM << 24,
     ROM_BASE = AREA_ROM << 24,
     /* EWRAM and IWRAM are one array, so that one map of marks serves both. */
     RAM_IWRAM = GBA_EWRAM_SIZE,

@@ -42,7 +42,7 @@ ALWAYS_INLINE void video_store(Gba *gba, Time now, u32 address, u32 value, unsig
         if (load_sized(hw->vram + offset, size) == (size == 2 ? (u16)value : value))
             return;
         store_sized(hw->vram + offset, value, size);
-        ppu_vram_written(&gba->renderer, offset, size);
+        ppu_vram_touched(&gba->renderer, offset, 1);
     } else if (address >> 24 == AREA_PALETTE) {
         store_sized(hw->palette + address % GBA_PALETTE_SIZE, value, size);
         ppu_palette_written(&gba->renderer, address % GBA_PALETTE_SIZE, size);

@@ -7,11 +7,28 @@
 #include "core/cpu/instruction.h"
 
 static inline bool flag_z(const Flags *flags) {
-    return (u32)flags->nz == 0;
+    return flags->z == 0;
 }
 
 static inline bool flag_n(const Flags *flags) {
-    return flags->nz >> 31;
+    return flags->n >> 31;
+}
+
+static inline bool flag_v(const Flags *flags) {
+    return flags->v != (i32)flags->v;
+}
+
+static inline void set_overflow(Flags *flags, bool overflow) {
+    flags->v = (i64)overflow << 31;
+}
+
+/* N differs from V. */
+static inline bool signed_less(const Flags *flags) {
+    return (i32)(flags->n ^ (u32)flags->v ^ (u32)(flags->v >> 32)) < 0;
+}
+
+static inline void set_result_flags(Flags *flags, u32 result) {
+    flags->n = flags->z = result;
 }
 
 ALWAYS_INLINE bool condition_holds(const Flags *flags, Condition condition) {
@@ -20,10 +37,10 @@ ALWAYS_INLINE bool condition_holds(const Flags *flags, Condition condition) {
     case IF_EQ: holds = flag_z(flags); break;
     case IF_CS: holds = flags->c; break;
     case IF_MI: holds = flag_n(flags); break;
-    case IF_VS: holds = flags->v; break;
+    case IF_VS: holds = flag_v(flags); break;
     case IF_HI: holds = flags->c & !flag_z(flags); break;
-    case IF_GE: holds = flag_n(flags) == flags->v; break;
-    case IF_GT: holds = (flag_n(flags) == flags->v) & !flag_z(flags); break;
+    case IF_GE: holds = !signed_less(flags); break;
+    case IF_GT: holds = !(signed_less(flags) | flag_z(flags)); break;
     default: holds = true;
     }
     return condition & 1 ? !holds : holds;
@@ -54,28 +71,28 @@ ALWAYS_INLINE u32 barrel_shift(u32 value, Shift shift, unsigned amount, u8 *carr
 }
 
 ALWAYS_INLINE u32 alu_add(Flags *flags, bool sets_flags, u32 a, u32 b) {
-    u32 sum = a + b;
+    u64 sum = a + b;
     if (sets_flags) {
-        flags->c = sum < a;
-        flags->v = sum_overflows(a, b);
+        flags->c = sum_carries((u64)(i32)a, (u64)(i32)b, &sum);
+        flags->v = (i64)sum;
     }
-    return sum;
+    return (u32)sum;
 }
 
 ALWAYS_INLINE u32 alu_subtract(Flags *flags, bool sets_flags, u32 a, u32 b) {
-    u32 difference = a - b;
+    u64 difference = a - b;
     if (sets_flags) {
-        flags->c = a >= b;
-        flags->v = difference_overflows(a, b);
+        flags->c = !difference_borrows((u64)(i32)a, (u64)(i32)b, &difference);
+        flags->v = (i64)difference;
     }
-    return difference;
+    return (u32)difference;
 }
 
 ALWAYS_INLINE u32 alu_add_with_carry(Flags *flags, bool sets_flags, u32 a, u32 b) {
     u64 sum = (u64)a + b + flags->c;
     if (sets_flags) {
+        flags->v = (i64)(i32)a + (i32)b + flags->c;
         flags->c = (u8)(sum >> 32);
-        flags->v = (u8)(((a ^ (u32)sum) & (b ^ (u32)sum)) >> 31);
     }
     return (u32)sum;
 }
@@ -102,7 +119,7 @@ ALWAYS_INLINE u32 alu(Flags *flags, AluOperation operation, bool sets_flags, u32
     default: result = ~b;
     }
     if (sets_flags)
-        flags->nz = result;
+        set_result_flags(flags, result);
     return result;
 }
 

@@ -31,9 +31,9 @@ enum { BANK_USER, BANK_FIQ, BANK_IRQ, BANK_SUPERVISOR, BANK_ABORT, BANK_UNDEFINE
 
 /* The condition flags, in the form that is cheapest to set. */
 typedef struct {
-    /* Z: the low word is 0. N: bit 31 or 32 is set; only a write to the CPSR can set N with Z. */
-    u64 nz;
-    u8 c, v;
+    u32 n, z; /* results: N is the top bit of the one, and Z says that the other is 0 */
+    i64 v;    /* a signed sum in full: V says that it does not fit 32 bits */
+    u8 c;
 } Flags;
 
 /* Where the CPU is in an instruction. DMA or a halt can hold up any access, and a run can stop
@@ -107,21 +107,6 @@ static inline u32 cpu_next_address(const Cpu *cpu) {
         return cpu->r[PC];
     return cpu->progress.jumps ? cpu->progress.target : cpu->r[PC] + cpu_opcode_size(cpu);
 }
-
-u32 cpu_cpsr(const Cpu *cpu);
-void cpu_set_cpsr(Cpu *cpu, u32 value);
-bool cpu_has_spsr(const Cpu *cpu);
-/* The current mode's SPSR; the CPSR in a mode that has none. */
-u32 cpu_spsr(const Cpu *cpu);
-void cpu_set_spsr(Cpu *cpu, u32 value);
-/* The CPSR's low byte, with the change of register bank that it implies. */
-void cpu_set_control(Cpu *cpu, unsigned control);
-/* MSR, with its mask of `fields`. */
-void cpu_write_psr(Cpu *cpu, bool spsr, unsigned fields, u32 value);
-/* Changes mode and saves the old one. The jump to the vector is the caller's. */
-void cpu_enter_exception(Cpu *cpu, unsigned mode, u32 return_address);
-/* Where user mode's register is kept at present. */
-u32 *cpu_user_register(Cpu *cpu, unsigned index);
 
 /* The state in which the BIOS enters the game at `entry`. */
 void cpu_reset(Gba *gba, u32 entry);

@@ -38,7 +38,8 @@ static void execute_multiply(Gba *gba, const Instruction *instruction) {
         write_register(cpu, instruction->rn, (u32)product);
     write_register(cpu, instruction->rd, top);
     if (instruction->sets_flags) {
-        cpu->flags.nz = top | ((u32)product != 0);
+        cpu->flags.n = top;
+        cpu->flags.z = top | (u32)product;
         cpu->flags.c = multiply_carry(multiplicand, multiplier, accumulator, is_long, is_signed);
     }
     begin_internal_cycles(gba, multiply_cycles(multiplier, is_signed) + is_long +

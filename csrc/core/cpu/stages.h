@@ -2,7 +2,7 @@
 #ifndef CORE_CPU_STAGES_H
 #define CORE_CPU_STAGES_H
 
-#include "core/cpu/alu.h"
+#include "core/cpu/modes.h"
 #include "core/machine.h"
 
 /* A register as an operand. `late` is for the operands that are read in an instruction's second

@@ -70,7 +70,7 @@ void cpu_on_deadline(Gba *gba) {
 }
 
 /* Fetches the opcode two after r[PC], which first moves on by one. */
-static void advance_pipeline(Gba *gba, FetchKind kind) {
+ALWAYS_INLINE void advance_pipeline(Gba *gba, FetchKind kind) {
     Cpu *cpu = &gba->hw.cpu;
     unsigned size = cpu_opcode_size(cpu);
     u32 opcode = bus_fetch(gba, (cpu->r[PC] + 3 * size) & (0 - size), size, kind);
@@ -95,7 +95,9 @@ static void take_interrupt(Gba *gba) {
 }
 
 static bool is_mapped(const Gba *gba, u32 address) {
-    return gba_locate(gba, address).region != GBA_REGION_NONE;
+    bool usual = address < GBA_BIOS_SIZE || address >> 24 == AREA_IWRAM ||
+                 address - ROM_BASE < gba->rom_size;
+    return usual || gba_locate(gba, address).region != GBA_REGION_NONE;
 }
 
 /* Runs the stage that the CPU is in, and returns the next; the same one if it has to wait. */

@@ -1,4 +1,5 @@
 /* Calls: those that the host makes into the guest, and finding who called the BIOS. */
+#include "core/cpu/modes.h"
 #include "core/debug/watch.h"
 
 enum {

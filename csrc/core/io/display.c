@@ -83,12 +83,12 @@ void display_schedule(Gba *gba) {
         wait = MIN(wait, wait_for(position, HBLANK_IRQ_AT, 0, GBA_LINES));
     if (irqs & IRQ_VCOUNT && match_line(gba) < GBA_LINES)
         wait = MIN(wait, wait_for_line(position, MATCH_IRQ_AT, match_line(gba)));
-    if (eager || dma_channels_at(gba, DMA_AT_HBLANK))
+    if (eager || gba->dma_listeners.at[DMA_AT_HBLANK])
         wait = MIN(wait, wait_for(position, HBLANK_START, 0, GBA_HEIGHT));
     if (eager || gba->hw.display.capturing)
         wait =
             MIN(wait, wait_for(position, CAPTURE_DMA_AT, FIRST_CAPTURE_LINE, CAPTURE_END_LINE + 1));
-    else if (dma_channels_at(gba, DMA_SPECIAL) >> CAPTURE_CHANNEL)
+    else if (gba->dma_listeners.at[DMA_SPECIAL] >> CAPTURE_CHANNEL)
         wait = MIN(wait, wait_for_line(position, CAPTURE_DMA_AT, CAPTURE_END_LINE));
     schedule(&gba->scheduler, EVENT_DISPLAY, gba->hw.now + wait);
 }
@@ -103,7 +103,7 @@ static void end_frame(Gba *gba) {
 /* Video capture runs for one whole frame, the first that begins after it was enabled. */
 static void step_capture(Gba *gba, unsigned line) {
     Display *display = &gba->hw.display;
-    unsigned channel = dma_channels_at(gba, DMA_SPECIAL) & 1 << CAPTURE_CHANNEL;
+    unsigned channel = gba->dma_listeners.at[DMA_SPECIAL] & 1 << CAPTURE_CHANNEL;
     if (line == CAPTURE_END_LINE) {
         if (display->capturing && channel)
             dma_disable(gba, CAPTURE_CHANNEL);
@@ -119,9 +119,9 @@ static void send_signals(Gba *gba, unsigned line, unsigned cycle) {
                     (cycle == HBLANK_IRQ_AT ? IRQ_HBLANK : 0);
     irq_raise(gba, irqs & enabled_irqs(gba));
     if (line == GBA_HEIGHT && cycle == VBLANK_DMA_AT)
-        dma_request(gba, dma_channels_at(gba, DMA_AT_VBLANK));
+        dma_request(gba, gba->dma_listeners.at[DMA_AT_VBLANK]);
     else if (line < GBA_HEIGHT && cycle == HBLANK_START)
-        dma_request(gba, dma_channels_at(gba, DMA_AT_HBLANK));
+        dma_request(gba, gba->dma_listeners.at[DMA_AT_HBLANK]);
     else if (cycle == CAPTURE_DMA_AT)
         step_capture(gba, line);
 }

@@ -16,26 +16,22 @@ static u32 programmed_count(const Gba *gba, unsigned channel) {
     return count ? count : channel == 3 ? MOST_UNITS : MOST_UNITS / 4;
 }
 
-unsigned dma_channels_at(const Gba *gba, DmaTiming timing) {
-    unsigned channels = 0;
-    for (unsigned i = 0; i < DMA_CHANNELS; i++) {
-        u32 control = DMA_IO(gba, i, CNT_H);
-        channels |= (unsigned)(control & DMA_ENABLED && dma_timing(control) == timing) << i;
-    }
-    return channels;
+static unsigned fifo_fed_by(const Gba *gba, unsigned channel) {
+    u32 offset = gba->hw.dma.channels[channel].destination - IO_BASE;
+    return offset == REG_FIFO_A ? 0 : offset == REG_FIFO_B ? 1 : channel - 1;
 }
 
-unsigned dma_channels_feeding(const Gba *gba, unsigned fifo) {
-    unsigned channels = 0;
-    for (unsigned i = 1; i <= 2; i++) {
-        u32 control = DMA_IO(gba, i, CNT_H), destination = gba->hw.dma.channels[i].destination;
-        unsigned fed = destination == IO_BASE + REG_FIFO_A   ? 0
-                       : destination == IO_BASE + REG_FIFO_B ? 1
-                                                             : i - 1;
-        channels |= (unsigned)(control & DMA_ENABLED && dma_is_sound(i, control) && fed == fifo)
-                    << i;
+void dma_find_listeners(Gba *gba) {
+    DmaListeners *listeners = &gba->dma_listeners;
+    *listeners = (DmaListeners){0};
+    for (unsigned i = 0; i < DMA_CHANNELS; i++) {
+        u32 control = DMA_IO(gba, i, CNT_H);
+        if (!(control & DMA_ENABLED))
+            continue;
+        listeners->at[dma_timing(control)] |= 1 << i;
+        if (dma_is_sound(i, control))
+            listeners->feeding[fifo_fed_by(gba, i)] |= 1 << i;
     }
-    return channels;
 }
 
 void dma_schedule(Gba *gba) {
@@ -60,13 +56,15 @@ void dma_request(Gba *gba, unsigned channels) {
 }
 
 void dma_request_sound(Gba *gba, unsigned fifos) {
-    for (; fifos; fifos &= fifos - 1)
-        request_after(gba, dma_channels_feeding(gba, lowest_bit(fifos)), SOUND_START_DELAY);
+    const u8 *feeding = gba->dma_listeners.feeding;
+    request_after(gba, (fifos & 1 ? feeding[0] : 0) | (fifos & 2 ? feeding[1] : 0),
+                  SOUND_START_DELAY);
 }
 
 void dma_on_deadline(Gba *gba) {
     Dma *dma = &gba->hw.dma;
-    irq_raise(gba, dma->finished * IRQ_DMA0);
+    if (dma->finished)
+        irq_raise(gba, dma->finished * IRQ_DMA0);
     dma->finished = 0;
     for (unsigned i = 0; i < DMA_CHANNELS; i++) {
         if (dma->channels[i].starts_at <= gba->hw.now) {
@@ -90,6 +88,7 @@ static void set_control(Gba *gba, unsigned channel, u16 value) {
         internal->destination = address_register(gba, channel, REG_DMA0DAD);
         internal->count = programmed_count(gba, channel);
     }
+    dma_find_listeners(gba);
     if (sound)
         timers_schedule(gba);
     if (dma_timing(value) == DMA_AT_HBLANK || (dma_timing(value) == DMA_SPECIAL && !sound))
@@ -128,6 +127,8 @@ void dma_finish(Gba *gba, unsigned channel) {
         gba->hw.dma.finished |= 1 << channel;
         dma_schedule(gba);
     }
+    if (dma_is_sound(channel, control) && !gba->hw.dma.active)
+        timers_schedule(gba); /* the FIFOs are full, and need no deadline for a while */
     if (!(control & DMA_REPEATS) || dma_timing(control) == DMA_AT_ONCE)
         dma_disable(gba, channel);
     else if (dma_destination_step(control) == DMA_RELOAD && !dma_is_sound(channel, control))

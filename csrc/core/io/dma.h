@@ -35,6 +35,12 @@ typedef struct {
     u32 burst;   /* where the cartridge will answer that channel next; 0 outside a burst */
 } Dma;
 
+/* Derived from the registers: a bit for each enabled channel. */
+typedef struct {
+    u8 at[DMA_SPECIAL + 1]; /* by its timing */
+    u8 feeding[2];          /* by the sound FIFO whose requests it answers */
+} DmaListeners;
+
 static inline DmaStep dma_destination_step(u32 control) {
     return bits(control, 5, 2);
 }
@@ -61,16 +67,13 @@ static inline bool dma_wants_bus(const Dma *dma) {
 }
 
 void dma_reset(Gba *gba);
-/* A bit for each enabled channel with this timing. */
-unsigned dma_channels_at(const Gba *gba, DmaTiming timing);
 /* The channels whose bits are set take the bus shortly. */
 void dma_request(Gba *gba, unsigned channels);
-/* A bit for each enabled channel that answers this sound FIFO's requests. */
-unsigned dma_channels_feeding(const Gba *gba, unsigned fifo);
 /* The FIFOs whose bits are set ask for data. */
 void dma_request_sound(Gba *gba, unsigned fifos);
 void dma_disable(Gba *gba, unsigned channel);
 void dma_write_control(Gba *gba, unsigned channel, u16 value);
+void dma_find_listeners(Gba *gba);
 void dma_schedule(Gba *gba);
 void dma_on_deadline(Gba *gba);
 /* The channel has moved its last unit. */

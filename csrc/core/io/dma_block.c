@@ -1,6 +1,7 @@
 #include "core/io/dma_block.h"
 
 #include "core/bus/video.h"
+#include "core/io/io.h"
 #include "core/machine.h"
 
 enum { SHORTEST_BLOCK = 4 /* units; below this, finding the spans costs more than it saves */ };
@@ -87,12 +88,34 @@ static bool is_watched(const Gba *gba, u32 source, u32 destination, const DmaPla
            debug_watches_writes_in(gba, to, MAX(destination, last_destination) - to + plan->size);
 }
 
+/* Sound comes in four words at a time from RAM, many times a frame. */
+static void feed_fifo(Gba *gba, unsigned index, const DmaPlan *plan) {
+    Hardware *hw = &gba->hw;
+    DmaChannel *channel = &hw->dma.channels[index];
+    u32 source = channel->source & ~3u, offset = channel->destination - IO_BASE,
+        units = channel->count - 1;
+    unsigned cycles = gba->bus.cycles[true][true][bus_area(source)] + 1;
+    Span from = writable_span(hw, source, plan->source_step, 4);
+    if ((offset != REG_FIFO_A && offset != REG_FIFO_B) || from.units <= units ||
+        hw->now + units * cycles >= MIN(gba->scheduler.next, gba->timers_quiet_until) ||
+        is_watched(gba, source, channel->destination, plan, units))
+        return;
+    for (u32 i = 0; i < units; i++, from.bytes += plan->source_step)
+        io_write_fifo(gba, offset == REG_FIFO_B, load32(from.bytes), ~0u);
+    channel->source += units * (u32)plan->source_step;
+    channel->count -= units;
+    hw->now += units * cycles;
+}
+
 void dma_move_block(Gba *gba, unsigned index, const DmaPlan *plan) {
     Hardware *hw = &gba->hw;
     DmaChannel *channel = &hw->dma.channels[index];
     unsigned size = plan->size;
-    if (channel->count <= SHORTEST_BLOCK)
+    if (channel->count <= SHORTEST_BLOCK) {
+        if (channel->count > 1 && size == 4 && !plan->destination_step)
+            feed_fifo(gba, index, plan);
         return;
+    }
     u32 source = channel->source & (0 - size), destination = channel->destination & (0 - size);
     unsigned source_area = bus_area(source), area = bus_area(destination);
     Span from = area_is_rom(source_area) ? rom_span(gba, source, plan->source_step, size)

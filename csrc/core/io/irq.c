@@ -9,20 +9,8 @@ enum {
     ENDS_STOP = IRQ_KEYPAD | IRQ_SERIAL | IRQ_CARTRIDGE,
 };
 
-/* The newest bit fills the cycles that have passed. */
-static u8 delayed(u8 line, unsigned cycles) {
-    return (u8)(line << cycles | (line & 1 ? (1 << cycles) - 1 : 0)) & IRQ_LINE_MASK;
-}
-
-void irq_sync(Gba *gba) {
-    Irq *irq = &gba->hw.irq;
-    if (gba->hw.now <= irq->synced)
-        return;
-    unsigned elapsed = (unsigned)MIN(gba->hw.now - irq->synced, IRQ_LINE_LENGTH);
-    irq->requested = delayed(irq->requested, elapsed);
-    irq->asserted = delayed(irq->asserted, elapsed);
-    irq->just_raised = 0;
-    irq->synced = gba->hw.now;
+static inline void advance_lines(Gba *gba) {
+    irq_sync(&gba->hw.irq, gba->hw.now);
 }
 
 static void update_signals(Gba *gba) {
@@ -36,7 +24,7 @@ void irq_raise(Gba *gba, unsigned sources) {
     sources &= ~IO(gba, IF);
     if (!sources)
         return;
-    irq_sync(gba);
+    advance_lines(gba);
     gba->hw.irq.just_raised |= (u16)sources;
     IO(gba, IF) |= (u16)sources;
     update_signals(gba);
@@ -47,42 +35,47 @@ unsigned irq_observed(const Gba *gba, unsigned sources) {
 }
 
 u16 irq_read_flags(Gba *gba, Time *stable_until) {
-    irq_sync(gba);
+    advance_lines(gba);
     if (gba->hw.irq.just_raised)
         *stable_until = gba->hw.now;
     return IO(gba, IF) & ~gba->hw.irq.just_raised;
 }
 
-static void acknowledge(Gba *gba, u16 sources) {
+void irq_acknowledge(Gba *gba, u16 sources) {
     sources &= IO(gba, IF);
+    if (!sources)
+        return;
+    advance_lines(gba);
     if (sources & IRQ_TIMERS)
         timers_sync(gba);
     IO(gba, IF) &= ~sources;
     gba->hw.irq.just_raised &= ~sources;
+    update_signals(gba);
     if (sources & IRQ_TIMERS)
         timers_schedule(gba);
     if (sources & IRQ_DISPLAY)
         display_schedule(gba);
 }
 
-void irq_write(Gba *gba, u32 offset, u16 value) {
-    irq_sync(gba);
-    if (offset == REG_IF)
-        acknowledge(gba, value);
-    else
-        IO_AT(gba, offset) = value;
+void irq_write_enable(Gba *gba, u32 offset, u16 value) {
+    IO_AT(gba, offset) = value;
+    if (!(gba->hw.irq.requested | gba->hw.irq.asserted | (IO(gba, IE) & IO(gba, IF))))
+        return;
+    advance_lines(gba);
     update_signals(gba);
 }
 
-bool irq_ends_halt(Gba *gba) {
-    irq_sync(gba);
+Time irq_halt_ends_at(Gba *gba, Time earliest) {
+    advance_lines(gba);
     if (gba->hw.cpu.sleep == STOPPED && !(IO(gba, IE) & IO(gba, IF) & ENDS_STOP))
-        return false;
-    return bits(gba->hw.irq.requested, HALT_DELAY, 1);
+        return NEVER;
+    unsigned wait = (unsigned)MIN(earliest - gba->hw.now, IRQ_LINE_LENGTH);
+    u32 on_the_way = bits(irq_delayed(gba->hw.irq.requested, wait), 0, HALT_DELAY + 1);
+    return on_the_way ? earliest + HALT_DELAY - highest_bit(on_the_way) : NEVER;
 }
 
 bool irq_interrupts_cpu(Gba *gba, unsigned cycles_ago) {
-    irq_sync(gba);
+    advance_lines(gba);
     return bits(gba->hw.irq.asserted, CPU_DELAY + cycles_ago, 1);
 }
 

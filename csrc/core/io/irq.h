@@ -35,23 +35,37 @@ void irq_raise(Gba *gba, unsigned sources);
 unsigned irq_observed(const Gba *gba, unsigned sources);
 /* Also lowers `stable_until` if a flag is about to show. */
 u16 irq_read_flags(Gba *gba, Time *stable_until);
-/* The new value of IE or IME, or the flags to clear in IF. */
-void irq_write(Gba *gba, u32 offset, u16 value);
+/* The new value of IE or IME. */
+void irq_write_enable(Gba *gba, u32 offset, u16 value);
+void irq_acknowledge(Gba *gba, u16 sources);
 
-/* The two signals as they reach a CPU cycle that begins at hw.now, or began at most one cycle ago.
- */
-bool irq_ends_halt(Gba *gba);
+/* The first time from `earliest` on at which a halt ends, if nothing changes; else NEVER. */
+Time irq_halt_ends_at(Gba *gba, Time earliest);
+/* The CPU's input, for a cycle that begins at hw.now or began at most one cycle ago. */
 bool irq_interrupts_cpu(Gba *gba, unsigned cycles_ago);
-/* After a sync: the first may yet change by time alone. */
-static inline bool irq_request_is_travelling(const Irq *irq) {
-    return irq->requested != 0 && irq->requested != IRQ_LINE_MASK;
-}
-/* The second is high or on its way, as of the last sync. */
+/* That input is high or on its way, as of the last sync. */
 static inline bool irq_may_interrupt(const Irq *irq) {
     return irq->asserted;
 }
 
-void irq_sync(Gba *gba);
+/* A delay line, `cycles` later: its newest bit fills them. */
+static inline u8 irq_delayed(u8 line, unsigned cycles) {
+    unsigned newest = line & 1;
+    return (u8)(((line + newest) << cycles) - newest) & IRQ_LINE_MASK;
+}
+
+ALWAYS_INLINE void irq_sync(Irq *irq, Time now) {
+    Time elapsed = now - irq->synced;
+    if (elapsed <= 0)
+        return;
+    if (irq->requested | irq->asserted) {
+        irq->requested = irq_delayed(irq->requested, (unsigned)MIN(elapsed, IRQ_LINE_LENGTH));
+        irq->asserted = irq_delayed(irq->asserted, (unsigned)MIN(elapsed, IRQ_LINE_LENGTH));
+    }
+    irq->just_raised = 0;
+    irq->synced = now;
+}
+
 void irq_walk(StateWalk *walk, Irq *irq, Time now);
 
 #endif

@@ -39,7 +39,7 @@ static Time nth_pulse(Pulses pulses, u32 n) {
 }
 
 /* The ticks after `now`, given the overflows of the timer below. */
-static Pulses ticks_of(const Timer *timer, Time now, Pulses below) {
+ALWAYS_INLINE Pulses ticks_of(const Timer *timer, Time now, Pulses below) {
     if (!(timer->control & TIMER_ENABLED))
         return (Pulses){NEVER, 0};
     if (timer->control & TIMER_CASCADES)
@@ -73,9 +73,13 @@ static void count_until(Gba *gba, Time until) {
     u64 overflow_count = 0;
     for (unsigned i = 0; i < TIMER_COUNT; i++) {
         Timer *timer = &timers->timers[i];
+        if (!(timer->control & TIMER_ENABLED)) {
+            overflows = (Pulses){NEVER, 0};
+            overflow_count = 0;
+            continue;
+        }
         unsigned shift = prescaler_shift(timer);
-        u64 ticks = !(timer->control & TIMER_ENABLED) ? 0
-                    : timer->control & TIMER_CASCADES
+        u64 ticks = timer->control & TIMER_CASCADES
                         ? overflow_count
                         : ticks_by(until, shift) - ticks_by(timers->synced, shift);
         if (i < SOUND_TIMERS)
@@ -121,6 +125,11 @@ void timers_sync(Gba *gba) {
         count_until(gba, gba->hw.now);
 }
 
+void timers_sync_overflows(Gba *gba) {
+    if (gba->hw.now >= gba->timers_quiet_until)
+        timers_sync(gba);
+}
+
 /* At which overflow from now someone waits for the timer; 0 for none. */
 static unsigned awaited_overflow(const Gba *gba, unsigned index) {
     const Timer *timer = &gba->hw.timers.timers[index];
@@ -130,7 +139,7 @@ static unsigned awaited_overflow(const Gba *gba, unsigned index) {
     unsigned earliest = 0;
     for (unsigned fifo = 0; index < SOUND_TIMERS && fifo < FIFO_COUNT; fifo++) {
         unsigned nth =
-            dma_channels_feeding(gba, fifo) ? apu_overflows_until_request(gba, fifo, index) : 0;
+            gba->dma_listeners.feeding[fifo] ? apu_overflows_until_request(gba, fifo, index) : 0;
         if (nth && (!earliest || nth < earliest))
             earliest = nth;
     }
@@ -141,10 +150,15 @@ void timers_schedule(Gba *gba) {
     const Timers *timers = &gba->hw.timers;
     Time deadline = timers->unsettled ? timers->synced + 1 : NEVER;
     Pulses overflows = {NEVER, 0};
+    gba->timers_quiet_until = deadline;
     for (unsigned i = 0; i < TIMER_COUNT; i++) {
         const Timer *timer = &timers->timers[i];
-        overflows = overflows_of(timer, ticks_of(timer, timers->synced, overflows));
-        unsigned nth = overflows.first == NEVER ? 0 : awaited_overflow(gba, i);
+        Pulses ticks = ticks_of(timer, timers->synced, overflows);
+        overflows = ticks.first == NEVER ? ticks : overflows_of(timer, ticks);
+        if (overflows.first == NEVER)
+            continue;
+        gba->timers_quiet_until = MIN(gba->timers_quiet_until, overflows.first);
+        unsigned nth = awaited_overflow(gba, i);
         if (nth)
             deadline = MIN(deadline, nth_pulse(overflows, nth));
     }

@@ -22,6 +22,8 @@ typedef struct {
 void timers_reset(Gba *gba);
 /* Counts up to hw.now. */
 void timers_sync(Gba *gba);
+/* The same for whoever cares only about overflows, and cheap while there is none. */
+void timers_sync_overflows(Gba *gba);
 void timers_schedule(Gba *gba);
 void timers_on_deadline(Gba *gba);
 

@@ -13,7 +13,8 @@ static bool register_was_edited(const GbaLine *edited, const GbaLine *recorded, 
 /* Keeps the bits that a write would keep. */
 static void mask_registers(GbaLine *lines) {
     u16 kept[IO_SIZE / 2] = {0};
-#define X(name, offset, size, readable, writable) store_sized((u8 *)kept + offset, writable, size);
+#define X(name, offset, size, readable, writable, route)                                           \
+    store_sized((u8 *)kept + offset, writable, size);
     IO_REGISTERS(X)
 #undef X
     for (unsigned y = 0; y < GBA_HEIGHT; y++) {

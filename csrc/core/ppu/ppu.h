@@ -68,13 +68,18 @@ static inline void ppu_palette_written(Renderer *renderer, u32 offset, u32 size)
     renderer->reuse.written_banks |= (2u << last) - (1u << first);
 }
 
+/* At most CHUNK_SIZE of them. */
+static inline void ppu_vram_touched(Renderer *renderer, u32 offset, u32 size) {
+    renderer->reuse.vram_written = true;
+    renderer->reuse.chunks[offset / CHUNK_SIZE] = CHUNK_WRITTEN;
+    renderer->reuse.chunks[(offset + size - 1) / CHUNK_SIZE] = CHUNK_WRITTEN;
+}
+
 static inline void ppu_vram_written(Renderer *renderer, u32 offset, u32 size) {
     u32 first = offset / CHUNK_SIZE;
     renderer->reuse.vram_written = true;
-    renderer->reuse.chunks[first] = CHUNK_WRITTEN;
-    if (size > 4 || (size > 2 && offset % 4))
-        memset(&renderer->reuse.chunks[first], CHUNK_WRITTEN,
-               (offset + size - 1) / CHUNK_SIZE - first + 1);
+    memset(&renderer->reuse.chunks[first], CHUNK_WRITTEN,
+           (offset + size - 1) / CHUNK_SIZE - first + 1);
 }
 
 static inline void ppu_oam_written(Renderer *renderer, u32 offset, u32 size) {

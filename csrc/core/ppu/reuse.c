@@ -7,12 +7,6 @@
 enum { BLOCK_SIZE = 0x4000, ALL_BLOCKS = 0x3F, BACKGROUND_BLOCKS = 0x1F, SPRITE_BLOCKS = 0x30 };
 enum { BACKGROUND_BANKS = 0xFFFF, FIRST_SPRITE_BANK = 16, BACKDROP_BANK = 1 };
 
-static u64 load64(const u8 *from) {
-    u64 value;
-    memcpy(&value, from, sizeof value);
-    return value;
-}
-
 /* ---- What has changed ---- */
 
 static void compare_palette(Reuse *reuse, const u8 *palette) {

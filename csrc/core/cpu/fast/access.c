@@ -1,7 +1,7 @@
-/* The loads and stores that miss the windows: mirrors, odd addresses, I/O and video memory. */
-#include "core/cpu/fast/access.h"
-
+/* The loads and stores that miss the windows. */
 #include "core/bus/video.h"
+#include "core/cpu/fast/aside.h"
+#include "core/cpu/fast/ops.h"
 #include "core/io/io.h"
 
 static bool is_ram(unsigned area) {
@@ -12,7 +12,8 @@ static bool is_video(unsigned area) {
     return area >= AREA_PALETTE && area <= AREA_OAM;
 }
 
-const u8 *slow_read_span(Gba *gba, u32 address, u32 bytes) {
+/* RAM that is mirrored, or read-watched elsewhere; NULL for anything else. */
+static const u8 *slow_read_span(Gba *gba, u32 address, u32 bytes) {
     if (!is_ram(address >> 24) || address % 4)
         return NULL;
     u32 offset = ram_offset(address);
@@ -24,65 +25,57 @@ const u8 *slow_read_span(Gba *gba, u32 address, u32 bytes) {
     return gba->hw.ram + offset;
 }
 
+static Time access_ends(const Runner *run, u32 address, unsigned size) {
+    return runner_now(run) + run->gba->bus.cycles[size == 4][false][address >> 24];
+}
+
 /* A watch that only records needs no exact stepper, just the pc and the time that it would give.
  * Returns r[PC] as it was. */
-static u32 pose_for_watches(Gba *gba, const Op *op, const CodeTiming *timing, Time now, u32 address,
-                            unsigned size) {
-    u32 page = gba->hw.cpu.r[PC];
-    gba->hw.cpu.r[PC] += op_index(op) * timing->size;
-    gba->hw.now = now + gba->bus.cycles[size == 4][false][address >> 24];
+static u32 pose_for_watches(const Runner *run, u32 address, unsigned size) {
+    Hardware *hw = &run->gba->hw;
+    u32 page = hw->cpu.r[PC];
+    hw->now = access_ends(run, address, size);
+    hw->cpu.r[PC] = runner_address(run);
     return page;
 }
 
-static bool load_ram(Gba *gba, const Op *op, const CodeTiming *timing, Time now, u32 address,
-                     unsigned size) {
-    FastRun *state = &gba->fast_run;
-    state->loaded = load_sized(gba->hw.ram + ram_offset(address), size);
-    if (!(gba->ram_marks[ram_offset(address) / 4] & MARK_READ))
-        return true;
+NOINLINE static bool record_load(const Runner *run, u32 address, unsigned size, u32 value) {
+    Gba *gba = run->gba;
     if (gba->debugger.stopping_accesses)
         return false;
-    state->probe.branch = NULL; /* every turn of a busy-wait counts */
-    u32 page = pose_for_watches(gba, op, timing, now, address, size);
-    debug_on_read(gba, address, size, state->loaded, MASTER_CPU);
+    gba->fast_run.probe.branch = NULL; /* every turn of a busy-wait counts */
+    u32 page = pose_for_watches(run, address, size);
+    debug_on_read(gba, address, size, value, MASTER_CPU);
     gba->hw.cpu.r[PC] = page;
     return true;
 }
 
-bool slow_load(Gba *gba, const Op *op, const CodeTiming *timing, Time now, u32 address,
-               unsigned size) {
-    FastRun *state = &gba->fast_run;
+/* This and the two below are given an aligned address, and do nothing if they return false. */
+ALWAYS_INLINE bool slow_load(const Runner *run, u32 address, unsigned size, u32 *value) {
+    Gba *gba = run->gba;
     unsigned area = address >> 24;
-    address &= 0 - size;
-    if (is_ram(area))
-        return load_ram(gba, op, timing, now, address, size);
-    if (area >= AREA_ROM && load_directly(gba, address, size, false, &state->loaded))
-        return true;
+    if (is_ram(area)) {
+        *value = load_sized(gba->hw.ram + ram_offset(address), size);
+        return !(gba->ram_marks[ram_offset(address) / 4] & MARK_READ) ||
+               record_load(run, address, size, *value);
+    }
     if (area >= AREA_COUNT || bits(gba->debugger.read_regions, area, 1))
         return false;
-    if (io_answers(address)) {
-        gba->hw.now = now + 1;
-        state->loaded = io_read(gba, address, size, &state->probe.stable_until);
-    } else if (address < GBA_BIOS_SIZE && timing->area == AREA_BIOS) {
-        state->loaded = load_sized(gba->bios + address, size);
+    if (area == AREA_IO && io_answers(address)) {
+        gba->hw.now = runner_now(run) + 1;
+        *value = io_read_register(gba, address - IO_BASE, size, &gba->fast_run.probe.stable_until);
+    } else if (address < GBA_BIOS_SIZE && run->timing->area == AREA_BIOS) {
+        *value = load_sized(gba->bios + address, size);
     } else if (is_video(area)) {
-        state->loaded = video_load(gba, address, size);
+        *value = video_load(gba, address, size);
     } else {
-        return false;
+        return load_directly(gba, address, size, false, value);
     }
     return true;
 }
 
-/* Not those that change the wait states or halt the CPU. */
-static bool is_ordinary_register(u32 address) {
-    u32 offset = (address & ~3u) - IO_BASE;
-    return offset < REG_POSTFLG && offset != REG_WAITCNT;
-}
-
-NOINLINE static bool store_ram(Gba *gba, const Op *op, const CodeTiming *timing, Time now,
-                               u32 address, u32 value) {
-    unsigned size = op_stored_size(op);
-    address &= 0 - size;
+NOINLINE static bool store_marked_ram(const Runner *run, u32 address, u32 value, unsigned size) {
+    Gba *gba = run->gba;
     u32 offset = ram_offset(address), marks = gba->ram_marks[offset / 4];
     value = size == 4 ? value : bits(value, 0, 8 * size);
     if (marks & MARK_CODE && load_sized(gba->hw.ram + offset, size) != value)
@@ -93,7 +86,7 @@ NOINLINE static bool store_ram(Gba *gba, const Op *op, const CodeTiming *timing,
     }
     if (gba->debugger.stopping_accesses)
         return false;
-    u32 page = pose_for_watches(gba, op, timing, now, address, size);
+    u32 page = pose_for_watches(run, address, size);
     debug_before_write(gba, address, size);
     store_sized(gba->hw.ram + offset, value, size);
     debug_on_write(gba, address, size, value, MASTER_CPU);
@@ -101,43 +94,118 @@ NOINLINE static bool store_ram(Gba *gba, const Op *op, const CodeTiming *timing,
     return true;
 }
 
-ALWAYS_INLINE void store_video(Gba *gba, Time now, u32 address, u32 value, unsigned size) {
-    video_store(gba, now + gba->bus.cycles[size == 4][false][address >> 24], address, value, size);
+/* Not those that change the wait states or halt the CPU. */
+static bool is_ordinary_register(u32 address) {
+    u32 offset = (address & ~3u) - IO_BASE;
+    return offset < REG_POSTFLG && offset != REG_WAITCNT;
 }
 
-bool slow_store(Gba *gba, const Op *op, const CodeTiming *timing, Time now, u32 address,
-                u32 value) {
-    unsigned area = address >> 24, size = op_stored_size(op);
-    if (is_ram(area))
-        return store_ram(gba, op, timing, now, address, value);
-    address &= 0 - size;
-    if (area >= AREA_COUNT || bits(gba->debugger.write_regions, area, 1))
+/* A write to I/O may have moved the deadline. */
+ALWAYS_INLINE void follow_deadline(Runner *run) {
+    FastRun *state = &run->gba->fast_run;
+    if (run->gba->scheduler.next >= state->deadline && !irq_may_interrupt(&run->gba->hw.irq))
+        return;
+    Time deadline = next_deadline(run->gba);
+    run->origin += state->deadline - deadline;
+    state->deadline = deadline;
+}
+
+ALWAYS_INLINE bool slow_store(Runner *run, u32 address, u32 value, unsigned size) {
+    Gba *gba = run->gba;
+    unsigned area = address >> 24;
+    if (is_ordinary_register(address) && !bits(gba->debugger.write_regions, AREA_IO, 1)) {
+        gba->hw.now = runner_now(run) + 1;
+        io_write_register(gba, address - IO_BASE, value, size);
+        follow_deadline(run);
+    } else if (is_ram(area)) {
+        u32 offset = ram_offset(address);
+        if (gba->ram_marks[offset / 4] & SLOWS_STORES)
+            return store_marked_ram(run, address, value, size);
+        store_sized(gba->hw.ram + offset, value, size);
+    } else if (is_video(area) && !bits(gba->debugger.write_regions, area, 1)) {
+        video_store(gba, access_ends(run, address, size), address, value, size);
+    } else {
         return false;
-    if (is_video(area)) {
-        if (size == 2)
-            store_video(gba, now, address, value, 2);
-        else if (size == 4)
-            store_video(gba, now, address, value, 4);
-        else
-            store_video(gba, now, address, value, 1);
-        return true;
     }
-    if (!is_ordinary_register(address))
-        return false;
-    gba->hw.now = now + 1;
-    io_write(gba, address, value, size);
     return true;
 }
 
-bool slow_store_multiple(Gba *gba, Time now, u32 address, u32 bytes, u32 list) {
+static bool slow_store_multiple(const Runner *run, u32 address, unsigned count) {
+    Gba *gba = run->gba;
     unsigned area = address >> 24;
-    const u32 *r = gba->hw.cpu.r;
-    if (!is_video(area) || (address + bytes - 1) >> 24 != area ||
+    if (!is_video(area) || (address + 4 * count - 1) >> 24 != area ||
         bits(gba->debugger.write_regions, area, 1))
         return false;
-    for (; list; list &= list - 1, address += 4) {
-        now += gba->bus.cycles[true][false][area];
-        video_store(gba, now, address, r[lowest_bit(list)], 4);
-    }
+    Time now = runner_now(run), cycles = gba->bus.cycles[true][false][area];
+    for (u32 list = run->op->list; list; list &= list - 1, address += 4)
+        video_store(gba, now += cycles, address, gba->hw.cpu.r[lowest_bit(list)], 4);
     return true;
+}
+
+ALWAYS_INLINE Outcome finish(Runner *run, Outcome outcome) {
+    if (outcome != NEXT)
+        return finish_aside(run, outcome);
+    run->op++;
+    return GO_CAREFULLY;
+}
+
+/* Before the transfer changes any register. */
+ALWAYS_INLINE void write_back_by_form(const Runner *run, AddressForm form) {
+    if (form == AT_ANY)
+        write_back(run, addressing(run, AT_ANY));
+    else if (form >= AT_BEFORE)
+        write_back(run, addressing(run, AT_AFTER));
+}
+
+ALWAYS_INLINE Outcome load(Runner *run, u32 address, Transfer transfer, unsigned size) {
+    u32 value;
+    if (!slow_load(run, address & (0 - size), size, &value))
+        return LEAVE;
+    write_back_by_form(run, transfer.form);
+    value = loaded_value(value, address, size, transfer.is_signed);
+    Outcome outcome = runner_spend(run, run->timing->loads[size == 4][address >> 24]);
+    if (op_jumps(run->op))
+        return finish_aside(run, jump_after_load(run, outcome, value));
+    registers(run)[run->op->rd] = value;
+    return finish(run, outcome);
+}
+
+Outcome load_aside(Runner *run, u32 address) {
+    Transfer transfer = transfer_of(run->op->plain);
+    return transfer.size == 2   ? load(run, address, transfer, 2)
+           : transfer.size == 4 ? load(run, address, transfer, 4)
+                                : load(run, address, transfer, 1);
+}
+
+ALWAYS_INLINE Outcome store(Runner *run, u32 address, Transfer transfer, unsigned size) {
+    if (!slow_store(run, address & (0 - size), registers(run)[run->op->rd], size))
+        return LEAVE;
+    write_back_by_form(run, transfer.form);
+    return finish(run, runner_spend(run, run->timing->stores[size == 4][address >> 24]));
+}
+
+Outcome store_aside(Runner *run, u32 address) {
+    Transfer transfer = transfer_of(run->op->plain);
+    return transfer.size == 2   ? store(run, address, transfer, 2)
+           : transfer.size == 4 ? store(run, address, transfer, 4)
+                                : store(run, address, transfer, 1);
+}
+
+Outcome load_multiple_aside(Runner *run) {
+    u32 address = lowest_address(run);
+    const u8 *from = words_to_load(run->gba, address, op_count(run->op));
+    if (!from)
+        from = slow_read_span(run->gba, address, 4 * op_count(run->op));
+    return from ? finish(run, load_words(run, from, address, 0, op_jumps(run->op))) : LEAVE;
+}
+
+Outcome store_multiple_aside(Runner *run) {
+    unsigned count = op_count(run->op);
+    u32 address = lowest_address(run) & ~3u;
+    u8 *to = words_to_store(run->gba, address, count);
+    if (to)
+        store_registers(run, to, 0);
+    else if (!slow_store_multiple(run, address, count))
+        return LEAVE;
+    return finish(run, end_store_multiple(run, address, count));
 }

@@ -1,5 +1,4 @@
-/* The fast path's loads and stores. Plain memory is reached inline through the windows; the rest
- * goes through access.c, or to the exact stepper. */
+/* The memory that the fast path reaches inline. */
 #ifndef CORE_CPU_FAST_ACCESS_H
 #define CORE_CPU_FAST_ACCESS_H
 
@@ -7,17 +6,6 @@
 #include "core/cpu/fast/runner.h"
 
 enum { SLOWS_STORES = MARK_CODE | MARK_WRITE };
-
-/* Each is given the time at which the access begins, and does nothing if it returns false. */
-
-/* Leaves the value in fast_run.loaded. */
-bool slow_load(Gba *gba, const Op *op, const CodeTiming *timing, Time now, u32 address,
-               unsigned size);
-bool slow_store(Gba *gba, const Op *op, const CodeTiming *timing, Time now, u32 address, u32 value);
-/* The registers in `list`, to `bytes` bytes at an aligned address. */
-bool slow_store_multiple(Gba *gba, Time now, u32 address, u32 bytes, u32 list);
-/* RAM that is mirrored, or read-watched elsewhere; NULL for anything else. */
-const u8 *slow_read_span(Gba *gba, u32 address, u32 bytes);
 
 /* Whether `count` accesses lie in a window, and at which unit. Rotating makes an odd address huge.
  */
@@ -62,17 +50,20 @@ ALWAYS_INLINE const u8 *words_to_load(const Gba *gba, u32 address, unsigned coun
     return words;
 }
 
-/* NULL unless the words are unmarked RAM. */
-ALWAYS_INLINE u8 *words_to_store(Gba *gba, u32 address, unsigned count) {
+/* NULL unless the words are RAM with none of these marks. */
+ALWAYS_INLINE u8 *unmarked_words(Gba *gba, u32 address, unsigned count, u32 unwanted) {
     size_t unit;
     if (!in_window(&gba->fast.writes, address, 4, count, &unit))
         return NULL;
-    u32 marks = 0;
-    for (unsigned i = 0; i + 4 <= count; i += 4)
-        marks |= load32(gba->ram_marks + unit + i);
-    for (unsigned i = count & ~3u; i < count; i++)
-        marks |= gba->ram_marks[unit + i];
-    return UNLIKELY(marks & SLOWS_STORES * 0x01010101) ? NULL : gba->hw.ram + 4 * unit;
+    /* The marks of 16 words, of which the last are masked off. */
+    u64 first = load64(gba->ram_marks + unit),
+        second = count > 8 ? load64(gba->ram_marks + unit + 8) : 0;
+    u64 marks = count > 8 ? first | second << (128 - 8 * count) : first << (64 - 8 * count);
+    return UNLIKELY(marks & unwanted * 0x0101010101010101) ? NULL : gba->hw.ram + 4 * unit;
+}
+
+ALWAYS_INLINE u8 *words_to_store(Gba *gba, u32 address, unsigned count) {
+    return unmarked_words(gba, address, count, SLOWS_STORES);
 }
 
 /* A read watch closes its RAM's window, but the words without a mark are still plain memory. */
@@ -86,37 +77,25 @@ ALWAYS_INLINE bool load_beside_watches(const Gba *gba, u32 address, unsigned siz
     return true;
 }
 
-/* False if the load needs the exact stepper. */
-ALWAYS_INLINE bool load(Runner *run, u32 address, unsigned size, bool is_signed, u32 *value) {
-    if (load_directly(run->gba, address, size, is_signed, value) ||
-        load_beside_watches(run->gba, address, size, is_signed, value))
-        return true;
-    if (!slow_load(run->gba, run->op, run->timing, runner_now(run), address, size))
-        return false;
-    *value = loaded_value(run->gba->fast_run.loaded, address, size, is_signed);
-    return true;
+/* Games draw and copy with the CPU. This is the case in which no line is waiting to be drawn. */
+ALWAYS_INLINE bool is_quiet_vram(const Runner *run, u32 address, unsigned size, unsigned count) {
+    enum { LONGEST_ACCESS = 2 };
+    const Gba *gba = run->gba;
+    u64 unit = rotate_right(address - VRAM_BASE, size / 2);
+    return unit + count <= gba->fast.vram_size / size &&
+           runner_now(run) + LONGEST_ACCESS * count < gba->hw.display.draw_at;
 }
 
-/* A write to I/O may have moved the deadline. */
-ALWAYS_INLINE Outcome follow_deadline(Runner *run, Outcome outcome) {
-    FastRun *state = &run->gba->fast_run;
-    Time deadline = next_deadline(run->gba);
-    if (deadline >= state->deadline)
-        return outcome;
-    run->origin += state->deadline - deadline;
-    state->deadline = deadline;
-    return outcome == NEXT ? BE_CAREFUL : outcome;
-}
-
-ALWAYS_INLINE Outcome store(Runner *run, u32 address, u32 value, unsigned size) {
+ALWAYS_INLINE bool store_in_vram(const Runner *run, u32 address, u32 value, unsigned size) {
     Gba *gba = run->gba;
-    unsigned area = address >> 24;
-    if (store_directly(gba, address, value, size))
-        return runner_spend(run, run->timing->stores[size == 4][area]);
-    if (!slow_store(gba, run->op, run->timing, runner_now(run), address, value))
-        return LEAVE;
-    Outcome outcome = runner_spend(run, run->timing->stores[size == 4][area]);
-    return area == AREA_IO ? follow_deadline(run, outcome) : outcome;
+    if (size == 1 || !is_quiet_vram(run, address, size, 1))
+        return false;
+    u32 offset = address - VRAM_BASE;
+    if (load_sized(gba->hw.vram + offset, size) != (size == 2 ? (u16)value : value)) {
+        store_sized(gba->hw.vram + offset, value, size);
+        ppu_vram_touched(&gba->renderer, offset, 1);
+    }
+    return true;
 }
 
 #endif

@@ -42,7 +42,8 @@ static bool adopt_prefetcher(Runner *run, Time time) {
     return lead < timing->full;
 }
 
-bool runner_enter(Runner *run) {
+/* From the hardware's state to a runner that has only its `gba`. False if it cannot go on there. */
+ALWAYS_INLINE bool runner_enter(Runner *run) {
     Gba *gba = run->gba;
     Hardware *hw = &gba->hw;
     Cpu *cpu = &hw->cpu;
@@ -61,7 +62,7 @@ bool runner_enter(Runner *run) {
     run->prefetches = page->timing->prefetches;
     if (op->plain == KIND_UNDECODED)
         code_cache_decode(gba, target);
-    if (op->plain <= KIND_EXACT || hw->now + op_worst(op) > deadline ||
+    if (op->plain <= KIND_EXACT || hw->now + op->worst > deadline ||
         !pipeline_is_current(gba, size))
         return false;
 
@@ -85,25 +86,27 @@ static Prefetcher prefetcher_of(const Runner *run, u32 address) {
         return (Prefetcher){.head = head,
                             .has_led = run->lag != NEVER_LED,
                             .since = runner_now(run) - runner_lead(run)};
-    u8 left = (u8)((run->gba->fast_run.drain_end - timing->size - address) / 2);
+    u32 opcodes = (u32)(run->gba->fast_run.drain_end - run->op->at) / (u32)timing->step - 1;
+    u8 left = (u8)(opcodes * timing->size / 2);
     return (Prefetcher){.head = left ? head : 0, .left = left};
 }
 
-void runner_leave(Runner run) {
-    Gba *gba = run.gba;
+/* And back, with the op about to execute. */
+ALWAYS_INLINE void runner_leave(const Runner *run) {
+    Gba *gba = run->gba;
     Hardware *hw = &gba->hw;
     Cpu *cpu = &hw->cpu;
-    u32 address = runner_address(&run);
-    unsigned size = run.timing->size;
-    hw->now = runner_now(&run);
-    hw->bus.prefetcher = prefetcher_of(&run, address);
-    hw->bus.burst_broken = run.timing->prefetches;
-    if (run.timing->area == AREA_BIOS)
+    u32 address = runner_address(run);
+    unsigned size = run->timing->size;
+    hw->now = runner_now(run);
+    hw->bus.prefetcher = prefetcher_of(run, address);
+    hw->bus.burst_broken = run->timing->prefetches;
+    if (run->timing->area == AREA_BIOS)
         hw->bus.bios_latch = load32(gba->bios + ((address + 2 * size) & ~3u));
 
     const u8 *memory = opcodes_at(gba, address);
     cpu->r[PC] = address;
-    cpu_set_thumb(cpu, run.timing->thumb);
+    cpu_set_thumb(cpu, run->timing->thumb);
     for (unsigned i = 0; i < COUNT_OF(cpu->opcodes); i++)
         cpu->opcodes[i] = load_sized(memory + i * size, size);
     if (cpu->flags.c == CARRY_DEFERRED)
@@ -111,10 +114,19 @@ void runner_leave(Runner run) {
             multiply_carry(gba->fast_run.multiplicand, gba->fast_run.multiplier, 0, false, true);
 }
 
-void runner_leave_jumping(Runner run) {
-    Cpu *cpu = &run.gba->hw.cpu;
+bool fast_run(Gba *gba) {
+    Cpu *cpu = &gba->hw.cpu;
+    Time began = gba->hw.now;
+    Runner *run = &gba->fast_run.runner;
+    run->gba = gba;
+    if (!machine_takes_shortcut(gba, GBA_SHORTCUT_DECODED) || !runner_enter(run))
+        return false;
+    bool jumps = dispatch(gba);
     runner_leave(run);
-    cpu_set_thumb(cpu, run.target & 1);
-    cpu->stage = STAGE_REFILL_FIRST;
-    cpu->progress = (Progress){.jumps = true, .target = run.target & ~1u};
+    if (jumps) { /* all is done but the fetches at the target */
+        cpu_set_thumb(cpu, run->target & 1);
+        cpu->stage = STAGE_REFILL_FIRST;
+        cpu->progress = (Progress){.jumps = true, .target = run->target & ~1u};
+    }
+    return jumps || gba->hw.now != began;
 }

@@ -23,9 +23,10 @@ bool shared_code_init(SharedCode *code, size_t image_size) {
 
 void shared_code_free(SharedCode *code, size_t image_size) {
     size_t count = shared_page_count(image_size);
-    for (u32 variants = atomic_load(&code->variants); variants; variants &= variants - 1)
-        for (size_t i = 0; i < count; i++)
-            free(atomic_load(&code->pages[lowest_bit(variants) * count + i]));
+    u64 variants = atomic_load(&code->variants);
+    for (unsigned variant = 0; variant < TIMING_VARIANTS; variant++)
+        for (size_t i = 0; variants >> variant & 1 && i < count; i++)
+            free(atomic_load(&code->pages[variant * count + i]));
     free((void *)code->pages);
 }
 
@@ -46,7 +47,7 @@ static const Op *shared_page(GbaImage *image, const CodeSource *source) {
     Op *published = atomic_load_explicit(slot, memory_order_acquire);
     if (published)
         return published;
-    atomic_fetch_or(&image->code.variants, 1u << timing->variant);
+    atomic_fetch_or(&image->code.variants, (u64)1 << timing->variant);
     Op *ops = decode_page(source);
     if (!ops || atomic_compare_exchange_strong(slot, &published, ops))
         return ops;
@@ -102,9 +103,8 @@ const CodePage *code_cache_find(Gba *gba, u32 target) {
     u32 tag = code_page_tag(target);
     CodePage *page = &gba->code.recent[code_page_slot(tag)];
     uintptr_t scale = sizeof(Op) / timing->size, first = code_page_address(target) + timing->thumb;
-    bool runs_freely = machine_takes_shortcut(gba, GBA_SHORTCUT_FUSION);
-    u32 table = !runs_freely ? TABLE_CAREFUL : timing->prefetches ? TABLE_PREFETCHING : TABLE_PLAIN;
-    *page = (CodePage){tag, table, scale, (uintptr_t)ops - scale * first, timing};
+    *page =
+        (CodePage){tag, code_page_address(target), scale, (uintptr_t)ops - scale * first, timing};
     return page;
 }
 

@@ -13,18 +13,16 @@
 /* A `target` is an address with bit 0 set for Thumb state, as BX takes it. */
 
 typedef struct {
-    u32 tag;               /* see code_page_tag; 0 in an empty slot */
-    u32 table;             /* the dispatch table to go on with: see interpreter.c */
+    u32 tag; /* see code_page_tag; 0 in an empty slot */
+    u32 address;
     uintptr_t scale, bias; /* from a target to its op */
     const CodeTiming *timing;
 } CodePage;
 
-enum { TABLE_PLAIN, TABLE_PREFETCHING, TABLE_CAREFUL, TABLE_COUNT };
-
 /* An image's pages, by timing variant, number and state. Any thread may publish one. */
 typedef struct {
     _Atomic(Op *) *pages;
-    _Atomic(u32) variants; /* a bit for each that has pages */
+    _Atomic(u64) variants; /* a bit for each that has pages */
 } SharedCode;
 
 enum { RECENT_BITS = 8, RAM_PAGES = RAM_SIZE / CODE_PAGE_SIZE };

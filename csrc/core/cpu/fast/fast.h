@@ -7,13 +7,23 @@
 
 #include "core/cpu/fast/idle.h"
 
-/* What a run keeps in memory. Its position and clock are in Runner. */
+/* A run's position and clock. Handlers keep it in host registers. */
 typedef struct {
+    Gba *gba;
+    const Op *op;
+    const CodeTiming *timing;
+    Time origin; /* from the deadline, so times before that are negative */
+    i64 lag;
+    Handler then;    /* read an op ahead, so that a mispredicted dispatch is soon put right */
+    u32 target;      /* of the access or jump that goes aside; a jump has Thumb state in bit 0 */
+    bool prefetches; /* the timing's, but a constant in the handlers that come in two forms */
+} Runner;
+
+typedef struct {
+    Runner runner; /* while no handler has it */
     Time deadline;
-    u32 drain_end; /* while the prefetcher drains: the address after its first nonsequential fetch
-                    */
+    i32 drain_end; /* while the prefetcher drains: the `at` after its first nonsequential fetch */
     u32 multiplicand, multiplier; /* of the product whose carry is deferred */
-    u32 loaded;                   /* the result of the last slow load */
     IdleProbe probe;
 } FastRun;
 

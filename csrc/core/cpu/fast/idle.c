@@ -45,8 +45,9 @@ bool idle_loop_is_likely(const CodeSource *source, const Op *branch) {
 }
 
 static bool is_unchanged(const IdleProbe *probe, const Cpu *cpu) {
-    return memcmp(probe->r, cpu->r, sizeof probe->r) == 0 && probe->flags.nz == cpu->flags.nz &&
-           probe->flags.c == cpu->flags.c && probe->flags.v == cpu->flags.v;
+    return memcmp(probe->r, cpu->r, sizeof probe->r) == 0 && probe->flags.n == cpu->flags.n &&
+           probe->flags.z == cpu->flags.z && probe->flags.c == cpu->flags.c &&
+           probe->flags.v == cpu->flags.v;
 }
 
 Time idle_probe_turn(IdleProbe *probe, const Cpu *cpu, const Op *branch, Time now, Time deadline) {

@@ -23,7 +23,7 @@ bool idle_loop_is_likely(const CodeSource *source, const Op *branch);
 static inline void idle_probe_pass(IdleProbe *probe, const Op *op) {
     const Op *branch = probe->branch;
     bool inside = (uintptr_t)branch - (uintptr_t)op <= (size_t)-branch->distance * sizeof *op;
-    if (!inside || op_stores(op) || op->plain == KIND_MSR || op->plain >= KIND_JUMP)
+    if (!inside || op_stores(op) || op->plain == KIND_MSR || (op_jumps(op) && !op_branches(op)))
         probe->branch = NULL;
 }
 

@@ -5,7 +5,7 @@
 #ifndef CORE_CPU_FAST_OP_H
 #define CORE_CPU_FAST_OP_H
 
-#include "core/cpu/fast/kinds.h"
+#include "core/cpu/fast/dispatch.h"
 
 enum {
     CODE_PAGE_SIZE = 0x1000,
@@ -18,11 +18,11 @@ enum {
 /* The bits of `indexing`. */
 enum { INDEX_BEFORE = 1, INDEX_DESCENDS = 2, INDEX_WRITES_BACK = 4 };
 
-typedef struct {
-    /* It may include the condition and the next op, leave out flags that nobody reads, or guess. */
-    u16 kind;
-    u16 plain : 10;     /* this instruction alone, once its condition holds */
-    u16 half_worst : 6; /* half the most cycles that it takes, rounded up */
+typedef struct Op {
+    /* For running freely. Its kind may include the condition and the next ops, leave out flags that
+     * nobody reads, or guess. */
+    Handler handler;
+    Handler then; /* the one to go on with after that, unless it jumps */
     union {
         u32 immediate;
         struct {          /* a branch within the page */
@@ -43,39 +43,42 @@ typedef struct {
     u8 rd, rn;
     u16 at, floor; /* see timing.h */
     u16 limit;     /* `at`, plus the most cycles from here until the deadline is next looked at */
+    u16 plain;     /* the kind of this instruction alone, once its condition holds */
+    u8 condition;
+    u8 worst; /* the most cycles that it takes */
 } Op;
 
-_Static_assert(sizeof(Op) == 16, "four ops to a cache line");
-_Static_assert(KIND_ONLY_IF_EQ <= 1 << 10, "every plain kind fits");
+_Static_assert(sizeof(Op) <= 32, "two ops to a cache line");
+
+/* An LDM's or STM's `rd` has how many registers it moves, and the highest. */
+static inline unsigned op_count(const Op *op) {
+    return op->rd % 16 + 1u;
+}
+
+static inline unsigned op_highest(const Op *op) {
+    return op->rd / 16u;
+}
 
 static inline unsigned op_index(const Op *op) {
     return (unsigned)op->at - op->floor;
-}
-
-static inline unsigned op_worst(const Op *op) {
-    return 2u * op->half_worst;
-}
-
-static inline Condition op_condition(const Op *op) {
-    return kind_is_conditional(op->kind) ? (op->kind - KIND_ONLY_IF_EQ) % IF_ALWAYS : IF_ALWAYS;
 }
 
 static inline bool op_jumps(const Op *op) {
     return op->plain >= KIND_BRANCH;
 }
 
+/* Within its page. */
+static inline bool op_branches(const Op *op) {
+    return op->plain == KIND_BRANCH || op->plain == KIND_BRANCH_IDLY;
+}
+
 static inline bool op_stores(const Op *op) {
     return op->plain >= KIND_STRB_OFFSET && op->plain <= KIND_STM;
 }
 
-/* Of an op that stores one register, in bytes. */
-static inline unsigned op_stored_size(const Op *op) {
-    return op->plain >= KIND_STR_OFFSET ? 4 : op->plain >= KIND_STRH_OFFSET ? 2 : 1;
-}
-
 /* No op after this one can run without a jump to it. */
 static inline bool op_ends_block(const Op *op) {
-    return op->plain <= KIND_PAGE_END || (op_jumps(op) && !kind_is_conditional(op->kind));
+    return op->plain <= KIND_PAGE_END || (op_jumps(op) && op->condition == IF_ALWAYS);
 }
 
 #endif

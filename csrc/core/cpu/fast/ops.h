@@ -1,8 +1,12 @@
-/* What each kind of op does. kinds.h supplies the constant arguments. */
+/* What each kind of op does; kinds.h supplies the constant arguments.
+ *
+ * A call would make a handler save registers on every run, so cases that need one go aside. */
 #ifndef CORE_CPU_FAST_OPS_H
 #define CORE_CPU_FAST_OPS_H
 
 #include "core/cpu/fast/access.h"
+#include "core/cpu/fast/flow.h"
+#include "core/cpu/modes.h"
 
 ALWAYS_INLINE u32 *registers(const Runner *run) {
     return run->gba->hw.cpu.r;
@@ -56,16 +60,24 @@ ALWAYS_INLINE Outcome op_alu(Runner *run, AluOperation operation, OperandForm fo
 
 ALWAYS_INLINE Outcome op_copy(Runner *run) {
     u32 *r = registers(run);
-    flags(run)->nz = r[run->op->rd] = r[run->op->rn] - run->op->immediate;
+    u32 value = r[run->op->rn] - run->op->immediate;
+    r[run->op->rd] = value;
+    set_result_flags(flags(run), value);
     return NEXT;
 }
 
 /* Conditional moves and steps depend on data, so the host had better not branch on them. */
-ALWAYS_INLINE Outcome op_subtract_if(Runner *run, Condition condition) {
+ALWAYS_INLINE Outcome subtract_if(Runner *run, bool holds) {
     u32 *r = registers(run);
-    u32 chosen = 0 - (u32)condition_holds(flags(run), condition);
-    r[run->op->rd] = merge_bits(r[run->op->rd], r[run->op->rn] - run->op->immediate, chosen);
+    u32 old = r[run->op->rd], moved = r[run->op->rn] - run->op->immediate;
+    OPAQUE(old);
+    OPAQUE(moved);
+    r[run->op->rd] = UNPREDICTABLE(holds) ? moved : old;
     return NEXT;
+}
+
+ALWAYS_INLINE Outcome op_subtract_if(Runner *run, Condition condition) {
+    return subtract_if(run, condition_holds(flags(run), condition));
 }
 
 ALWAYS_INLINE Outcome op_multiply(Runner *run, bool accumulates, MultiplyFlags what) {
@@ -75,7 +87,7 @@ ALWAYS_INLINE Outcome op_multiply(Runner *run, bool accumulates, MultiplyFlags w
     u32 product = multiplicand * multiplier + (accumulates ? r[op->rn] : 0);
     r[op->rd] = product;
     if (what != SETS_NO_FLAGS)
-        flags(run)->nz = product;
+        set_result_flags(flags(run), product);
     if (what == SETS_FLAGS)
         flags(run)->c = multiply_carry(multiplicand, multiplier, 0, false, true);
     if (what == DEFERS_CARRY) {
@@ -107,12 +119,11 @@ ALWAYS_INLINE Outcome op_read_psr(Runner *run) {
 
 /* Whether the CPU can take on this CPSR without an interrupt following. */
 ALWAYS_INLINE bool stays_uninterrupted(Runner *run, u32 cpsr) {
-    Hardware *hw = &run->gba->hw;
-    if (cpsr & PSR_NO_IRQ || !irq_may_interrupt(&hw->irq))
+    Irq *irq = &run->gba->hw.irq;
+    if (cpsr & PSR_NO_IRQ || !irq_may_interrupt(irq))
         return true;
-    hw->now = runner_now(run);
-    irq_sync(run->gba);
-    return !irq_may_interrupt(&hw->irq);
+    irq_sync(irq, runner_now(run));
+    return !irq_may_interrupt(irq);
 }
 
 ALWAYS_INLINE Outcome op_write_psr(Runner *run) {
@@ -158,32 +169,50 @@ ALWAYS_INLINE Addressing addressing(const Runner *run, AddressForm form) {
     }
 }
 
-ALWAYS_INLINE Outcome load_into(Runner *run, bool to_pc, AddressForm form, unsigned size,
-                                bool is_signed) {
-    Addressing at = addressing(run, form);
-    u32 value;
-    if (!load(run, at.address, size, is_signed, &value))
-        return LEAVE;
+ALWAYS_INLINE void write_back(const Runner *run, Addressing at) {
     if (at.writes_back)
         registers(run)[run->op->rn] = at.next_base;
-    if (to_pc)
-        run->target = value;
-    else
-        registers(run)[run->op->rd] = value;
+}
+
+ALWAYS_INLINE Outcome go_aside(Runner *run, Outcome outcome, u32 address) {
+    run->target = address;
+    return outcome;
+}
+
+ALWAYS_INLINE Outcome end_load(Runner *run, Addressing at, u32 value, unsigned size) {
+    unsigned rd = run->op->rd;
+    write_back(run, at);
+    registers(run)[rd] = value;
     return runner_spend(run, run->timing->loads[size == 4][at.address >> 24]);
 }
 
 ALWAYS_INLINE Outcome op_load(Runner *run, AddressForm form, unsigned size, bool is_signed) {
-    return load_into(run, false, form, size, is_signed);
+    Addressing at = addressing(run, form);
+    u32 value;
+    if (!load_directly(run->gba, at.address, size, is_signed, &value))
+        return go_aside(run, LOAD_ASIDE, at.address);
+    return end_load(run, at, value, size);
+}
+
+ALWAYS_INLINE Outcome op_load_checked(Runner *run, AddressForm form, unsigned size,
+                                      bool is_signed) {
+    Addressing at = addressing(run, form);
+    u32 value;
+    if (!load_beside_watches(run->gba, at.address, size, is_signed, &value) &&
+        !load_directly(run->gba, at.address, size, is_signed, &value))
+        return go_aside(run, LOAD_ASIDE, at.address);
+    return end_load(run, at, value, size);
 }
 
 ALWAYS_INLINE Outcome op_store(Runner *run, AddressForm form, unsigned size, bool is_signed) {
     (void)is_signed;
     Addressing at = addressing(run, form);
-    Outcome outcome = store(run, at.address, registers(run)[run->op->rd], size);
-    if (outcome != LEAVE && at.writes_back)
-        registers(run)[run->op->rn] = at.next_base;
-    return outcome;
+    u32 value = registers(run)[run->op->rd];
+    if (!store_directly(run->gba, at.address, value, size) &&
+        !store_in_vram(run, at.address, value, size))
+        return go_aside(run, STORE_ASIDE, at.address);
+    write_back(run, at);
+    return runner_spend(run, run->timing->stores[size == 4][at.address >> 24]);
 }
 
 ALWAYS_INLINE Outcome op_literal(Runner *run) {
@@ -203,10 +232,11 @@ ALWAYS_INLINE size_t stack_word(const Runner *run) {
     return rotate_right(registers(run)[SP] + run->op->immediate - IWRAM_BASE, 2);
 }
 
-ALWAYS_INLINE Outcome op_load_from_stack(Runner *run) {
+ALWAYS_INLINE Outcome op_load_from_stack(Runner *run, bool checked) {
     size_t word = stack_word(run);
-    if (UNLIKELY((u32)word >= run->gba->fast.stack_words))
-        return PERFORM;
+    if (UNLIKELY(word >= GBA_IWRAM_SIZE / 4 ||
+                 (checked && run->gba->ram_marks[RAM_IWRAM / 4 + word] & MARK_READ)))
+        return go_aside(run, LOAD_ASIDE, registers(run)[SP] + run->op->immediate);
     registers(run)[run->op->rd] = load32(run->gba->hw.ram + RAM_IWRAM + 4 * word);
     return runner_spend(run, run->timing->loads[true][AREA_IWRAM]);
 }
@@ -215,12 +245,16 @@ ALWAYS_INLINE Outcome op_store_on_stack(Runner *run) {
     size_t word = stack_word(run);
     if (UNLIKELY(word >= GBA_IWRAM_SIZE / 4 ||
                  run->gba->ram_marks[RAM_IWRAM / 4 + word] & SLOWS_STORES))
-        return PERFORM;
+        return go_aside(run, STORE_ASIDE, registers(run)[SP] + run->op->immediate);
     store32(run->gba->hw.ram + RAM_IWRAM + 4 * word, registers(run)[run->op->rd]);
     return runner_spend(run, run->timing->stores[true][AREA_IWRAM]);
 }
 
-/* ---- Several registers: rd is how many ---- */
+/* ---- Several registers. A `run_length` says that moves_run holds; 0 is for any list. ---- */
+
+ALWAYS_INLINE unsigned count_of(const Runner *run, unsigned run_length) {
+    return run_length ? run_length : op_count(run->op);
+}
 
 ALWAYS_INLINE u32 lowest_address(const Runner *run) {
     return registers(run)[run->op->rn] + (u32)run->op->lowest;
@@ -231,106 +265,133 @@ ALWAYS_INLINE Outcome spend_words(Runner *run, const i64 *first, u32 address, un
                                  (count - 1) * run->timing->next_words[address >> 24]);
 }
 
-ALWAYS_INLINE void load_registers(Runner *run, const u8 *from, unsigned count) {
+ALWAYS_INLINE void load_registers(Runner *run, const u8 *from, unsigned run_length) {
     u32 *r = registers(run), list = run->op->list;
+    size_t highest = op_highest(run->op);
     r[run->op->rn] += (u32)run->op->moved;
+    if (!run_length) {
+        for (; list; list &= list - 1, from += 4)
+            r[lowest_bit(list)] = load32(from);
+        return;
+    }
+    u32 *lowest = r + lowest_bit(list);
     UNROLLED
-    for (unsigned i = 0; i < count; i++, list &= list - 1)
-        r[lowest_bit(list)] = load32(from + 4 * i);
+    for (unsigned i = 0; i < run_length - 1; i++)
+        lowest[i] = load32(from + 4 * i);
+    r[highest] = load32(from + 4 * (run_length - 1));
 }
 
-ALWAYS_INLINE void store_registers(Runner *run, u8 *to, unsigned count) {
-    u32 list = run->op->list;
+/* Returns the bits that it has changed, for whoever needs them. */
+ALWAYS_INLINE u32 replace_word(u8 *word, u32 value) {
+    u32 changes = load32(word) ^ value;
+    store32(word, value);
+    return changes;
+}
+
+ALWAYS_INLINE bool store_registers(const Runner *run, u8 *to, unsigned run_length) {
+    const u32 *r = registers(run);
+    u32 list = run->op->list, changes = 0;
+    if (!run_length) {
+        for (; list; list &= list - 1, to += 4)
+            changes |= replace_word(to, r[lowest_bit(list)]);
+        return changes;
+    }
+    const u32 *lowest = r + lowest_bit(list);
     UNROLLED
-    for (unsigned i = 0; i < count; i++, list &= list - 1)
-        store32(to + 4 * i, registers(run)[lowest_bit(list)]);
+    for (unsigned i = 0; i < run_length - 1; i++)
+        changes |= replace_word(to + 4 * i, lowest[i]);
+    return changes | replace_word(to + 4 * (run_length - 1), r[op_highest(run->op)]);
 }
 
-ALWAYS_INLINE Outcome op_load_several(Runner *run, unsigned count) {
-    u32 address = lowest_address(run);
-    const u8 *from = words_to_load(run->gba, address, count);
-    if (!from)
-        return PERFORM;
-    load_registers(run, from, count);
-    return spend_words(run, run->timing->loads[true], address, count);
-}
-
-ALWAYS_INLINE Outcome op_store_several(Runner *run, unsigned count) {
-    u32 address = lowest_address(run);
-    u8 *to = words_to_store(run->gba, address, count);
-    if (!to)
-        return PERFORM;
-    store_registers(run, to, count);
+ALWAYS_INLINE Outcome end_store_multiple(Runner *run, u32 address, unsigned count) {
     registers(run)[run->op->rn] += (u32)run->op->moved;
     return spend_words(run, run->timing->stores[true], address, count);
 }
 
-ALWAYS_INLINE Outcome op_store_multiple(Runner *run) {
-    unsigned count = run->op->rd;
-    u32 address = lowest_address(run) & ~3u;
+ALWAYS_INLINE Outcome op_store_multiple(Runner *run, unsigned run_length) {
+    unsigned count = count_of(run, run_length);
+    u32 address = lowest_address(run);
     u8 *to = words_to_store(run->gba, address, count);
-    if (to)
-        store_registers(run, to, count);
-    else if (!slow_store_multiple(run->gba, runner_now(run), address, 4 * count, run->op->list))
-        return LEAVE;
-    registers(run)[run->op->rn] += (u32)run->op->moved;
-    return spend_words(run, run->timing->stores[true], address, count);
+    if (LIKELY(to))
+        store_registers(run, to, run_length);
+    else if (!is_quiet_vram(run, address, 4, count))
+        return OP_ASIDE;
+    else if (store_registers(run, run->gba->hw.vram + (address - VRAM_BASE), run_length))
+        ppu_vram_touched(&run->gba->renderer, address - VRAM_BASE, 4 * count);
+    return end_store_multiple(run, address, count);
+}
+
+/* In the same state. */
+ALWAYS_INLINE u32 target_of(const Runner *run, u32 address) {
+    return (address & (0 - run->timing->size)) | run->timing->thumb;
+}
+
+/* The fetch after the load is the jump's, and is not counted here. */
+ALWAYS_INLINE Outcome jump_after_load(Runner *run, Outcome outcome, u32 address) {
+    if (outcome == LEAD_IS_FULL && !runner_settle_cartridge_read(run))
+        runner_begin_draining(run, PREFETCH_CAPACITY);
+    run->origin -= run->timing->after_gap;
+    return take_jump(run, target_of(run, address));
+}
+
+ALWAYS_INLINE Outcome load_words(Runner *run, const u8 *from, u32 address, unsigned run_length,
+                                 bool loads_pc) {
+    unsigned count = count_of(run, run_length);
+    load_registers(run, from, run_length);
+    Outcome outcome = spend_words(run, run->timing->loads[true], address, count);
+    return loads_pc ? jump_after_load(run, outcome, load32(from + 4 * (count - 1))) : outcome;
+}
+
+ALWAYS_INLINE Outcome load_multiple(Runner *run, unsigned run_length, bool loads_pc, bool checked) {
+    unsigned count = count_of(run, run_length);
+    u32 address = lowest_address(run);
+    const u8 *from = checked ? unmarked_words(run->gba, address, count, MARK_READ) : NULL;
+    if (!from && !(from = words_to_load(run->gba, address, count)))
+        return OP_ASIDE;
+    return load_words(run, from, address, run_length, loads_pc);
+}
+
+ALWAYS_INLINE Outcome op_load_multiple(Runner *run, unsigned run_length) {
+    return load_multiple(run, run_length, false, false);
+}
+
+ALWAYS_INLINE Outcome op_load_multiple_checked(Runner *run, unsigned run_length) {
+    return load_multiple(run, run_length, false, true);
 }
 
 /* ---- Jumps and conditions ---- */
 
-/* In the same state. */
-ALWAYS_INLINE Outcome jump_to(Runner *run, u32 address) {
-    run->target = (address & (0 - run->timing->size)) | run->timing->thumb;
-    return JUMP_TAKEN;
-}
-
-/* A load has set `target`. The fetch after it is the jump's, and is not counted here. */
-ALWAYS_INLINE Outcome jump_after_load(Runner *run, Outcome outcome) {
-    if (outcome == LEAVE)
-        return LEAVE;
-    if (outcome == LEAD_IS_FULL && !runner_settle_cartridge_read(run))
-        runner_begin_draining(run, PREFETCH_CAPACITY);
-    run->origin -= run->timing->after_gap;
-    return jump_to(run, run->target);
-}
-
 ALWAYS_INLINE Outcome op_load_pc(Runner *run, AddressForm form) {
-    return jump_after_load(run, load_into(run, true, form, 4, false));
+    Addressing at = addressing(run, form);
+    u32 value;
+    if (!load_directly(run->gba, at.address, 4, false, &value))
+        return go_aside(run, LOAD_ASIDE, at.address);
+    write_back(run, at);
+    return jump_after_load(run, runner_spend(run, run->timing->loads[true][at.address >> 24]),
+                           value);
 }
 
-ALWAYS_INLINE Outcome op_load_multiple(Runner *run, bool loads_pc) {
-    unsigned count = run->op->rd;
-    u32 address = lowest_address(run);
-    const u8 *from = words_to_load(run->gba, address, count);
-    if (!from && !(from = slow_read_span(run->gba, address, 4 * count)))
-        return LEAVE;
-    load_registers(run, from, count - loads_pc);
-    Outcome outcome = spend_words(run, run->timing->loads[true], address, count);
-    if (!loads_pc)
-        return outcome;
-    run->target = load32(from + 4 * (count - 1));
-    return jump_after_load(run, outcome);
-}
-
-ALWAYS_INLINE Outcome op_jump(Runner *run) {
-    return jump_to(run, registers(run)[run->op->rn] + run->op->immediate);
-}
-
-ALWAYS_INLINE Outcome op_jump_indexed(Runner *run) {
-    return jump_to(run, addressing(run, AT_ANY).address);
+ALWAYS_INLINE Outcome op_jump(Runner *run, AddressForm form) {
+    return take_jump(run, target_of(run, addressing(run, form).address));
 }
 
 ALWAYS_INLINE Outcome op_call(Runner *run) {
-    Outcome outcome = op_jump(run);
+    u32 target = target_of(run, addressing(run, AT_OFFSET).address);
     registers(run)[LR] = runner_address(run) + run->timing->size + run->timing->thumb;
-    return outcome;
+    return take_jump(run, target);
+}
+
+/* Both halves of Thumb's BL. The first has taken its part of the distance from the page. */
+ALWAYS_INLINE Outcome op_long_call(Runner *run) {
+    u32 page = registers(run)[PC], target = page - run->op->immediate;
+    run->op++;
+    registers(run)[LR] = page + 2 * op_index(run->op) + 3;
+    return take_far_jump(run, (target + run->op->immediate) | 1);
 }
 
 ALWAYS_INLINE Outcome op_exchange(Runner *run) {
-    u32 address = registers(run)[run->op->rn] + run->op->immediate;
-    run->target = address & (2 * address | ~2u); /* ARM code is aligned to words */
-    return JUMP_TAKEN;
+    u32 address = addressing(run, AT_OFFSET).address;
+    return take_jump(run, address & (2 * address | ~2u)); /* ARM code is aligned to words */
 }
 
 ALWAYS_INLINE Outcome op_software_interrupt(Runner *run) {
@@ -339,18 +400,16 @@ ALWAYS_INLINE Outcome op_software_interrupt(Runner *run) {
         return LEAVE;
     cpu_set_thumb(cpu, run->timing->thumb);
     cpu_enter_exception(cpu, MODE_SUPERVISOR, runner_address(run) + run->timing->size);
-    run->target = VECTOR_SWI;
-    return JUMP_TAKEN;
+    return take_far_jump(run, VECTOR_SWI);
 }
 
 ALWAYS_INLINE Outcome op_return_from_exception(Runner *run) {
     Cpu *cpu = &run->gba->hw.cpu;
-    u32 cpsr = cpu_spsr(cpu), address = cpu->r[run->op->rn] + run->op->immediate;
+    u32 cpsr = cpu_spsr(cpu), address = addressing(run, AT_OFFSET).address;
     if (!cpu_has_spsr(cpu) || !stays_uninterrupted(run, cpsr))
         return LEAVE;
     cpu_set_cpsr(cpu, cpsr & ~(u32)PSR_THUMB);
-    run->target = cpsr & PSR_THUMB ? address | 1 : address & ~3u;
-    return JUMP_TAKEN;
+    return take_jump(run, cpsr & PSR_THUMB ? address | 1 : address & ~3u);
 }
 
 ALWAYS_INLINE Outcome op_only_if(Runner *run, Condition condition) {
@@ -358,33 +417,40 @@ ALWAYS_INLINE Outcome op_only_if(Runner *run, Condition condition) {
 }
 
 ALWAYS_INLINE Outcome op_branch_if(Runner *run, Condition condition) {
-    return condition_holds(flags(run), condition) ? BRANCH_TAKEN : NEXT;
+    return condition_holds(flags(run), condition) ? take_branch(run) : NEXT;
 }
 
-/* ---- Pairs ---- */
+/* ---- An ALU op, and the conditional op after it ---- */
+
+/* The host can test the operands themselves more cheaply than the flags that they have made. */
+ALWAYS_INLINE bool subtract_and_test(Runner *run, AluOperation operation, OperandForm form,
+                                     Condition condition) {
+    u8 unused;
+    u32 a = registers(run)[run->op->rn], b = operand(run, form, &unused);
+    op_alu(run, operation, form, true);
+    run->op++;
+    switch (condition & ~1u) {
+    case IF_HI: return (a > b) ^ (condition & 1);
+    case IF_GE: return ((i32)a >= (i32)b) ^ (condition & 1);
+    case IF_GT: return ((i32)a > (i32)b) ^ (condition & 1);
+    default: return condition_holds(flags(run), condition);
+    }
+}
 
 ALWAYS_INLINE Outcome op_compare_immediate_and_branch(Runner *run, Condition condition) {
-    op_alu(run, ALU_CMP, BY_IMMEDIATE, true);
-    run->op++;
-    return op_branch_if(run, condition);
+    return subtract_and_test(run, ALU_CMP, BY_IMMEDIATE, condition) ? take_branch(run) : NEXT;
 }
 
 ALWAYS_INLINE Outcome op_compare_register_and_branch(Runner *run, Condition condition) {
-    op_alu(run, ALU_CMP, BY_REGISTER, true);
-    run->op++;
-    return op_branch_if(run, condition);
+    return subtract_and_test(run, ALU_CMP, BY_REGISTER, condition) ? take_branch(run) : NEXT;
 }
 
 ALWAYS_INLINE Outcome op_count_and_branch(Runner *run, Condition condition) {
-    op_alu(run, ALU_SUB, BY_IMMEDIATE, true);
-    run->op++;
-    return op_branch_if(run, condition);
+    return subtract_and_test(run, ALU_SUB, BY_IMMEDIATE, condition) ? take_branch(run) : NEXT;
 }
 
-ALWAYS_INLINE Outcome op_long_call(Runner *run) {
-    op_alu(run, ALU_SUB, BY_IMMEDIATE, false);
-    run->op++;
-    return op_call(run);
+ALWAYS_INLINE Outcome op_compare_and_subtract_if(Runner *run, Condition condition) {
+    return subtract_if(run, subtract_and_test(run, ALU_CMP, BY_IMMEDIATE, condition));
 }
 
 #endif

@@ -1,5 +1,6 @@
 /* What can be said about an op from those that follow it: how long until the deadline is next
  * looked at, whether its flags are read, and whether it joins the next in one kind. */
+#include "core/cpu/fast/flow.h"
 #include "core/cpu/fast/idle.h"
 #include "core/cpu/fast/translate.h"
 
@@ -53,7 +54,7 @@ static FlagUse flag_use(const Op *op) {
         use.sets = use.may_set = FLAG_NZ | FLAG_C;
     else if (op_ends_block(op) || op->plain == KIND_MRS || op->plain == KIND_MSR)
         use.reads = ALL_FLAGS;
-    if (kind_is_conditional(op->kind))
+    if (op->condition != IF_ALWAYS)
         use.reads = ALL_FLAGS;
     return use;
 }
@@ -75,58 +76,125 @@ static Kind with_condition(const Op *op) {
     Kind first = op->plain == KIND_BRANCH          ? KIND_BRANCH_IF_EQ
                  : op->plain == KIND_SUB_IMMEDIATE ? KIND_SUB_IMMEDIATE_IF_EQ
                                                    : KIND_ONLY_IF_EQ;
-    return first + op_condition(op);
+    return first + op->condition;
+}
+
+/* Nearly every list is a run of registers, but for its highest. */
+static bool moves_run(const Op *op) {
+    u32 others = (op->list & ~(1u << op_highest(op))) >> lowest_bit(op->list);
+    return op_count(op) <= UNROLLED_REGISTERS && !(others & (others + 1));
 }
 
 static Kind with_guess(const Op *op) {
     switch (op->plain) {
     case KIND_LDR_OFFSET: return op->rn == SP ? KIND_LDR_STACK : op->plain;
     case KIND_STR_OFFSET: return op->rn == SP ? KIND_STR_STACK : op->plain;
-    case KIND_LDM: return op->rd <= UNROLLED_REGISTERS ? KIND_LDM_1 + op->rd - 1 : op->plain;
-    case KIND_STM: return op->rd <= UNROLLED_REGISTERS ? KIND_STM_1 + op->rd - 1 : op->plain;
+    case KIND_LDM: return moves_run(op) ? KIND_LDM_1 + op_count(op) - 1 : op->plain;
+    case KIND_STM: return moves_run(op) ? KIND_STM_1 + op_count(op) - 1 : op->plain;
     default: return op->plain;
     }
 }
 
-static Kind best_alone(const Op *op, FlagUse use, LiveFlags after) {
-    if (kind_is_conditional(op->kind))
-        return with_condition(op);
-    return use.may_set ? without_dead_flags(op, use, after) : with_guess(op);
+static Kind with_read_checks(Kind kind) {
+    if (kind >= KIND_LDRB_OFFSET && kind <= KIND_LDRSH_ANY)
+        return KIND_CHECKED_LDRB_OFFSET + kind - KIND_LDRB_OFFSET;
+    if (kind >= KIND_LDM_1 && kind <= KIND_LDM_8)
+        return KIND_CHECKED_LDM_1 + kind - KIND_LDM_1;
+    return kind == KIND_LDR_STACK ? KIND_CHECKED_LDR_STACK : kind;
 }
 
-static Kind fused(const Op *op, const Op *next) {
-    if (op->kind == KIND_SUB_IMMEDIATE && next->kind == KIND_CALL)
-        return KIND_LONG_CALL;
-    if (next->plain != KIND_BRANCH || op_condition(next) == IF_ALWAYS)
-        return op->kind;
-    switch (op->kind) {
-    case KIND_CMPS_IMMEDIATE: return KIND_CMP_IMMEDIATE_BRANCH_IF_EQ + op_condition(next);
-    case KIND_CMPS_REGISTER: return KIND_CMP_REGISTER_BRANCH_IF_EQ + op_condition(next);
-    case KIND_SUBS_IMMEDIATE: return KIND_SUBS_BRANCH_IF_EQ + op_condition(next);
-    default: return op->kind;
+static Kind best_alone(const CodeTiming *timing, const Op *op, FlagUse use, LiveFlags after) {
+    if (op->condition != IF_ALWAYS)
+        return with_condition(op);
+    if (use.may_set)
+        return without_dead_flags(op, use, after);
+    return timing->checks_reads ? with_read_checks(with_guess(op)) : with_guess(op);
+}
+
+/* An op's kind, and how many instructions it performs. */
+typedef struct {
+    Kind kind;
+    unsigned length;
+} Choice;
+
+static bool is_long_call(const CodeTiming *timing, const Op *op) {
+    u32 target = op[1].immediate - op->immediate, head = (op_index(op + 1) + HEAD_DISTANCE) * 2;
+    return timing->thumb && op[1].plain == KIND_CALL && op->rd == LR && op->rn == PC &&
+           target - head > 1;
+}
+
+/* The idioms: an instruction, and the next that uses what it has made. */
+static Choice with_next(const CodeTiming *timing, const Op *op, Kind kind, Kind next) {
+    unsigned condition = op[1].condition;
+    if (kind == KIND_SUB_IMMEDIATE && next == KIND_CALL && is_long_call(timing, op))
+        return (Choice){KIND_LONG_CALL, 2};
+    if (condition == IF_ALWAYS)
+        return (Choice){kind, 1};
+    if (kind == KIND_CMPS_IMMEDIATE && next == KIND_SUB_IMMEDIATE_IF_EQ + condition)
+        return (Choice){KIND_CMP_SUB_IMMEDIATE_IF_EQ + condition, 2};
+    if (next != KIND_BRANCH_IF_EQ + condition)
+        return (Choice){kind, 1};
+    switch (kind) {
+    case KIND_CMPS_IMMEDIATE: return (Choice){KIND_CMP_IMMEDIATE_BRANCH_IF_EQ + condition, 2};
+    case KIND_CMPS_REGISTER: return (Choice){KIND_CMP_REGISTER_BRANCH_IF_EQ + condition, 2};
+    case KIND_SUBS_IMMEDIATE: return (Choice){KIND_SUBS_BRANCH_IF_EQ + condition, 2};
+    default: return (Choice){kind, 1};
+    }
+}
+
+static Choice paired(Choice first, Choice second) {
+    switch (first.kind * KIND_COUNT + second.kind) {
+#define P(M, a, b)                                                                                 \
+    case KIND_##a *KIND_COUNT + KIND_##b:                                                          \
+        return (Choice){KIND_##a##_THEN_##b, first.length + second.length};
+        PAIRS(P, , )
+#undef P
+    default: return first;
     }
 }
 
 /* The op's `limit` so far covers only itself. */
 static u16 extended_limit(const Op *op, const Op *next) {
-    if (op_ends_block(op) || next->limit == UNREACHABLE)
-        return op->limit;
     /* A jump that is taken looks at the deadline, and one that is not is only a fetch. */
-    unsigned limit =
-        op_jumps(op) ? MAX(op->limit, next->limit) : op->limit + (next->limit - next->at);
-    return (u16)MIN(limit, UNREACHABLE - 1);
+    return op_jumps(op) ? MAX(op->limit, next->limit) : op->limit + (next->limit - next->at);
+}
+
+/* Near a deadline, a long way to the next look at it would keep many ops going carefully. That is
+ * worst for a loop, which may never take the way. */
+static bool needs_checkpoint_after(const Op *op) {
+    enum { LONGEST_WAY = 400, LONGEST_WAY_FROM_LOOP = 40 }; /* cycles */
+    bool loops = op_branches(op) && op->distance <= 0;
+    return op[1].limit - op[1].at > (loops ? LONGEST_WAY_FROM_LOOP : LONGEST_WAY);
 }
 
 void optimize(const CodeSource *source, Op *ops, unsigned first, unsigned end) {
+    const CodeTiming *timing = source->timing;
+    const Handler checkpoint = handler_of(KIND_CHECKPOINT, false);
+    const Choice nothing = {KIND_EXACT, 1};
     LiveFlags live = {ALL_FLAGS, ALL_FLAGS};
+    Choice alone = nothing, ahead[2] = {nothing, nothing}; /* the next ops, without pairs */
+    u32 checked = 0; /* bit n: a checkpoint follows the op that is n ahead */
     for (unsigned index = end; index-- > first;) {
         Op *op = &ops[index];
         if (op->plain == KIND_BRANCH && idle_loop_is_likely(source, op))
             op->plain = KIND_BRANCH_IDLY;
+        checked = checked << 1 | (op_ends_block(op) || needs_checkpoint_after(op));
+        if (checked & 1) {
+            alone = ahead[0] = ahead[1] = nothing;
+            live.to_anyone = ALL_FLAGS;
+        } else {
+            op->limit = extended_limit(op, op + 1);
+        }
         FlagUse use = flag_use(op);
-        op->kind = (u16)best_alone(op, use, live);
-        op->kind = (u16)fused(op, op + 1);
-        op->limit = extended_limit(op, op + 1);
+        Kind kind = best_alone(timing, op, use, live);
+        Choice idiom = with_next(timing, op, kind, alone.kind);
+        Choice choice =
+            paired(idiom, checked >> (idiom.length - 1) & 1 ? nothing : ahead[idiom.length - 1]);
+        op->handler = handler_of(choice.kind, timing->prefetches);
+        op->then = checked >> (choice.length - 1) & 1 ? checkpoint : op[choice.length].handler;
+        alone = (Choice){kind, 1};
+        ahead[1] = ahead[0];
+        ahead[0] = idiom;
         live.to_instructions = (live.to_instructions & ~use.sets) | use.reads;
         live.to_anyone = may_leave(op) ? ALL_FLAGS : (live.to_anyone & ~use.sets) | use.reads;
     }

@@ -77,7 +77,7 @@ void code_cache_decode(Gba *gba, u32 target) {
 static void forget_ops(Op *ops, unsigned end, unsigned count) {
     for (unsigned gone = 0; end > 0 && (gone < count || !op_ends_block(&ops[end - 1])); gone++) {
         Op *op = &ops[--end];
-        *op = (Op){.at = op->at, .floor = op->floor, .limit = UNREACHABLE};
+        *op = (Op){.at = op->at, .floor = op->floor, .limit = UNREACHABLE, .condition = IF_ALWAYS};
     }
 }
 

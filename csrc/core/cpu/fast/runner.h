@@ -16,28 +16,20 @@ enum {
     NEVER_LED = -1,
 };
 
-/* Never take its address but for inlined functions, or it will be kept in memory. */
-typedef struct {
-    Gba *gba;
-    const Op *op;
-    const CodeTiming *timing;
-    Time origin; /* from the deadline, so times before that are negative */
-    i64 lag;
-    u32 target;      /* of a jump; bit 0 is for Thumb state */
-    bool prefetches; /* the timing's, but a constant in the handlers that come in two forms */
-} Runner;
-
 /* What an op leaves for the dispatch loop to do. */
 typedef enum {
     NEXT,
     PERFORM,      /* its condition holds */
-    LEAVE,        /* it has done nothing, and needs the exact stepper */
+    LANDED,       /* it has jumped, and nothing can be due before the next jump */
+    GO_CAREFULLY, /* look at the deadline before the op that is now current */
     LEAD_IS_FULL, /* it is done, but the prefetcher needs attention */
-    BE_CAREFUL,   /* it is done, and the deadline may have moved */
-    BRANCH_TAKEN,
-    LOOP_CLOSED,
-    JUMP_TAKEN,
-    TURN_PAGE,
+    LOAD_ASIDE,   /* it has done nothing, and needs a function of aside.h: at `target`, */
+    STORE_ASIDE,
+    OP_ASIDE,      /* ... or by its `plain` kind */
+    BRANCH_ASIDE,  /* it has done all but land, */
+    JUMP_ASIDE,    /* ... at `target` */
+    LEAVE,         /* it has done nothing, and needs the exact stepper */
+    LEAVE_JUMPING, /* ... which is to make only the fetches at `target` */
 } Outcome;
 
 ALWAYS_INLINE i64 runner_lead(const Runner *run) {
@@ -93,7 +85,9 @@ ALWAYS_INLINE bool runner_settle_cartridge_read(Runner *run) {
 
 /* The prefetcher rests with `halfwords` in its buffer, from this op's fetch on. */
 ALWAYS_INLINE void runner_begin_draining(Runner *run, unsigned halfwords) {
-    run->gba->fast_run.drain_end = runner_address(run) + 2 * halfwords + run->timing->size;
+    run->gba->fast_run.drain_end = run->op->at +
+                                   (i32)(halfwords >> !run->timing->thumb) * run->timing->step +
+                                   run->timing->step;
     run->timing = run->timing->draining;
     run->lag = MAX(run->lag, (i64)run->op->floor) + DRAIN_LEAD;
     run->origin -= DRAIN_LEAD;
@@ -101,33 +95,34 @@ ALWAYS_INLINE void runner_begin_draining(Runner *run, unsigned halfwords) {
 
 /* Call before each op while it drains. The last fetch was counted as a buffered one. */
 ALWAYS_INLINE void runner_drain(Runner *run) {
-    if (runner_address(run) == run->gba->fast_run.drain_end)
+    if (run->op->at == run->gba->fast_run.drain_end)
         runner_stop_prefetcher(run, runner_lead(run), run->timing->step + run->timing->restart - 1);
 }
 
-/* Valid until the next call. NULL where the fast path cannot run code. */
-ALWAYS_INLINE const CodePage *code_cache_page(Gba *gba, u32 target) {
+/* NULL unless it is among the recent ones. */
+ALWAYS_INLINE const CodePage *recent_code_page(const Gba *gba, u32 target) {
     u32 tag = code_page_tag(target);
     const CodePage *page = &gba->code.recent[code_page_slot(tag)];
-    return LIKELY(page->tag == tag) ? page : code_cache_find(gba, target);
+    OPAQUE(page);
+    ASSUME(page != NULL);
+    return LIKELY(page->tag == tag) ? page : NULL;
+}
+
+/* Valid until the next call. NULL where the fast path cannot run code. */
+static inline const CodePage *code_cache_page(Gba *gba, u32 target) {
+    const CodePage *page = recent_code_page(gba, target);
+    return page ? page : code_cache_find(gba, target);
 }
 
 /* Takes the deadline from the scheduler and the interrupt controller. */
 static inline Time next_deadline(Gba *gba) {
-    const Hardware *hw = &gba->hw;
+    Hardware *hw = &gba->hw;
     if (irq_may_interrupt(&hw->irq) && !(hw->cpu.control & PSR_NO_IRQ)) {
-        irq_sync(gba);
+        irq_sync(&hw->irq, hw->now);
         if (irq_may_interrupt(&hw->irq))
             return hw->now;
     }
     return MIN(gba->scheduler.next, hw->now + HORIZON);
 }
-
-/* From the hardware's state to a runner that has only its `gba`. False if it cannot go on there. */
-bool runner_enter(Runner *run);
-/* And back, with the op about to execute. */
-void runner_leave(Runner run);
-/* The op has done all but the fetches at its target, which the exact stepper is to make. */
-void runner_leave_jumping(Runner run);
 
 #endif

@@ -21,7 +21,7 @@ static CodeTiming plain_timing(const BusTables *bus, unsigned area, bool thumb) 
         .literal = bus->cycles[true][false][area] + 1 + first - next,
         .size = thumb ? 2 : 4,
         .thumb = thumb,
-        .variant = (u8)(2 * variant),
+        .variant = (u8)(4 * variant),
         .area = (u8)area,
     };
 }
@@ -61,6 +61,8 @@ static void make_timings(Gba *gba) {
             if (area_is_rom(area) && bus->prefetch)
                 add_prefetcher(timing, bus->cycles[false][true][area], drains);
             add_transfers(timing, bus);
+            timing->checks_reads = gba->debugger.read_regions & (1 << AREA_EWRAM | 1 << AREA_IWRAM);
+            timing->variant += 2 * timing->checks_reads;
             timing->reading = &pair[false];
             timing->draining = &pair[true];
         }
@@ -91,18 +93,23 @@ static void make_windows(Gba *gba) {
     Hardware *hw = &gba->hw;
     open_for_reading(gba, EWRAM_BASE, hw->ram, GBA_EWRAM_SIZE);
     open_for_reading(gba, IWRAM_BASE, hw->ram + RAM_IWRAM, GBA_IWRAM_SIZE);
+    /* Interrupt handlers read these most. They only hold their values, but for the one cycle in
+     * which IF hides a new flag, and no access of the fast path ends in that. */
+    open_for_reading(gba, IO_BASE + REG_IE, (const u8 *)&IO(gba, IE), REG_IME + 4 - REG_IE);
     open_for_reading(gba, AREA_PALETTE << 24, hw->palette, GBA_PALETTE_SIZE);
     open_for_reading(gba, AREA_VRAM << 24, hw->vram, GBA_VRAM_SIZE);
     open_for_reading(gba, AREA_OAM << 24, hw->oam, GBA_OAM_SIZE);
     open_rom(gba);
-    gba->fast.stack_words = gba->fast.reads.units[2][AREA_IWRAM];
+    gba->fast.vram_size = bits(gba->debugger.write_regions, AREA_VRAM, 1) ? 0 : GBA_VRAM_SIZE;
+
     open_window(&gba->fast.writes, AREA_EWRAM, EWRAM_BASE, GBA_EWRAM_SIZE);
     open_window(&gba->fast.writes, AREA_IWRAM, IWRAM_BASE - RAM_IWRAM, RAM_SIZE);
 }
 
 bool fast_tables_refresh(Gba *gba) {
-    u64 settings = (u64)gba->bus.cycles[false][false][AREA_EWRAM] << 32 |
-                   (u64)gba->debugger.read_regions << 16 | IO(gba, WAITCNT);
+    u64 settings = (u64)gba->bus.cycles[false][false][AREA_EWRAM] << 48 |
+                   (u64)gba->debugger.write_regions << 32 | (u64)gba->debugger.read_regions << 16 |
+                   IO(gba, WAITCNT);
     if (settings == gba->fast.made_for)
         return false;
     gba->fast.made_for = settings;

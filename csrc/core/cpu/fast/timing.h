@@ -22,8 +22,9 @@ enum {
     /* Ops bound their own time by these. With slower memory the fast path stays off. */
     SLOWEST_FIRST_ACCESS = 5,
     SLOWEST_NEXT_ACCESS = 3,
-    /* A ROM is decoded anew for each setting of its wait states that its code runs with. */
-    TIMING_VARIANTS = 2 * SLOWEST_FIRST_ACCESS * SLOWEST_NEXT_ACCESS,
+    /* A ROM is decoded anew for each setting of its wait states that its code runs with, and for
+     * machines that watch reads of RAM. */
+    TIMING_VARIANTS = 4 * SLOWEST_FIRST_ACCESS * SLOWEST_NEXT_ACCESS,
 
     /* The longest lead that `penalties` tells apart. */
     PENALTY_MASK = 31,
@@ -40,6 +41,7 @@ typedef struct CodeTiming {
     u32 size;    /* of an opcode */
     u32 thumb;
     u8 area, variant;
+    bool checks_reads; /* a watch has closed a window on RAM */
     bool prefetches;
     bool drains;                    /* the buffer has filled: it rests until that is empty */
     u8 penalties[PENALTY_MASK + 1]; /* for stopping the prefetcher, by its lead */
@@ -62,8 +64,9 @@ typedef struct {
     u64 made_for; /* the settings that these were made from */
     Windows reads;
     const u8 *read_bytes[AREA_COUNT];
-    Windows writes;  /* their offsets are in hw.ram */
-    u32 stack_words; /* the words of IWRAM, or 0 if a read there may be watched */
+    Windows writes; /* their offsets are in hw.ram */
+
+    u32 vram_size; /* 0 if a write there may be watched */
     bool usable[TIMED_AREAS];
     CodeTiming timings[TIMED_AREAS][2][2]; /* [area][thumb][drains] */
 } FastTables;

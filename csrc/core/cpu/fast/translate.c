@@ -235,7 +235,7 @@ static Kind translate_multiple(const Site *site) {
         (!loads && list >> PC))
         return KIND_EXACT;
     int bytes = 4 * (int)count_bits(list);
-    op->rd = (u8)count_bits(list);
+    op->rd = (u8)(16 * highest_bit(list) + count_bits(list) - 1);
     op->list = list & ~(1u << PC);
     op->lowest = (i8)((instruction->descends ? -bytes : 0) +
                       4 * (instruction->pre_index != instruction->descends));
@@ -290,7 +290,7 @@ static unsigned slowest_gap(const Instruction *instruction, const Op *op) {
     case FORM_LOAD: return access + 1;
     case FORM_STORE: return instruction->size == 4 ? SLOWEST_NEXT_WORD : SLOWEST_NEXT_ACCESS;
     case FORM_LOAD_MULTIPLE:
-    case FORM_STORE_MULTIPLE: return access + (op->rd - 1u) * SLOWEST_NEXT_WORD + 1;
+    case FORM_STORE_MULTIPLE: return access + (op_count(op) - 1) * SLOWEST_NEXT_WORD + 1;
     default: return 0;
     }
 }
@@ -324,9 +324,11 @@ static bool is_observed(const CodeSource *source, unsigned index) {
 
 Op blank_op(const CodeTiming *timing, unsigned index) {
     unsigned at = index * (unsigned)timing->step;
-    Op op = {.at = (u16)at, .floor = (u16)(at - index), .limit = UNREACHABLE};
+    Op op = {
+        .at = (u16)at, .floor = (u16)(at - index), .limit = UNREACHABLE, .condition = IF_ALWAYS};
     if (index == CODE_PAGE_SIZE / timing->size) {
-        op.kind = op.plain = KIND_PAGE_END;
+        op.plain = KIND_PAGE_END;
+        op.handler = handler_of(KIND_PAGE_END, false);
         op.limit = op.at;
     }
     return op;
@@ -335,7 +337,7 @@ Op blank_op(const CodeTiming *timing, unsigned index) {
 void translate(const CodeSource *source, unsigned index, Op *op) {
     unsigned size = source_opcode_size(source);
     *op = blank_op(source->timing, index);
-    op->kind = op->plain = KIND_EXACT;
+    op->plain = KIND_EXACT;
     if (is_at_edge(source, source->start + index * size))
         return;
     op->limit = op->at;
@@ -346,11 +348,10 @@ void translate(const CodeSource *source, unsigned index, Op *op) {
     op->immediate = instruction.immediate;
     op->rd = instruction.rd;
     op->rn = instruction.rn;
-    op->kind = op->plain = translate_instruction(&site);
+    op->plain = translate_instruction(&site);
     if (op->plain == KIND_EXACT)
         return;
-    op->half_worst = (worst_cycles(&site) + 1) / 2;
-    op->limit = (u16)(op->at + worst_cycles(&site));
-    if (instruction.condition < IF_ALWAYS)
-        op->kind = KIND_ONLY_IF_EQ + instruction.condition;
+    op->worst = (u8)worst_cycles(&site);
+    op->limit = op->at + op->worst;
+    op->condition = MIN(instruction.condition, IF_ALWAYS);
 }

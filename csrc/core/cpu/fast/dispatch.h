@@ -1,0 +1,23 @@
+/* Getting from op to op. There are two forms: threaded.c where the compiler turns calls in tail
+ * position into jumps, and switch.c elsewhere. */
+#ifndef CORE_CPU_FAST_DISPATCH_H
+#define CORE_CPU_FAST_DISPATCH_H
+
+#include "core/cpu/fast/kinds.h"
+#include "core/cpu/fast/tail_calls.h"
+
+/* Where a kind of op is performed. */
+typedef union Handler Handler;
+union Handler {
+#if defined(TAIL_CALL)
+    bool (*function)(HANDLER_PARAMETERS);
+#endif
+    uintptr_t bits;
+};
+
+Handler handler_of(Kind kind, bool prefetches);
+
+/* Runs fast_run.runner until it needs the exact stepper. True if that is within a jump. */
+bool dispatch(Gba *gba);
+
+#endif

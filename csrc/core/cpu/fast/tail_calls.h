@@ -1,0 +1,36 @@
+/* Whether the compiler turns calls in tail position into jumps, and how handlers then hand on the
+ * runner. */
+#ifndef CORE_CPU_FAST_TAIL_CALLS_H
+#define CORE_CPU_FAST_TAIL_CALLS_H
+
+#include <stdint.h>
+
+/* Only these calling conventions have a register for each of a handler's parameters. */
+#if (defined(__x86_64__) || defined(__aarch64__)) && !defined(_WIN32) &&                           \
+    !defined(GBA_SWITCH_DISPATCH)
+#if defined(__clang__)
+#if __has_attribute(musttail)
+#define TAIL_CALL __attribute__((musttail)) return
+#endif
+#elif defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(GBA_NO_FORCED_INLINING) &&            \
+    !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+/* gcc makes no promise. A call that it left would use stack only until the next deadline. */
+#define TAIL_CALL return
+#endif
+#endif
+
+struct CodeTiming;
+struct Gba;
+struct Op;
+
+/* Six arguments leave x86-64 only three registers to work with. */
+#if defined(TAIL_CALL) && defined(__x86_64__) && !defined(__clang__)
+#define RUNNER_IS_PINNED
+#define HANDLER_PARAMETERS struct Gba *gba, const struct Op *op, uintptr_t then
+#else
+#define HANDLER_PARAMETERS                                                                         \
+    struct Gba *gba, const struct Op *op, int64_t origin, int64_t lag, uintptr_t then,             \
+        const struct CodeTiming *timing
+#endif
+
+#endif
