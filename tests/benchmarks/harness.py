@@ -81,17 +81,18 @@ def parse_games(parser):
 def time_in_turns(contenders, turns, clock=time.thread_time):
     """Call each of the named functions with each of `turns`, and return each one's total seconds.
 
-    Short turns spread a busy machine's slow spells over all contenders, and the order rotates so
-    that none always follows the same one. The default clock counts this thread's CPU time alone.
+    Short turns spread a busy machine's slow spells over all contenders. The order is shuffled, so
+    that none always finds the caches warm. The default clock counts this thread's CPU time alone.
     """
     names = list(contenders)
     seconds = dict.fromkeys(names, 0.0)
+    random = np.random.default_rng(0)
     for turn in turns:
+        random.shuffle(names)
         for name in names:
             start = clock()
             contenders[name](turn)
             seconds[name] += clock() - start
-        names.append(names.pop(0))
     return seconds
 
 
