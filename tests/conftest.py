@@ -1,5 +1,6 @@
 """Settings and fixtures for the whole suite."""
 
+import signal
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,11 @@ settings.load_profile("short")
 def pytest_addoption(parser):
     parser.addoption("--corpus", metavar="FOLDER", help="the ROMs for tests/conformance")
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+
+
+def pytest_configure():
+    # A shell's background job inherits an ignored Ctrl-C, and the tests of it would never end.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_runtest_setup(item):
