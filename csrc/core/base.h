@@ -35,7 +35,7 @@ typedef int64_t Time;
 #define ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
 /* Makes the compiler keep a variable's new value in a register, rather than rework its uses. */
 #define OPAQUE(variable) __asm__("" : "+r"(variable))
-#define UNROLLED _Pragma("GCC unroll 8")
+#define UNROLLED _Pragma("GCC unroll 16")
 #else
 #define OPAQUE(variable) (void)0
 #define UNROLLED
@@ -72,7 +72,7 @@ static inline u32 rotate_right(u32 value, unsigned amount) {
 /* `value` must not be 0. */
 static inline unsigned lowest_bit(u32 value) {
 #if defined(__GNUC__)
-    return (unsigned)__builtin_ctzll(value);
+    return (unsigned)__builtin_ctz(value);
 #else
     unsigned index = 0;
     while (!(value >> index & 1))

@@ -51,6 +51,7 @@ struct Gba {
     /* Derived from `hw`: machine_state_replaced rebuilds them. */
     Scheduler scheduler;
     Time timers_quiet_until; /* no timer overflows or changes its settings before this */
+    u16 unscheduled_irqs;    /* see irq_choose_timely */
     DmaListeners dma_listeners;
     BusTables bus;
     FastTables fast;

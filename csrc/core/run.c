@@ -43,7 +43,7 @@ static void run_dma(Gba *gba) {
 }
 
 /* Between two instructions. False if the run ends here. */
-static bool run_instructions(Gba *gba, bool only_one) {
+static bool run_instructions(Gba *gba, bool only_one, bool *ran_fast) {
     if (UNLIKELY(gba->debugger.watches_code) && !gba->announced) {
         gba->announced = true;
         debug_on_execute(gba, gba->hw.cpu.r[PC]);
@@ -54,7 +54,9 @@ static bool run_instructions(Gba *gba, bool only_one) {
         return false;
     gba->announced = false;
     gba->executed = true;
-    if (only_one || !fast_run(gba))
+    /* The fast path ends at an instruction that it cannot run, so it is not asked twice. */
+    *ran_fast = !*ran_fast && !only_one && fast_run(gba);
+    if (!*ran_fast)
         cpu_step(gba);
     return true;
 }
@@ -63,13 +65,14 @@ static unsigned run(Gba *gba, bool render, bool only_one) {
     Hardware *hw = &gba->hw;
     gba->render = render;
     gba->stops = 0;
-    for (;;) {
+    for (bool ran_fast = false;;) {
         machine_run_due_events(gba);
         if (hw->cpu.stage == STAGE_EXECUTE) {
-            if (!run_instructions(gba, only_one))
+            if (!run_instructions(gba, only_one, &ran_fast))
                 break;
             continue;
         }
+        ran_fast = false;
         bool cpu_waits = dma_wants_bus(&hw->dma) || (hw->cpu.stalled && hw->cpu.sleep);
         if (!cpu_waits)
             cpu_step(gba);

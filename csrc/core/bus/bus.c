@@ -153,6 +153,10 @@ NOINLINE static u32 fetch_anywhere(Gba *gba, u32 address, unsigned size, FetchKi
     u32 opcode;
     if (area_is_rom(area)) {
         prefetcher_fetch(gba, address, size, kind);
+        bus->dma_was_last = false;
+        if (LIKELY(address - ROM_BASE + size <= gba->rom_size))
+            return size == 4 ? load32(gba->rom + (address - ROM_BASE))
+                             : load16(gba->rom + (address - ROM_BASE));
     } else {
         bus->prefetcher = (Prefetcher){0};
         bus->burst_broken = false;

@@ -40,7 +40,7 @@ ALWAYS_INLINE bool condition_holds(const Flags *flags, Condition condition) {
     case IF_VS: holds = flag_v(flags); break;
     case IF_HI: holds = flags->c & !flag_z(flags); break;
     case IF_GE: holds = !signed_less(flags); break;
-    case IF_GT: holds = !(signed_less(flags) | flag_z(flags)); break;
+    case IF_GT: holds = !((unsigned)signed_less(flags) | flag_z(flags)); break;
     default: holds = true;
     }
     return condition & 1 ? !holds : holds;

@@ -56,8 +56,8 @@ static inline void begin_internal_cycles(Gba *gba, unsigned cycles) {
  * or a halt then stretch that cycle (alyosha's IRQ_sub and Internal_Cycle_DMA tests). */
 static inline void sample_irq(Gba *gba, unsigned cycles_ago) {
     Cpu *cpu = &gba->hw.cpu;
-    cpu->sees_irq = irq_may_interrupt(&gba->hw.irq) && !(cpu->control & PSR_NO_IRQ) &&
-                    irq_interrupts_cpu(gba, cycles_ago);
+    cpu->sees_irq = gba->hw.irq.asserted && !(cpu->control & PSR_NO_IRQ) &&
+                    irq_interrupts_cpu(&gba->hw.irq, gba->hw.now, cycles_ago);
 }
 
 /* Asked before every access: DMA has the first right to the bus, and a halt withholds it. */

@@ -100,10 +100,10 @@ static bool is_mapped(const Gba *gba, u32 address) {
     return usual || gba_locate(gba, address).region != GBA_REGION_NONE;
 }
 
-/* Runs the stage that the CPU is in, and returns the next; the same one if it has to wait. */
-ALWAYS_INLINE Stage run_stage(Gba *gba, const Instruction *instruction) {
+/* Returns the next stage; the same one if the CPU has to wait. */
+ALWAYS_INLINE Stage run_stage(Gba *gba, Stage stage, const Instruction *instruction) {
     Cpu *cpu = &gba->hw.cpu;
-    switch (cpu->stage) {
+    switch (stage) {
     case STAGE_EXECUTE: {
         bool transfers = cpu_execute(gba, instruction);
         cpu->banks_overlap = false;
@@ -140,14 +140,18 @@ void cpu_step(Gba *gba) {
     Instruction instruction;
     if (cpu->stage <= STAGE_TRANSFER)
         decode(cpu->opcodes[0], cpu_is_thumb(cpu), &instruction);
-    for (;;) {
-        Stage next = run_stage(gba, &instruction);
-        if (next == cpu->stage)
-            return;
-        cpu->stage = (u8)next;
-        if (next == STAGE_EXECUTE)
-            break;
-    }
+    Stage next = cpu->stage;
+    do {
+        UNROLLED /* so that each stage leads straight into the next */
+            for (Stage stage = STAGE_EXECUTE; stage < STAGE_COUNT; stage++) {
+            if (stage != next)
+                continue;
+            next = run_stage(gba, stage, &instruction);
+            if (next == stage)
+                return;
+            cpu->stage = (u8)next;
+        }
+    } while (next != STAGE_EXECUTE);
     if (UNLIKELY(!is_mapped(gba, cpu->r[PC])))
         debug_on_unmapped_code(gba, cpu->r[PC]);
 }

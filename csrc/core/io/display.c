@@ -69,13 +69,14 @@ static u32 wait_for(u32 position, unsigned cycle, unsigned first, unsigned end) 
 }
 
 static u32 wait_for_line(u32 position, unsigned cycle, unsigned line) {
-    return wait_for(position, cycle, line, line + 1);
+    u32 moment = line * GBA_LINE_CYCLES + cycle;
+    return moment + (moment > position ? 0 : GBA_FRAME_CYCLES) - position;
 }
 
 void display_schedule(Gba *gba) {
     u32 position = display_position(gba->hw.now);
     bool eager = !machine_takes_shortcut(gba, GBA_SHORTCUT_LAZY_EVENTS);
-    unsigned irqs = irq_observed(gba, enabled_irqs(gba));
+    unsigned irqs = irq_choose_timely(gba, IRQ_DISPLAY, enabled_irqs(gba));
     u32 wait = wait_for_line(position, VBLANK_DMA_AT, GBA_HEIGHT);
     if (irqs & IRQ_VBLANK)
         wait = MIN(wait, wait_for_line(position, VBLANK_IRQ_AT, GBA_HEIGHT));

@@ -139,10 +139,6 @@ NOINLINE static void write_sound_register(Gba *gba, u32 offset, u16 value, u16 m
 void io_write_halfword(Gba *gba, u32 offset, u16 written, u16 mask) {
     const Port *port = &ports[offset / 2];
     u16 value = (u16)merge_bits(IO_AT(gba, offset), written, mask & port->writable);
-    if (port->route == ROUTE_IRQ_ENABLE) { /* the most frequent by far */
-        irq_write_enable(gba, offset, value);
-        return;
-    }
     switch (port->route) {
     case ROUTE_MEMORY: IO_AT(gba, offset) = value; break;
     case ROUTE_PICTURE: write_picture_register(gba, offset, value); break;
@@ -158,7 +154,7 @@ void io_write_halfword(Gba *gba, u32 offset, u16 written, u16 mask) {
         IO(gba, KEYCNT) = value;
         keypad_check_irq(gba);
         break;
-
+    case ROUTE_IRQ_ENABLE: irq_write_enable(gba, offset, value); break;
     case ROUTE_IF: irq_acknowledge(gba, written & mask); break;
     case ROUTE_WAITCNT: bus_write_waitcnt(gba, value); break;
     case ROUTE_POWER: write_power_control(gba, written, mask); break;

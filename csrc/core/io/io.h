@@ -3,6 +3,7 @@
 #define CORE_IO_IO_H
 
 #include "core/base.h"
+#include "core/io/irq.h"
 #include "core/io/registers.h"
 
 void io_reset(Gba *gba);
@@ -35,9 +36,13 @@ ALWAYS_INLINE void io_write_register(Gba *gba, u32 offset, u32 value, unsigned s
         io_write_fifo(gba, offset >= REG_FIFO_B, (value & mask) << shift, mask << shift);
         return;
     }
+    if (offset == REG_IME) { /* the most frequent by far */
+        irq_write_enable(gba, REG_IME, value & 1);
+        return;
+    }
     unsigned shift = size == 1 ? 8 * (offset & 1) : 0;
     io_write_halfword(gba, offset & ~1u, (u16)(value << shift), (u16)(mask << shift));
-    if (size == 4 && offset != REG_IME)
+    if (size == 4)
         io_write_halfword(gba, offset + 2, (u16)(value >> 16), 0xFFFF);
 }
 

@@ -4,7 +4,6 @@
 
 enum {
     HALT_DELAY = 4, /* cycles from a change of IE or IF to the end of a halt */
-    CPU_DELAY = 2,  /* ... and to the CPU's interrupt input */
     /* The sources that need no clock, and so can end Stop mode. */
     ENDS_STOP = IRQ_KEYPAD | IRQ_SERIAL | IRQ_CARTRIDGE,
 };
@@ -13,11 +12,15 @@ static inline void advance_lines(Gba *gba) {
     irq_sync(&gba->hw.irq, gba->hw.now);
 }
 
-static void update_signals(Gba *gba) {
+/* After IE, IF or IME has changed. */
+static inline void update_signals(Gba *gba) {
     Irq *irq = &gba->hw.irq;
-    bool requested = IO(gba, IE) & IO(gba, IF);
+    bool requested = IO(gba, IE) & IO(gba, IF), asserted = requested && IO(gba, IME);
+    if (requested == (irq->requested & 1) && asserted == (irq->asserted & 1))
+        return;
+    advance_lines(gba);
     irq->requested = (u8)merge_bits(irq->requested, requested, 1);
-    irq->asserted = (u8)merge_bits(irq->asserted, requested && IO(gba, IME), 1);
+    irq->asserted = (u8)merge_bits(irq->asserted, asserted, 1);
 }
 
 void irq_raise(Gba *gba, unsigned sources) {
@@ -30,8 +33,13 @@ void irq_raise(Gba *gba, unsigned sources) {
     update_signals(gba);
 }
 
-unsigned irq_observed(const Gba *gba, unsigned sources) {
-    return machine_takes_shortcut(gba, GBA_SHORTCUT_LAZY_EVENTS) ? sources & ~IO(gba, IF) : sources;
+unsigned irq_choose_timely(Gba *gba, unsigned sources, unsigned enabled) {
+    const Irq *irq = &gba->hw.irq;
+    /* A new flag will most likely be acknowledged before it is due again. */
+    unsigned stale = IO(gba, IF) & ~(irq->synced == gba->hw.now ? irq->just_raised : 0);
+    unsigned idle = machine_takes_shortcut(gba, GBA_SHORTCUT_LAZY_EVENTS) ? enabled & stale : 0;
+    gba->unscheduled_irqs = (u16)merge_bits(gba->unscheduled_irqs, idle, sources);
+    return enabled & ~idle;
 }
 
 u16 irq_read_flags(Gba *gba, Time *stable_until) {
@@ -45,23 +53,20 @@ void irq_acknowledge(Gba *gba, u16 sources) {
     sources &= IO(gba, IF);
     if (!sources)
         return;
-    advance_lines(gba);
-    if (sources & IRQ_TIMERS)
+    unsigned unscheduled = sources & gba->unscheduled_irqs;
+    if (unscheduled & IRQ_TIMERS)
         timers_sync(gba);
     IO(gba, IF) &= ~sources;
     gba->hw.irq.just_raised &= ~sources;
     update_signals(gba);
-    if (sources & IRQ_TIMERS)
+    if (unscheduled & IRQ_TIMERS)
         timers_schedule(gba);
-    if (sources & IRQ_DISPLAY)
+    if (unscheduled & IRQ_DISPLAY)
         display_schedule(gba);
 }
 
 void irq_write_enable(Gba *gba, u32 offset, u16 value) {
     IO_AT(gba, offset) = value;
-    if (!(gba->hw.irq.requested | gba->hw.irq.asserted | (IO(gba, IE) & IO(gba, IF))))
-        return;
-    advance_lines(gba);
     update_signals(gba);
 }
 
@@ -72,11 +77,6 @@ Time irq_halt_ends_at(Gba *gba, Time earliest) {
     unsigned wait = (unsigned)MIN(earliest - gba->hw.now, IRQ_LINE_LENGTH);
     u32 on_the_way = bits(irq_delayed(gba->hw.irq.requested, wait), 0, HALT_DELAY + 1);
     return on_the_way ? earliest + HALT_DELAY - highest_bit(on_the_way) : NEVER;
-}
-
-bool irq_interrupts_cpu(Gba *gba, unsigned cycles_ago) {
-    advance_lines(gba);
-    return bits(gba->hw.irq.asserted, CPU_DELAY + cycles_ago, 1);
 }
 
 void irq_walk(StateWalk *walk, Irq *irq, Time now) {

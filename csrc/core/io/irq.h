@@ -18,6 +18,7 @@ enum {
     IRQ_CARTRIDGE = 1 << 13,
 };
 
+enum { IRQ_CPU_DELAY = 2 }; /* cycles from a change of IE, IF or IME to the CPU's input */
 enum { IRQ_LINE_LENGTH = 5, IRQ_LINE_MASK = (1 << IRQ_LINE_LENGTH) - 1 };
 
 /* IE, IF and IME in hw.io change at once. What follows from them travels through two delay lines,
@@ -31,8 +32,9 @@ typedef struct {
 } Irq;
 
 void irq_raise(Gba *gba, unsigned sources);
-/* Those of `sources` that a device must raise on time: raising a flag that is set does nothing. */
-unsigned irq_observed(const Gba *gba, unsigned sources);
+/* Those of `enabled`, among a device's `sources`, that it must raise on time: raising a flag that
+ * is set does nothing. Acknowledging any other one makes the device schedule anew. */
+unsigned irq_choose_timely(Gba *gba, unsigned sources, unsigned enabled);
 /* Also lowers `stable_until` if a flag is about to show. */
 u16 irq_read_flags(Gba *gba, Time *stable_until);
 /* The new value of IE or IME. */
@@ -41,12 +43,6 @@ void irq_acknowledge(Gba *gba, u16 sources);
 
 /* The first time from `earliest` on at which a halt ends, if nothing changes; else NEVER. */
 Time irq_halt_ends_at(Gba *gba, Time earliest);
-/* The CPU's input, for a cycle that begins at hw.now or began at most one cycle ago. */
-bool irq_interrupts_cpu(Gba *gba, unsigned cycles_ago);
-/* That input is high or on its way, as of the last sync. */
-static inline bool irq_may_interrupt(const Irq *irq) {
-    return irq->asserted;
-}
 
 /* A delay line, `cycles` later: its newest bit fills them. */
 static inline u8 irq_delayed(u8 line, unsigned cycles) {
@@ -54,13 +50,29 @@ static inline u8 irq_delayed(u8 line, unsigned cycles) {
     return (u8)(((line + newest) << cycles) - newest) & IRQ_LINE_MASK;
 }
 
+/* The CPU's input, for a cycle that begins at `now` or began at most one cycle before. */
+ALWAYS_INLINE bool irq_interrupts_cpu(const Irq *irq, Time now, unsigned cycles_ago) {
+    Time elapsed = MAX(now - irq->synced, 0);
+    return irq->asserted >> MAX(IRQ_CPU_DELAY + cycles_ago - elapsed, 0) & 1;
+}
+
+/* That input is high or on its way, at a time that is not before the last sync. */
+ALWAYS_INLINE bool irq_may_interrupt(const Irq *irq, Time now) {
+    if (LIKELY(irq->asserted <= 1))
+        return irq->asserted;
+    return irq->asserted & 1 || now - irq->synced < IRQ_LINE_LENGTH;
+}
+
 ALWAYS_INLINE void irq_sync(Irq *irq, Time now) {
     Time elapsed = now - irq->synced;
     if (elapsed <= 0)
         return;
-    if (irq->requested | irq->asserted) {
-        irq->requested = irq_delayed(irq->requested, (unsigned)MIN(elapsed, IRQ_LINE_LENGTH));
-        irq->asserted = irq_delayed(irq->asserted, (unsigned)MIN(elapsed, IRQ_LINE_LENGTH));
+    if (elapsed >= IRQ_LINE_LENGTH) {
+        irq->requested = (irq->requested & 1) * IRQ_LINE_MASK;
+        irq->asserted = (irq->asserted & 1) * IRQ_LINE_MASK;
+    } else {
+        irq->requested = irq_delayed(irq->requested, (unsigned)elapsed);
+        irq->asserted = irq_delayed(irq->asserted, (unsigned)elapsed);
     }
     irq->just_raised = 0;
     irq->synced = now;

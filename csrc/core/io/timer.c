@@ -131,10 +131,11 @@ void timers_sync_overflows(Gba *gba) {
 }
 
 /* At which overflow from now someone waits for the timer; 0 for none. */
-static unsigned awaited_overflow(const Gba *gba, unsigned index) {
+static unsigned awaited_overflow(Gba *gba, unsigned index) {
     const Timer *timer = &gba->hw.timers.timers[index];
+    unsigned source = IRQ_TIMER0 << index;
     if (!machine_takes_shortcut(gba, GBA_SHORTCUT_LAZY_EVENTS) ||
-        (timer->control & TIMER_IRQ && irq_observed(gba, IRQ_TIMER0 << index)))
+        (timer->control & TIMER_IRQ && irq_choose_timely(gba, source, source)))
         return 1;
     unsigned earliest = 0;
     for (unsigned fifo = 0; index < SOUND_TIMERS && fifo < FIFO_COUNT; fifo++) {

@@ -1,20 +1,10 @@
-/* The loads and stores that miss the windows. */
-#include "core/bus/video.h"
+/* The loads and stores that no handler has room for: rare forms, odd addresses and marked RAM. */
 #include "core/cpu/fast/aside.h"
 #include "core/cpu/fast/ops.h"
-#include "core/io/io.h"
-
-static bool is_ram(unsigned area) {
-    return area == AREA_EWRAM || area == AREA_IWRAM;
-}
-
-static bool is_video(unsigned area) {
-    return area >= AREA_PALETTE && area <= AREA_OAM;
-}
 
 /* RAM that is mirrored, or read-watched elsewhere; NULL for anything else. */
 static const u8 *slow_read_span(Gba *gba, u32 address, u32 bytes) {
-    if (!is_ram(address >> 24) || address % 4)
+    if (!area_is_ram(address >> 24) || address % 4)
         return NULL;
     u32 offset = ram_offset(address);
     if ((address ^ (address + bytes - 1)) >> 24 || ram_offset(address + bytes - 1) < offset)
@@ -23,10 +13,6 @@ static const u8 *slow_read_span(Gba *gba, u32 address, u32 bytes) {
         if (gba->ram_marks[word] & MARK_READ)
             return NULL;
     return gba->hw.ram + offset;
-}
-
-static Time access_ends(const Runner *run, u32 address, unsigned size) {
-    return runner_now(run) + run->gba->bus.cycles[size == 4][false][address >> 24];
 }
 
 /* A watch that only records needs no exact stepper, just the pc and the time that it would give.
@@ -39,42 +25,19 @@ static u32 pose_for_watches(const Runner *run, u32 address, unsigned size) {
     return page;
 }
 
-NOINLINE static bool record_load(const Runner *run, u32 address, unsigned size, u32 value) {
+static bool load_marked_ram(const Runner *run, u32 address, unsigned size, u32 *value) {
     Gba *gba = run->gba;
     if (gba->debugger.stopping_accesses)
         return false;
+    *value = load_sized(gba->hw.ram + ram_offset(address), size);
     gba->fast_run.probe.branch = NULL; /* every turn of a busy-wait counts */
     u32 page = pose_for_watches(run, address, size);
-    debug_on_read(gba, address, size, value, MASTER_CPU);
+    debug_on_read(gba, address, size, *value, MASTER_CPU);
     gba->hw.cpu.r[PC] = page;
     return true;
 }
 
-/* This and the two below are given an aligned address, and do nothing if they return false. */
-ALWAYS_INLINE bool slow_load(const Runner *run, u32 address, unsigned size, u32 *value) {
-    Gba *gba = run->gba;
-    unsigned area = address >> 24;
-    if (is_ram(area)) {
-        *value = load_sized(gba->hw.ram + ram_offset(address), size);
-        return !(gba->ram_marks[ram_offset(address) / 4] & MARK_READ) ||
-               record_load(run, address, size, *value);
-    }
-    if (area >= AREA_COUNT || bits(gba->debugger.read_regions, area, 1))
-        return false;
-    if (area == AREA_IO && io_answers(address)) {
-        gba->hw.now = runner_now(run) + 1;
-        *value = io_read_register(gba, address - IO_BASE, size, &gba->fast_run.probe.stable_until);
-    } else if (address < GBA_BIOS_SIZE && run->timing->area == AREA_BIOS) {
-        *value = load_sized(gba->bios + address, size);
-    } else if (is_video(area)) {
-        *value = video_load(gba, address, size);
-    } else {
-        return load_directly(gba, address, size, false, value);
-    }
-    return true;
-}
-
-NOINLINE static bool store_marked_ram(const Runner *run, u32 address, u32 value, unsigned size) {
+static bool store_marked_ram(const Runner *run, u32 address, u32 value, unsigned size) {
     Gba *gba = run->gba;
     u32 offset = ram_offset(address), marks = gba->ram_marks[offset / 4];
     value = size == 4 ? value : bits(value, 0, 8 * size);
@@ -94,46 +57,10 @@ NOINLINE static bool store_marked_ram(const Runner *run, u32 address, u32 value,
     return true;
 }
 
-/* Not those that change the wait states or halt the CPU. */
-static bool is_ordinary_register(u32 address) {
-    u32 offset = (address & ~3u) - IO_BASE;
-    return offset < REG_POSTFLG && offset != REG_WAITCNT;
-}
-
-/* A write to I/O may have moved the deadline. */
-ALWAYS_INLINE void follow_deadline(Runner *run) {
-    FastRun *state = &run->gba->fast_run;
-    if (run->gba->scheduler.next >= state->deadline && !irq_may_interrupt(&run->gba->hw.irq))
-        return;
-    Time deadline = next_deadline(run->gba);
-    run->origin += state->deadline - deadline;
-    state->deadline = deadline;
-}
-
-ALWAYS_INLINE bool slow_store(Runner *run, u32 address, u32 value, unsigned size) {
-    Gba *gba = run->gba;
-    unsigned area = address >> 24;
-    if (is_ordinary_register(address) && !bits(gba->debugger.write_regions, AREA_IO, 1)) {
-        gba->hw.now = runner_now(run) + 1;
-        io_write_register(gba, address - IO_BASE, value, size);
-        follow_deadline(run);
-    } else if (is_ram(area)) {
-        u32 offset = ram_offset(address);
-        if (gba->ram_marks[offset / 4] & SLOWS_STORES)
-            return store_marked_ram(run, address, value, size);
-        store_sized(gba->hw.ram + offset, value, size);
-    } else if (is_video(area) && !bits(gba->debugger.write_regions, area, 1)) {
-        video_store(gba, access_ends(run, address, size), address, value, size);
-    } else {
-        return false;
-    }
-    return true;
-}
-
 static bool slow_store_multiple(const Runner *run, u32 address, unsigned count) {
     Gba *gba = run->gba;
     unsigned area = address >> 24;
-    if (!is_video(area) || (address + 4 * count - 1) >> 24 != area ||
+    if (!area_is_video(area) || (address + 4 * count - 1) >> 24 != area ||
         bits(gba->debugger.write_regions, area, 1))
         return false;
     Time now = runner_now(run), cycles = gba->bus.cycles[true][false][area];
@@ -158,8 +85,9 @@ ALWAYS_INLINE void write_back_by_form(const Runner *run, AddressForm form) {
 }
 
 ALWAYS_INLINE Outcome load(Runner *run, u32 address, Transfer transfer, unsigned size) {
-    u32 value;
-    if (!slow_load(run, address & (0 - size), size, &value))
+    u32 aligned = address & (0 - size), value;
+    if (!load_elsewhere(run, aligned, size, &value) &&
+        !(area_is_ram(address >> 24) && load_marked_ram(run, aligned, size, &value)))
         return LEAVE;
     write_back_by_form(run, transfer.form);
     value = loaded_value(value, address, size, transfer.is_signed);
@@ -178,7 +106,9 @@ Outcome load_aside(Runner *run, u32 address) {
 }
 
 ALWAYS_INLINE Outcome store(Runner *run, u32 address, Transfer transfer, unsigned size) {
-    if (!slow_store(run, address & (0 - size), registers(run)[run->op->rd], size))
+    u32 aligned = address & (0 - size), value = registers(run)[run->op->rd];
+    if (!store_elsewhere(run, aligned, value, size) &&
+        !(area_is_ram(address >> 24) && store_marked_ram(run, aligned, value, size)))
         return LEAVE;
     write_back_by_form(run, transfer.form);
     return finish(run, runner_spend(run, run->timing->stores[size == 4][address >> 24]));
@@ -191,12 +121,29 @@ Outcome store_aside(Runner *run, u32 address) {
                                 : store(run, address, transfer, 1);
 }
 
+/* Interrupt handlers swap with IME. Any other place is left to the exact stepper. */
+Outcome swap_aside(Runner *run) {
+    Gba *gba = run->gba;
+    u32 *r = registers(run), enabled = IO(gba, IME);
+    if (r[run->op->rn] != IO_BASE + REG_IME ||
+        bits(gba->debugger.read_regions | gba->debugger.write_regions, AREA_IO, 1) ||
+        r[run->op->rm] & 1)
+        return LEAVE;
+    gba->hw.now = runner_now(run) + 2;
+    irq_write_enable(gba, REG_IME, 0);
+    r[run->op->rd] = enabled;
+    return finish(run, internal_cycles(run, 3));
+}
+
 Outcome load_multiple_aside(Runner *run) {
     u32 address = lowest_address(run);
     const u8 *from = words_to_load(run->gba, address, op_count(run->op));
     if (!from)
         from = slow_read_span(run->gba, address, 4 * op_count(run->op));
-    return from ? finish(run, load_words(run, from, address, 0, op_jumps(run->op))) : LEAVE;
+    if (!from)
+        return LEAVE;
+    return finish(run, op_jumps(run->op) ? load_words_and_jump(run, from, address)
+                                         : load_words(run, from, address, 0, LIST_SCATTERED));
 }
 
 Outcome store_multiple_aside(Runner *run) {
@@ -204,7 +151,7 @@ Outcome store_multiple_aside(Runner *run) {
     u32 address = lowest_address(run) & ~3u;
     u8 *to = words_to_store(run->gba, address, count);
     if (to)
-        store_registers(run, to, 0);
+        store_registers(run, to, 0, LIST_SCATTERED);
     else if (!slow_store_multiple(run, address, count))
         return LEAVE;
     return finish(run, end_store_multiple(run, address, count));

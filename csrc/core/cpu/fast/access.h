@@ -50,16 +50,26 @@ ALWAYS_INLINE const u8 *words_to_load(const Gba *gba, u32 address, unsigned coun
     return words;
 }
 
+/* Huge for an address that is odd, or not in IWRAM. */
+ALWAYS_INLINE size_t iwram_word(u32 address) {
+    return rotate_right(address - IWRAM_BASE, 2);
+}
+
+/* Whether any of up to 16 words of RAM has one of these marks. */
+ALWAYS_INLINE bool are_marked(const Gba *gba, size_t word, unsigned count, u32 unwanted) {
+    u64 first = load64(gba->ram_marks + word),
+        second = count > 8 ? load64(gba->ram_marks + word + 8) : 0;
+    u64 marks = count > 8 ? first | second << (128 - 8 * count) : first << (64 - 8 * count);
+    return UNLIKELY(marks & unwanted * 0x0101010101010101);
+}
+
 /* NULL unless the words are RAM with none of these marks. */
 ALWAYS_INLINE u8 *unmarked_words(Gba *gba, u32 address, unsigned count, u32 unwanted) {
     size_t unit;
-    if (!in_window(&gba->fast.writes, address, 4, count, &unit))
+    if (!in_window(&gba->fast.writes, address, 4, count, &unit) ||
+        are_marked(gba, unit, count, unwanted))
         return NULL;
-    /* The marks of 16 words, of which the last are masked off. */
-    u64 first = load64(gba->ram_marks + unit),
-        second = count > 8 ? load64(gba->ram_marks + unit + 8) : 0;
-    u64 marks = count > 8 ? first | second << (128 - 8 * count) : first << (64 - 8 * count);
-    return UNLIKELY(marks & unwanted * 0x0101010101010101) ? NULL : gba->hw.ram + 4 * unit;
+    return gba->hw.ram + 4 * unit;
 }
 
 ALWAYS_INLINE u8 *words_to_store(Gba *gba, u32 address, unsigned count) {

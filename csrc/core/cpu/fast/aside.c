@@ -19,8 +19,13 @@ Outcome branch_aside(Runner *run) {
 }
 
 Outcome jump_aside(Runner *run, u32 target) {
-    prepare(run->gba, target);
-    return take_far_jump(run, target) == JUMP_ASIDE ? LEAVE_JUMPING : GO_CAREFULLY;
+    run->target = target;
+    const CodePage *page = is_prefetcher_head(run, target) ? NULL : prepare(run->gba, target);
+    const Op *op = page ? code_page_op(page, target) : NULL;
+    if (!op || op->limit == UNREACHABLE)
+        return LEAVE_JUMPING;
+    land(run, page, op, origin_after_jump(run, page, op));
+    return GO_CAREFULLY;
 }
 
 /* The branch back in what may be a busy-wait. */
@@ -74,6 +79,7 @@ Outcome perform_aside(Runner *run) {
     switch (op->plain) {
     case KIND_PAGE_END: return turn_page(run);
     case KIND_MULS: return finish_aside(run, op_multiply(run, false, SETS_FLAGS));
+    case KIND_SWP: return swap_aside(run);
     case KIND_STM: return store_multiple_aside(run);
     case KIND_LDM:
     case KIND_LDM_PC: return load_multiple_aside(run);

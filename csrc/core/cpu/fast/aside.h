@@ -8,6 +8,7 @@
 /* Of one register, outside the windows: mirrors, odd addresses, I/O, video memory and watches. */
 Outcome load_aside(Runner *run, u32 address);
 Outcome store_aside(Runner *run, u32 address);
+Outcome swap_aside(Runner *run);
 Outcome load_multiple_aside(Runner *run);
 Outcome store_multiple_aside(Runner *run);
 

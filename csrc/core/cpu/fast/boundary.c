@@ -49,10 +49,10 @@ ALWAYS_INLINE bool runner_enter(Runner *run) {
     Cpu *cpu = &hw->cpu;
     u32 address = cpu->r[PC], target = address | cpu_is_thumb(cpu);
     unsigned size = cpu_opcode_size(cpu);
-    Time deadline = next_deadline(gba);
+    Time deadline = MIN(next_deadline(gba), hw->now + HORIZON);
     if (deadline <= hw->now + 1 ||
-        (cpu->banks_overlap | cpu->sleep | cpu->sees_irq | cpu->nonsequential |
-         dma_wants_bus(&hw->dma) | hw->bus.dma_was_last | (address & (size - 1))))
+        (cpu->banks_overlap | cpu->sees_irq | cpu->nonsequential | dma_wants_bus(&hw->dma) |
+         hw->bus.dma_was_last | (address & (size - 1))))
         return false;
     const CodePage *page = code_cache_page(gba, target);
     if (!page)
@@ -107,8 +107,9 @@ ALWAYS_INLINE void runner_leave(const Runner *run) {
     const u8 *memory = opcodes_at(gba, address);
     cpu->r[PC] = address;
     cpu_set_thumb(cpu, run->timing->thumb);
+    UNROLLED
     for (unsigned i = 0; i < COUNT_OF(cpu->opcodes); i++)
-        cpu->opcodes[i] = load_sized(memory + i * size, size);
+        cpu->opcodes[i] = size == 4 ? load32(memory + 4 * i) : load16(memory + 2 * i);
     if (cpu->flags.c == CARRY_DEFERRED)
         cpu->flags.c =
             multiply_carry(gba->fast_run.multiplicand, gba->fast_run.multiplier, 0, false, true);

@@ -101,10 +101,10 @@ const CodePage *code_cache_find(Gba *gba, u32 target) {
     if (!ops)
         return NULL;
     u32 tag = code_page_tag(target);
-    CodePage *page = &gba->code.recent[code_page_slot(tag)];
+    CodePage *page = &gba->code.recent[code_page_slot(target)];
     uintptr_t scale = sizeof(Op) / timing->size, first = code_page_address(target) + timing->thumb;
-    *page =
-        (CodePage){tag, code_page_address(target), scale, (uintptr_t)ops - scale * first, timing};
+    *page = (CodePage){tag,        code_page_address(target),      (u32)timing->refill,
+                       (u32)scale, (uintptr_t)ops - scale * first, timing};
     return page;
 }
 

@@ -15,7 +15,9 @@
 typedef struct {
     u32 tag; /* see code_page_tag; 0 in an empty slot */
     u32 address;
-    uintptr_t scale, bias; /* from a target to its op */
+    u32 refill; /* the timing's */
+    u32 scale;  /* with `bias`, from a target to its op */
+    uintptr_t bias;
     const CodeTiming *timing;
 } CodePage;
 
@@ -46,12 +48,13 @@ static inline u32 code_page_tag(u32 target) {
     return target | (CODE_PAGE_SIZE - 2);
 }
 
-static inline unsigned code_page_slot(u32 tag) {
-    return tag * 0x9E3779B1u >> (32 - RECENT_BITS);
+/* The page's number, mixed with its area and state. A jump waits for this, so it is kept short. */
+static inline unsigned code_page_slot(u32 target) {
+    return (target >> 12 ^ target >> 21 ^ target << 7) % (1 << RECENT_BITS);
 }
 
 static inline const Op *code_page_op(const CodePage *page, u32 target) {
-    return (const Op *)(page->bias + page->scale * target);
+    return (const Op *)(page->bias + (uintptr_t)page->scale * target);
 }
 
 /* Puts the page into its slot. NULL where the fast path cannot run code. */

@@ -14,8 +14,9 @@ typedef struct {
     const CodeTiming *timing;
     Time origin; /* from the deadline, so times before that are negative */
     i64 lag;
-    Handler then;    /* read an op ahead, so that a mispredicted dispatch is soon put right */
-    u32 target;      /* of the access or jump that goes aside; a jump has Thumb state in bit 0 */
+    Handler then; /* read an op ahead, so that a mispredicted dispatch is soon put right */
+    u32 target;   /* of the access or jump that goes aside; a jump has Thumb state in bit 0 */
+    Kind heir;
     bool prefetches; /* the timing's, but a constant in the handlers that come in two forms */
 } Runner;
 

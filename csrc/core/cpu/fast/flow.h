@@ -36,44 +36,67 @@ ALWAYS_INLINE Outcome take_branch(Runner *run) {
     return freely ? LANDED : GO_CAREFULLY;
 }
 
-/* To a target that is known not to be the prefetcher's head. */
-ALWAYS_INLINE Outcome take_far_jump(Runner *run, u32 target) {
-    Gba *gba = run->gba;
-    const CodeTiming *timing = run->timing;
-    const CodePage *page = recent_code_page(gba, run->target = target);
-    if (UNLIKELY(!page))
-        return JUMP_ASIDE;
-    Time time = run->origin + run->op->at;
-    if (run->prefetches) {
-        i64 lead = runner_lead(run);
-        time += target >= ROM_BASE ? runner_stop_cost(run, lead) : lead;
-    } else if (UNLIKELY(timing->area == AREA_BIOS)) {
-        gba->hw.bus.bios_latch =
-            load32(gba->bios + ((runner_address(run) + 2 * timing->size) & ~3u));
-    }
-    const Op *op = code_page_op(page, target);
-    Time origin = time + page->timing->refill - op->at;
-    bool freely = lands_freely(origin, op);
-    if (!freely && op->limit == UNREACHABLE)
-        return JUMP_ASIDE;
-    gba->hw.cpu.r[PC] = page->address;
+ALWAYS_INLINE Time origin_after_jump(const Runner *run, const CodePage *page, const Op *op) {
+    i64 lead = runner_lead(run);
+    return run->origin + run->op->at + page->refill - op->at +
+           (page->address >= ROM_BASE ? runner_stop_cost(run, lead) : lead);
+}
+
+ALWAYS_INLINE void land(Runner *run, const CodePage *page, const Op *op, Time origin) {
     run->op = op;
     run->origin = origin;
     run->lag = NEVER_LED;
     run->timing = page->timing;
-    return freely ? LANDED : GO_CAREFULLY;
+    run->gba->hw.cpu.r[PC] = page->address;
+}
+
+/* Reads of the BIOS from outside give the last opcode that was fetched from it. */
+ALWAYS_INLINE void latch_bios(const Runner *run) {
+    if (!run->prefetches && UNLIKELY(run->timing->area == AREA_BIOS))
+        run->gba->hw.bus.bios_latch =
+            load32(run->gba->bios + ((runner_address(run) + 2 * run->timing->size) & ~3u));
+}
+
+ALWAYS_INLINE bool is_prefetcher_head(const Runner *run, u32 target) {
+    return run->prefetches &&
+           UNLIKELY(target - (runner_address(run) + HEAD_DISTANCE * run->timing->size) <= 1);
+}
+
+/* To a target that is known not to be the prefetcher's head. */
+ALWAYS_INLINE Outcome take_far_jump(Runner *run, u32 target, size_t slot) {
+    latch_bios(run);
+    const CodePage *page = recent_code_page(run->gba, run->target = target, slot);
+    if (UNLIKELY(!page))
+        return JUMP_ASIDE;
+    const Op *op = code_page_op(page, target);
+    Time origin = origin_after_jump(run, page, op);
+    if (!lands_freely(origin, op))
+        return JUMP_ASIDE;
+    land(run, page, op, origin);
+    return LANDED;
+}
+
+ALWAYS_INLINE Outcome take_jump_by(Runner *run, u32 target, size_t slot) {
+    run->target = target;
+    return is_prefetcher_head(run, target) ? JUMP_ASIDE : take_far_jump(run, target, slot);
 }
 
 ALWAYS_INLINE Outcome take_jump(Runner *run, u32 target) {
-    u32 head = runner_address(run) + HEAD_DISTANCE * run->timing->size;
-    if (!run->prefetches || LIKELY(target - head > 1))
-        return take_far_jump(run, target);
-    run->target = target;
-    return LEAVE_JUMPING;
+    return take_jump_by(run, target, code_page_slot(target));
 }
 
 ALWAYS_INLINE bool sees_every_op(const Gba *gba) {
     return gba->fast_run.probe.branch || !machine_takes_shortcut(gba, GBA_SHORTCUT_FUSION);
+}
+
+/* Moves on from an op that does not know whether it ran freely. */
+ALWAYS_INLINE Outcome go_on_afresh(Runner *run, Outcome outcome) {
+    if (outcome != NEXT)
+        return outcome;
+    run->op++;
+    if (sees_every_op(run->gba) || (run->prefetches && run->timing->drains))
+        return GO_CAREFULLY;
+    return lands_freely(run->origin + runner_lead(run), run->op) ? LANDED : GO_CAREFULLY;
 }
 
 /* After LEAD_IS_FULL, before moving on. */
@@ -90,6 +113,14 @@ ALWAYS_INLINE Kind careful_kind(const Runner *run) {
     if (UNLIKELY(sees_every_op(run->gba)) && op_jumps(op))
         return KIND_OBSERVED_JUMP;
     return op->condition == IF_ALWAYS ? op->plain : KIND_ONLY_IF_EQ + op->condition;
+}
+
+/* Before each op while the prefetcher drains, which is common. False if more needs attention. */
+ALWAYS_INLINE bool only_drains(const Runner *run) {
+    const Op *op = run->op;
+    return run->prefetches && run->timing->drains && !sees_every_op(run->gba) &&
+           op->at != run->gba->fast_run.drain_end &&
+           runner_time(run) + op->worst + SLOWEST_FIRST_ACCESS <= 0;
 }
 
 /* Before each op while going carefully. LANDED if it can go freely again, else PERFORM or LEAVE. */

@@ -45,9 +45,12 @@ bool idle_loop_is_likely(const CodeSource *source, const Op *branch) {
 }
 
 static bool is_unchanged(const IdleProbe *probe, const Cpu *cpu) {
-    return memcmp(probe->r, cpu->r, sizeof probe->r) == 0 && probe->flags.n == cpu->flags.n &&
-           probe->flags.z == cpu->flags.z && probe->flags.c == cpu->flags.c &&
-           probe->flags.v == cpu->flags.v;
+    const Flags *then = &probe->flags, *now = &cpu->flags;
+    u32 changes = 0;
+    for (unsigned i = 0; i < COUNT_OF(probe->r); i++)
+        changes |= probe->r[i] ^ cpu->r[i];
+    return !changes && then->n == now->n && then->z == now->z && then->c == now->c &&
+           then->v == now->v;
 }
 
 Time idle_probe_turn(IdleProbe *probe, const Cpu *cpu, const Op *branch, Time now, Time deadline) {

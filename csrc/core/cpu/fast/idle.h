@@ -13,7 +13,7 @@ typedef struct {
     const Op *branch; /* NULL if there is none */
     Time began;
     Time stable_until; /* what it has read from I/O holds until then */
-    u32 r[15];
+    u32 r[16];
     Flags flags;
 } IdleProbe;
 

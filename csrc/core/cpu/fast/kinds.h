@@ -31,6 +31,12 @@ typedef enum {
     AT_COUNT,
 } AddressForm;
 
+/* The registers of an LDM or STM. */
+typedef enum {
+    LIST_RUN, /* they follow one another, but for the highest */
+    LIST_SCATTERED,
+} ListForm;
+
 /* What a multiplication does about the flags. */
 typedef enum {
     SETS_NO_FLAGS,
@@ -65,8 +71,8 @@ typedef enum {
     T(name##_OFFSET,            function(run, AT_OFFSET, size, is_signed))                         \
     T(name##_INDEX,             function(run, AT_INDEX, size, is_signed))                          \
     T(name##_SCALED,            function(run, AT_SCALED, size, is_signed))                         \
-    T(name##_FRACTION,          function(run, AT_FRACTION, size, is_signed))                      \
-    X(name##_BEFORE,            function(run, AT_BEFORE, size, is_signed))                         \
+    T(name##_FRACTION,          function(run, AT_FRACTION, size, is_signed))                       \
+    T(name##_BEFORE,            function(run, AT_BEFORE, size, is_signed))                         \
     T(name##_AFTER,             function(run, AT_AFTER, size, is_signed))                          \
     X(name##_ANY,               function(run, AT_ANY, size, is_signed))
 
@@ -88,26 +94,36 @@ typedef enum {
     X(name##_GT, function(run, IF_GT)) X(name##_LE, function(run, IF_LE))
 
 /* For 1 to UNROLLED_REGISTERS. */
-#define COUNT_KINDS(T, name, function)                                                             \
-    T(name##_1, function(run, 1)) T(name##_2, function(run, 2)) T(name##_3, function(run, 3))      \
-    T(name##_4, function(run, 4)) T(name##_5, function(run, 5)) T(name##_6, function(run, 6))      \
-    T(name##_7, function(run, 7)) T(name##_8, function(run, 8))
+#define COUNT_KINDS(T, name, function, form)                                                       \
+    T(name##_1, function(run, 1, form)) T(name##_2, function(run, 2, form))                        \
+    T(name##_3, function(run, 3, form)) T(name##_4, function(run, 4, form))                        \
+    T(name##_5, function(run, 5, form)) T(name##_6, function(run, 6, form))                        \
+    T(name##_7, function(run, 7, form)) T(name##_8, function(run, 8, form))                        \
+    T(name##_9, function(run, 9, form)) T(name##_10, function(run, 10, form))
+
+/* In the order of ListForm. */
+#define LIST_KINDS(T, name, function)                                                              \
+    COUNT_KINDS(T, name, function, LIST_RUN)                                                       \
+    COUNT_KINDS(T, name##_SCATTERED, function, LIST_SCATTERED)
 
 #define JUMP_KINDS(X, T)                                                                           \
     T(BRANCH,                   take_branch(run)) /* within the page */                            \
     T(JUMP,                     op_jump(run, AT_OFFSET))                                           \
-    X(JUMP_INDEXED,             op_jump(run, AT_ANY))                                              \
+    T(JUMP_INDEXED,             op_jump(run, AT_ANY))                                              \
     T(CALL,                     op_call(run))                                                      \
+    T(FIXED_JUMP,               op_fixed_jump(run, false))                                         \
+    T(FIXED_CALL,               op_fixed_jump(run, true))                                          \
+    T(RETURN,                   op_return(run)) /* bx lr */                                        \
     T(EXCHANGE,                 op_exchange(run))                                                  \
     X(SWI,                      op_software_interrupt(run))                                        \
-    X(RESUME,                   op_return_from_exception(run))                                     \
-    X(LDR_PC_OFFSET,            op_load_pc(run, AT_OFFSET))                                        \
+    T(RESUME,                   op_return_from_exception(run))                                     \
+    T(LDR_PC_OFFSET,            op_load_pc(run, AT_OFFSET))                                        \
     X(LDR_PC_AFTER,             op_load_pc(run, AT_AFTER))                                         \
     X(LDR_PC_ANY,               op_load_pc(run, AT_ANY))
 
 /* X marks a kind with one handler. T marks a frequent one that keeps time, and so has two: with the
  * prefetcher and without. */
-#define SINGLE_KINDS(X, T)                                                                             \
+#define SINGLE_KINDS(X, T)                                                                         \
     X(UNDECODED,                LEAVE)                                                             \
     X(EXACT,                    LEAVE) /* for the exact stepper */                                 \
     X(PAGE_END,                 OP_ASIDE)                                                          \
@@ -133,21 +149,22 @@ typedef enum {
                                                                                                    \
     /* From here on, an op may find that it needs the exact stepper. */                            \
     X(MRS,                      op_read_psr(run))                                                  \
-    X(MSR,                      op_write_psr(run))                                                 \
-    X(LDM,                      op_load_multiple(run, 0))                                \
+    T(MSR,                      op_write_psr(run))                                                 \
+    T(LDM,                      op_load_multiple(run, 0, LIST_SCATTERED))                          \
     LOAD_KINDS(X, T, LDR, op_load)                                                                 \
     TRANSFER_KINDS(X, T, STRB, op_store, 1, false)                                                 \
     TRANSFER_KINDS(X, T, STRH, op_store, 2, false)                                                 \
     TRANSFER_KINDS(X, T, STR, op_store, 4, false)                                                  \
-    X(STM,                      op_store_multiple(run, 0))                               \
+    X(SWP,                      OP_ASIDE)                                                          \
+    T(STM,                      op_store_multiple(run, 0, LIST_SCATTERED))                         \
                                                                                                    \
     JUMP_KINDS(X, T)                                                                               \
     X(BRANCH_IDLY,              OP_ASIDE) /* back, in what may be a busy-wait */                   \
-    T(LDM_PC,                   load_multiple(run, 0, true, false))                      \
+    T(LDM_PC,                   op_load_multiple_and_jump(run))                                    \
                                                                                                    \
-    /* The rest are never `plain`. The first is no instruction, but a look at the deadline. */    \
+    /* The rest are never `plain`. The first is no instruction, but a look at the deadline. */     \
     X(CHECKPOINT,               GO_CAREFULLY)                                                      \
-    X(OBSERVED_JUMP,            OP_ASIDE)                                                      \
+    X(OBSERVED_JUMP,            OP_ASIDE)                                                          \
                                                                                                    \
     /* One instruction with its condition. */                                                      \
     CONDITION_KINDS(T, ONLY_IF, op_only_if)                                                        \
@@ -157,19 +174,30 @@ typedef enum {
     /* The likely cases of a `plain` kind. */                                                      \
     T(LDR_STACK,                op_load_from_stack(run, false))                                    \
     T(STR_STACK,                op_store_on_stack(run))                                            \
-    COUNT_KINDS(T, LDM, op_load_multiple)                                                          \
-    COUNT_KINDS(T, STM, op_store_multiple)                                                         \
+    LIST_KINDS(T, LDM, op_load_multiple)                                                           \
+    LIST_KINDS(T, STM, op_store_multiple)                                                          \
+    LIST_KINDS(T, POP, op_pop)                                                                     \
+    LIST_KINDS(T, PUSH, op_push)                                                                   \
+                                                                                                   \
+    /* The heirs of a load or store that has missed the windows, by size. */                       \
+    T(LDRB_ELSEWHERE,           op_load_elsewhere(run, 1))                                         \
+    T(LDRH_ELSEWHERE,           op_load_elsewhere(run, 2))                                         \
+    T(LDR_ELSEWHERE,            op_load_elsewhere(run, 4))                                         \
+    T(STRB_ELSEWHERE,           op_store_elsewhere(run, 1))                                        \
+    T(STRH_ELSEWHERE,           op_store_elsewhere(run, 2))                                        \
+    T(STR_ELSEWHERE,            op_store_elsewhere(run, 4))                                        \
                                                                                                    \
     /* Loads for a machine that watches reads of RAM. */                                           \
     LOAD_KINDS(X, X, CHECKED_LDR, op_load_checked)                                                 \
     X(CHECKED_LDR_STACK,        op_load_from_stack(run, true))                                     \
-    COUNT_KINDS(X, CHECKED_LDM, op_load_multiple_checked)                                          \
+    LIST_KINDS(X, CHECKED_LDM, op_load_multiple_checked)                                           \
                                                                                                    \
     /* Two instructions, or more. */                                                               \
     CONDITION_KINDS(T, CMP_IMMEDIATE_BRANCH_IF, op_compare_immediate_and_branch)                   \
     CONDITION_KINDS(T, CMP_REGISTER_BRANCH_IF, op_compare_register_and_branch)                     \
     CONDITION_KINDS(T, SUBS_BRANCH_IF, op_count_and_branch)                                        \
     CONDITION_KINDS(X, CMP_SUB_IMMEDIATE_IF, op_compare_and_subtract_if)                           \
+    T(POP_AND_RETURN,           op_pop_and_return(run))                                            \
     T(LONG_CALL,                op_long_call(run))
 
 #define PAIR_KIND(mark, first, second) mark(first##_THEN_##second, )
@@ -185,7 +213,7 @@ typedef enum {
 
 /* clang-format on */
 
-enum { UNROLLED_REGISTERS = 8 };
+enum { UNROLLED_REGISTERS = 10 };
 
 static inline Kind alu_kind(AluOperation operation, OperandForm form, bool sets_flags) {
     return KIND_AND_IMMEDIATE + 2 * (operation * BY_COUNT + form) + sets_flags;

@@ -4,7 +4,7 @@
 #ifndef CORE_CPU_FAST_OPS_H
 #define CORE_CPU_FAST_OPS_H
 
-#include "core/cpu/fast/access.h"
+#include "core/cpu/fast/elsewhere.h"
 #include "core/cpu/fast/flow.h"
 #include "core/cpu/modes.h"
 
@@ -118,12 +118,8 @@ ALWAYS_INLINE Outcome op_read_psr(Runner *run) {
 }
 
 /* Whether the CPU can take on this CPSR without an interrupt following. */
-ALWAYS_INLINE bool stays_uninterrupted(Runner *run, u32 cpsr) {
-    Irq *irq = &run->gba->hw.irq;
-    if (cpsr & PSR_NO_IRQ || !irq_may_interrupt(irq))
-        return true;
-    irq_sync(irq, runner_now(run));
-    return !irq_may_interrupt(irq);
+ALWAYS_INLINE bool stays_uninterrupted(const Runner *run, u32 cpsr) {
+    return cpsr & PSR_NO_IRQ || !irq_may_interrupt(&run->gba->hw.irq, runner_now(run));
 }
 
 ALWAYS_INLINE Outcome op_write_psr(Runner *run) {
@@ -179,6 +175,11 @@ ALWAYS_INLINE Outcome go_aside(Runner *run, Outcome outcome, u32 address) {
     return outcome;
 }
 
+ALWAYS_INLINE Outcome hand_over(Runner *run, Kind heir, u32 address) {
+    run->heir = heir;
+    return go_aside(run, HAND_OVER, address);
+}
+
 ALWAYS_INLINE Outcome end_load(Runner *run, Addressing at, u32 value, unsigned size) {
     unsigned rd = run->op->rd;
     write_back(run, at);
@@ -189,9 +190,11 @@ ALWAYS_INLINE Outcome end_load(Runner *run, Addressing at, u32 value, unsigned s
 ALWAYS_INLINE Outcome op_load(Runner *run, AddressForm form, unsigned size, bool is_signed) {
     Addressing at = addressing(run, form);
     u32 value;
-    if (!load_directly(run->gba, at.address, size, is_signed, &value))
+    if (load_directly(run->gba, at.address, size, is_signed, &value))
+        return end_load(run, at, value, size);
+    if (form >= AT_BEFORE || is_signed)
         return go_aside(run, LOAD_ASIDE, at.address);
-    return end_load(run, at, value, size);
+    return hand_over(run, KIND_LDRB_ELSEWHERE + size / 2, at.address);
 }
 
 ALWAYS_INLINE Outcome op_load_checked(Runner *run, AddressForm form, unsigned size,
@@ -210,9 +213,26 @@ ALWAYS_INLINE Outcome op_store(Runner *run, AddressForm form, unsigned size, boo
     u32 value = registers(run)[run->op->rd];
     if (!store_directly(run->gba, at.address, value, size) &&
         !store_in_vram(run, at.address, value, size))
-        return go_aside(run, STORE_ASIDE, at.address);
+        return form >= AT_BEFORE ? go_aside(run, STORE_ASIDE, at.address)
+                                 : hand_over(run, KIND_STRB_ELSEWHERE + size / 2, at.address);
     write_back(run, at);
     return runner_spend(run, run->timing->stores[size == 4][at.address >> 24]);
+}
+
+/* An heir has the address in place of `then`, so it finds the next op's handler for itself. */
+
+ALWAYS_INLINE Outcome op_load_elsewhere(Runner *run, unsigned size) {
+    u32 address = (u32)run->then.bits, value;
+    if (address % size || !load_elsewhere(run, address, size, &value))
+        return go_aside(run, LOAD_ASIDE, address);
+    return go_on_afresh(run, end_load(run, (Addressing){.address = address}, value, size));
+}
+
+ALWAYS_INLINE Outcome op_store_elsewhere(Runner *run, unsigned size) {
+    u32 address = (u32)run->then.bits;
+    if (address % size || !store_elsewhere(run, address, registers(run)[run->op->rd], size))
+        return go_aside(run, STORE_ASIDE, address);
+    return go_on_afresh(run, runner_spend(run, run->timing->stores[size == 4][address >> 24]));
 }
 
 ALWAYS_INLINE Outcome op_literal(Runner *run) {
@@ -229,7 +249,7 @@ ALWAYS_INLINE Outcome op_ram_literal(Runner *run) {
 
 /* The stack is nearly always in IWRAM. */
 ALWAYS_INLINE size_t stack_word(const Runner *run) {
-    return rotate_right(registers(run)[SP] + run->op->immediate - IWRAM_BASE, 2);
+    return iwram_word(registers(run)[SP] + run->op->immediate);
 }
 
 ALWAYS_INLINE Outcome op_load_from_stack(Runner *run, bool checked) {
@@ -250,10 +270,10 @@ ALWAYS_INLINE Outcome op_store_on_stack(Runner *run) {
     return runner_spend(run, run->timing->stores[true][AREA_IWRAM]);
 }
 
-/* ---- Several registers. A `run_length` says that moves_run holds; 0 is for any list. ---- */
+/* ---- Several registers. A `known` count lets the compiler unroll; 0 is for any list. ---- */
 
-ALWAYS_INLINE unsigned count_of(const Runner *run, unsigned run_length) {
-    return run_length ? run_length : op_count(run->op);
+ALWAYS_INLINE unsigned count_of(const Runner *run, unsigned known) {
+    return known ? known : op_count(run->op);
 }
 
 ALWAYS_INLINE u32 lowest_address(const Runner *run) {
@@ -265,20 +285,19 @@ ALWAYS_INLINE Outcome spend_words(Runner *run, const i64 *first, u32 address, un
                                  (count - 1) * run->timing->next_words[address >> 24]);
 }
 
-ALWAYS_INLINE void load_registers(Runner *run, const u8 *from, unsigned run_length) {
+ALWAYS_INLINE void load_registers(Runner *run, const u8 *from, unsigned known, ListForm form) {
     u32 *r = registers(run), list = run->op->list;
     size_t highest = op_highest(run->op);
-    r[run->op->rn] += (u32)run->op->moved;
-    if (!run_length) {
+    if (!known) {
         for (; list; list &= list - 1, from += 4)
             r[lowest_bit(list)] = load32(from);
         return;
     }
     u32 *lowest = r + lowest_bit(list);
     UNROLLED
-    for (unsigned i = 0; i < run_length - 1; i++)
-        lowest[i] = load32(from + 4 * i);
-    r[highest] = load32(from + 4 * (run_length - 1));
+    for (unsigned i = 0; i < known - 1; i++, list &= list - 1)
+        *(form == LIST_SCATTERED ? r + lowest_bit(list) : lowest + i) = load32(from + 4 * i);
+    r[highest] = load32(from + 4 * (known - 1));
 }
 
 /* Returns the bits that it has changed, for whoever needs them. */
@@ -288,19 +307,20 @@ ALWAYS_INLINE u32 replace_word(u8 *word, u32 value) {
     return changes;
 }
 
-ALWAYS_INLINE bool store_registers(const Runner *run, u8 *to, unsigned run_length) {
+ALWAYS_INLINE bool store_registers(const Runner *run, u8 *to, unsigned known, ListForm form) {
     const u32 *r = registers(run);
     u32 list = run->op->list, changes = 0;
-    if (!run_length) {
+    if (!known) {
         for (; list; list &= list - 1, to += 4)
             changes |= replace_word(to, r[lowest_bit(list)]);
         return changes;
     }
     const u32 *lowest = r + lowest_bit(list);
     UNROLLED
-    for (unsigned i = 0; i < run_length - 1; i++)
-        changes |= replace_word(to + 4 * i, lowest[i]);
-    return changes | replace_word(to + 4 * (run_length - 1), r[op_highest(run->op)]);
+    for (unsigned i = 0; i < known - 1; i++, list &= list - 1)
+        changes |=
+            replace_word(to + 4 * i, form == LIST_SCATTERED ? r[lowest_bit(list)] : lowest[i]);
+    return changes | replace_word(to + 4 * (known - 1), r[op_highest(run->op)]);
 }
 
 ALWAYS_INLINE Outcome end_store_multiple(Runner *run, u32 address, unsigned count) {
@@ -308,17 +328,38 @@ ALWAYS_INLINE Outcome end_store_multiple(Runner *run, u32 address, unsigned coun
     return spend_words(run, run->timing->stores[true], address, count);
 }
 
-ALWAYS_INLINE Outcome op_store_multiple(Runner *run, unsigned run_length) {
-    unsigned count = count_of(run, run_length);
+ALWAYS_INLINE Outcome op_store_multiple(Runner *run, unsigned known, ListForm form) {
+    unsigned count = count_of(run, known);
     u32 address = lowest_address(run);
     u8 *to = words_to_store(run->gba, address, count);
     if (LIKELY(to))
-        store_registers(run, to, run_length);
+        store_registers(run, to, known, form);
     else if (!is_quiet_vram(run, address, 4, count))
         return OP_ASIDE;
-    else if (store_registers(run, run->gba->hw.vram + (address - VRAM_BASE), run_length))
+    else if (store_registers(run, run->gba->hw.vram + (address - VRAM_BASE), known, form))
         ppu_vram_touched(&run->gba->renderer, address - VRAM_BASE, 4 * count);
     return end_store_multiple(run, address, count);
+}
+
+ALWAYS_INLINE Outcome op_push(Runner *run, unsigned count, ListForm form) {
+    u32 *r = registers(run), top = r[SP] - 4 * count;
+    size_t word = iwram_word(top);
+    if (UNLIKELY(word > GBA_IWRAM_SIZE / 4 - count) ||
+        are_marked(run->gba, RAM_IWRAM / 4 + word, count, SLOWS_STORES))
+        return OP_ASIDE;
+    store_registers(run, run->gba->hw.ram + RAM_IWRAM + 4 * word, count, form);
+    r[SP] = top;
+    return runner_spend(run, run->timing->stores[true][AREA_IWRAM] + count - 1);
+}
+
+ALWAYS_INLINE Outcome op_pop(Runner *run, unsigned count, ListForm form) {
+    u32 *r = registers(run), top = r[SP];
+    size_t word = iwram_word(top);
+    if (UNLIKELY(word > GBA_IWRAM_SIZE / 4 - count))
+        return OP_ASIDE;
+    r[SP] = top + 4 * count;
+    load_registers(run, run->gba->hw.ram + RAM_IWRAM + 4 * word, count, form);
+    return runner_spend(run, run->timing->loads[true][AREA_IWRAM] + count - 1);
 }
 
 /* In the same state. */
@@ -334,29 +375,34 @@ ALWAYS_INLINE Outcome jump_after_load(Runner *run, Outcome outcome, u32 address)
     return take_jump(run, target_of(run, address));
 }
 
-ALWAYS_INLINE Outcome load_words(Runner *run, const u8 *from, u32 address, unsigned run_length,
-                                 bool loads_pc) {
-    unsigned count = count_of(run, run_length);
-    load_registers(run, from, run_length);
-    Outcome outcome = spend_words(run, run->timing->loads[true], address, count);
-    return loads_pc ? jump_after_load(run, outcome, load32(from + 4 * (count - 1))) : outcome;
+ALWAYS_INLINE Outcome load_words(Runner *run, const u8 *from, u32 address, unsigned known,
+                                 ListForm form) {
+    registers(run)[run->op->rn] += (u32)run->op->moved;
+    load_registers(run, from, known, form);
+    return spend_words(run, run->timing->loads[true], address, count_of(run, known));
 }
 
-ALWAYS_INLINE Outcome load_multiple(Runner *run, unsigned run_length, bool loads_pc, bool checked) {
-    unsigned count = count_of(run, run_length);
+ALWAYS_INLINE Outcome op_load_multiple(Runner *run, unsigned known, ListForm form) {
     u32 address = lowest_address(run);
-    const u8 *from = checked ? unmarked_words(run->gba, address, count, MARK_READ) : NULL;
-    if (!from && !(from = words_to_load(run->gba, address, count)))
-        return OP_ASIDE;
-    return load_words(run, from, address, run_length, loads_pc);
+    const u8 *from = words_to_load(run->gba, address, count_of(run, known));
+    return from ? load_words(run, from, address, known, form) : OP_ASIDE;
 }
 
-ALWAYS_INLINE Outcome op_load_multiple(Runner *run, unsigned run_length) {
-    return load_multiple(run, run_length, false, false);
+ALWAYS_INLINE Outcome op_load_multiple_checked(Runner *run, unsigned count, ListForm form) {
+    u32 address = lowest_address(run);
+    const u8 *from = unmarked_words(run->gba, address, count, MARK_READ);
+    return from ? load_words(run, from, address, count, form) : op_load_multiple(run, count, form);
 }
 
-ALWAYS_INLINE Outcome op_load_multiple_checked(Runner *run, unsigned run_length) {
-    return load_multiple(run, run_length, false, true);
+ALWAYS_INLINE Outcome load_words_and_jump(Runner *run, const u8 *from, u32 address) {
+    Outcome outcome = load_words(run, from, address, 0, LIST_SCATTERED);
+    return jump_after_load(run, outcome, load32(from + 4 * (op_count(run->op) - 1)));
+}
+
+ALWAYS_INLINE Outcome op_load_multiple_and_jump(Runner *run) {
+    u32 address = lowest_address(run);
+    const u8 *from = words_to_load(run->gba, address, op_count(run->op));
+    return from ? load_words_and_jump(run, from, address) : OP_ASIDE;
 }
 
 /* ---- Jumps and conditions ---- */
@@ -364,7 +410,9 @@ ALWAYS_INLINE Outcome op_load_multiple_checked(Runner *run, unsigned run_length)
 ALWAYS_INLINE Outcome op_load_pc(Runner *run, AddressForm form) {
     Addressing at = addressing(run, form);
     u32 value;
-    if (!load_directly(run->gba, at.address, 4, false, &value))
+    /* The BIOS finds the interrupt handler through a mirror. */
+    if (!load_directly(run->gba, at.address, 4, false, &value) &&
+        (at.address % 4 || !load_from_mirror(run->gba, at.address, 4, &value)))
         return go_aside(run, LOAD_ASIDE, at.address);
     write_back(run, at);
     return jump_after_load(run, runner_spend(run, run->timing->loads[true][at.address >> 24]),
@@ -381,17 +429,48 @@ ALWAYS_INLINE Outcome op_call(Runner *run) {
     return take_jump(run, target);
 }
 
+/* Every later op waits for a jump to find its page, so the translator has worked out the slot. */
+ALWAYS_INLINE Outcome op_fixed_jump(Runner *run, bool links) {
+    u32 target = registers(run)[PC] + run->op->immediate + run->timing->thumb;
+    if (links)
+        registers(run)[LR] = runner_address(run) + run->timing->size + run->timing->thumb;
+    return take_jump_by(run, target, run->op->rd);
+}
+
 /* Both halves of Thumb's BL. The first has taken its part of the distance from the page. */
 ALWAYS_INLINE Outcome op_long_call(Runner *run) {
     u32 page = registers(run)[PC], target = page - run->op->immediate;
     run->op++;
     registers(run)[LR] = page + 2 * op_index(run->op) + 3;
-    return take_far_jump(run, (target + run->op->immediate) | 1);
+    return take_far_jump(run, (target + run->op->immediate) | 1, run->op->rd);
+}
+
+ALWAYS_INLINE Outcome exchange(Runner *run, u32 address) {
+    /* ARM code is aligned to words. */
+    return UNLIKELY(address % 4 == 2) ? go_aside(run, JUMP_ASIDE, address - 2)
+                                      : take_jump(run, address);
 }
 
 ALWAYS_INLINE Outcome op_exchange(Runner *run) {
-    u32 address = addressing(run, AT_OFFSET).address;
-    return take_jump(run, address & (2 * address | ~2u)); /* ARM code is aligned to words */
+    return exchange(run, addressing(run, AT_OFFSET).address);
+}
+
+/* This and the next need no field of the op to find their target, so the host can do that early. */
+ALWAYS_INLINE Outcome op_return(Runner *run) {
+    return exchange(run, registers(run)[LR]);
+}
+
+/* Thumb's return: pop {r}, then bx r. */
+ALWAYS_INLINE Outcome op_pop_and_return(Runner *run) {
+    size_t word = iwram_word(registers(run)[SP]);
+    if (UNLIKELY(word >= GBA_IWRAM_SIZE / 4))
+        return OP_ASIDE;
+    u32 address = load32(run->gba->hw.ram + RAM_IWRAM + 4 * word);
+    Outcome outcome = op_pop(run, 1, LIST_RUN);
+    if (outcome != NEXT)
+        return outcome;
+    run->op++;
+    return exchange(run, address);
 }
 
 ALWAYS_INLINE Outcome op_software_interrupt(Runner *run) {
@@ -400,7 +479,7 @@ ALWAYS_INLINE Outcome op_software_interrupt(Runner *run) {
         return LEAVE;
     cpu_set_thumb(cpu, run->timing->thumb);
     cpu_enter_exception(cpu, MODE_SUPERVISOR, runner_address(run) + run->timing->size);
-    return take_far_jump(run, VECTOR_SWI);
+    return take_far_jump(run, VECTOR_SWI, code_page_slot(VECTOR_SWI));
 }
 
 ALWAYS_INLINE Outcome op_return_from_exception(Runner *run) {

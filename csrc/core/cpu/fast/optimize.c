@@ -79,27 +79,35 @@ static Kind with_condition(const Op *op) {
     return first + op->condition;
 }
 
-/* Nearly every list is a run of registers, but for its highest. */
-static bool moves_run(const Op *op) {
+/* By its list, among the LIST_KINDS that begin at `first`. */
+static Kind with_list(const Op *op, Kind first) {
     u32 others = (op->list & ~(1u << op_highest(op))) >> lowest_bit(op->list);
-    return op_count(op) <= UNROLLED_REGISTERS && !(others & (others + 1));
+    ListForm form = others & (others + 1) ? LIST_SCATTERED : LIST_RUN;
+    unsigned count = op_count(op);
+    return count <= UNROLLED_REGISTERS ? first + form * UNROLLED_REGISTERS + count - 1 : op->plain;
+}
+
+static bool moves_stack(const Op *op, int lowest, int moved) {
+    return op->rn == SP && op->lowest == lowest && op->moved == moved;
 }
 
 static Kind with_guess(const Op *op) {
+    int bytes = 4 * (int)op_count(op);
     switch (op->plain) {
     case KIND_LDR_OFFSET: return op->rn == SP ? KIND_LDR_STACK : op->plain;
     case KIND_STR_OFFSET: return op->rn == SP ? KIND_STR_STACK : op->plain;
-    case KIND_LDM: return moves_run(op) ? KIND_LDM_1 + op_count(op) - 1 : op->plain;
-    case KIND_STM: return moves_run(op) ? KIND_STM_1 + op_count(op) - 1 : op->plain;
+    case KIND_LDM: return with_list(op, moves_stack(op, 0, bytes) ? KIND_POP_1 : KIND_LDM_1);
+    case KIND_STM: return with_list(op, moves_stack(op, -bytes, -bytes) ? KIND_PUSH_1 : KIND_STM_1);
     default: return op->plain;
     }
 }
 
-static Kind with_read_checks(Kind kind) {
+static Kind with_read_checks(const Op *op) {
+    Kind kind = with_guess(op);
     if (kind >= KIND_LDRB_OFFSET && kind <= KIND_LDRSH_ANY)
         return KIND_CHECKED_LDRB_OFFSET + kind - KIND_LDRB_OFFSET;
-    if (kind >= KIND_LDM_1 && kind <= KIND_LDM_8)
-        return KIND_CHECKED_LDM_1 + kind - KIND_LDM_1;
+    if (op->plain == KIND_LDM)
+        return with_list(op, KIND_CHECKED_LDM_1);
     return kind == KIND_LDR_STACK ? KIND_CHECKED_LDR_STACK : kind;
 }
 
@@ -108,7 +116,7 @@ static Kind best_alone(const CodeTiming *timing, const Op *op, FlagUse use, Live
         return with_condition(op);
     if (use.may_set)
         return without_dead_flags(op, use, after);
-    return timing->checks_reads ? with_read_checks(with_guess(op)) : with_guess(op);
+    return timing->checks_reads ? with_read_checks(op) : with_guess(op);
 }
 
 /* An op's kind, and how many instructions it performs. */
@@ -128,6 +136,9 @@ static Choice with_next(const CodeTiming *timing, const Op *op, Kind kind, Kind 
     unsigned condition = op[1].condition;
     if (kind == KIND_SUB_IMMEDIATE && next == KIND_CALL && is_long_call(timing, op))
         return (Choice){KIND_LONG_CALL, 2};
+    bool exchanges = next == KIND_EXCHANGE || next == KIND_RETURN;
+    if (kind == KIND_POP_1 && exchanges && op[1].rn == op_highest(op))
+        return (Choice){KIND_POP_AND_RETURN, 2};
     if (condition == IF_ALWAYS)
         return (Choice){kind, 1};
     if (kind == KIND_CMPS_IMMEDIATE && next == KIND_SUB_IMMEDIATE_IF_EQ + condition)
@@ -188,6 +199,8 @@ void optimize(const CodeSource *source, Op *ops, unsigned first, unsigned end) {
         FlagUse use = flag_use(op);
         Kind kind = best_alone(timing, op, use, live);
         Choice idiom = with_next(timing, op, kind, alone.kind);
+        if (idiom.kind == KIND_LONG_CALL)
+            op[1].rd = source_page_slot(source, op[1].immediate - op->immediate);
         Choice choice =
             paired(idiom, checked >> (idiom.length - 1) & 1 ? nothing : ahead[idiom.length - 1]);
         op->handler = handler_of(choice.kind, timing->prefetches);

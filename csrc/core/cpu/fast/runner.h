@@ -23,6 +23,7 @@ typedef enum {
     LANDED,       /* it has jumped, and nothing can be due before the next jump */
     GO_CAREFULLY, /* look at the deadline before the op that is now current */
     LEAD_IS_FULL, /* it is done, but the prefetcher needs attention */
+    HAND_OVER,    /* it has done nothing, and `heir` is to make its access at `target` */
     LOAD_ASIDE,   /* it has done nothing, and needs a function of aside.h: at `target`, */
     STORE_ASIDE,
     OP_ASIDE,      /* ... or by its `plain` kind */
@@ -100,29 +101,24 @@ ALWAYS_INLINE void runner_drain(Runner *run) {
 }
 
 /* NULL unless it is among the recent ones. */
-ALWAYS_INLINE const CodePage *recent_code_page(const Gba *gba, u32 target) {
-    u32 tag = code_page_tag(target);
-    const CodePage *page = &gba->code.recent[code_page_slot(tag)];
+ALWAYS_INLINE const CodePage *recent_code_page(const Gba *gba, u32 target, size_t slot) {
+    const CodePage *page = &gba->code.recent[slot];
     OPAQUE(page);
     ASSUME(page != NULL);
-    return LIKELY(page->tag == tag) ? page : NULL;
+    return LIKELY(page->tag == code_page_tag(target)) ? page : NULL;
 }
 
 /* Valid until the next call. NULL where the fast path cannot run code. */
 static inline const CodePage *code_cache_page(Gba *gba, u32 target) {
-    const CodePage *page = recent_code_page(gba, target);
+    const CodePage *page = recent_code_page(gba, target, code_page_slot(target));
     return page ? page : code_cache_find(gba, target);
 }
 
-/* Takes the deadline from the scheduler and the interrupt controller. */
-static inline Time next_deadline(Gba *gba) {
-    Hardware *hw = &gba->hw;
-    if (irq_may_interrupt(&hw->irq) && !(hw->cpu.control & PSR_NO_IRQ)) {
-        irq_sync(&hw->irq, hw->now);
-        if (irq_may_interrupt(&hw->irq))
-            return hw->now;
-    }
-    return MIN(gba->scheduler.next, hw->now + HORIZON);
+/* When the exact stepper is next needed: for an event, an interrupt or a halt. */
+ALWAYS_INLINE Time next_deadline(const Gba *gba) {
+    const Hardware *hw = &gba->hw;
+    bool interrupts = !(hw->cpu.control & PSR_NO_IRQ) && irq_may_interrupt(&hw->irq, hw->now);
+    return interrupts || hw->cpu.sleep ? hw->now : gba->scheduler.next;
 }
 
 #endif

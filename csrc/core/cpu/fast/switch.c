@@ -45,6 +45,10 @@ bool dispatch(Gba *gba) {
         case LANDED: outcome = go_on_with(run, run->op->handler); break;
         case GO_CAREFULLY: outcome = go_carefully(run); break;
         case LEAD_IS_FULL: outcome = finish_aside(run, outcome); break;
+        case HAND_OVER:
+            run->then.bits = run->target;
+            outcome = perform(run, run->heir);
+            break;
         case LOAD_ASIDE: outcome = load_aside(run, run->target); break;
         case STORE_ASIDE: outcome = store_aside(run, run->target); break;
         case OP_ASIDE: outcome = perform_aside(run); break;

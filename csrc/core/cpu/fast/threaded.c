@@ -26,7 +26,7 @@ register const struct CodeTiming *pinned_timing __asm__("r14");
 /* clang-format off */
 #if defined(RUNNER_IS_PINNED)
 #define RUNNER(with_prefetcher) \
-    {gba, op, pinned_timing, pinned_origin, pinned_lag, {.bits = then}, 0, with_prefetcher}
+    {gba, op, pinned_timing, pinned_origin, pinned_lag, {.bits = then}, 0, 0, with_prefetcher}
 #define ARGUMENTS(next) (pin(run, &began), run->gba), run->op, next
 
 /* gcc does not see for itself that a pinned register still holds its value. */
@@ -40,7 +40,7 @@ ALWAYS_INLINE void pin(const Runner *run, const Runner *began) {
     PIN(timing);
 }
 #else
-#define RUNNER(with_prefetcher) {gba, op, timing, origin, lag, {.bits = then}, 0, with_prefetcher}
+#define RUNNER(with_prefetcher) {gba, op, timing, origin, lag, {.bits = then}, 0, 0, with_prefetcher}
 #define ARGUMENTS(next) run->gba, run->op, run->origin, run->lag, next, run->timing
 #endif
 
@@ -61,6 +61,7 @@ ALWAYS_INLINE void pin(const Runner *run, const Runner *began) {
         case LANDED:       GO_TO(run->op->handler.function, run->op->then.bits); \
         case GO_CAREFULLY: GO_TO(careful, next.bits); \
         case LEAD_IS_FULL: GO_TO(lead_is_full, next.bits); \
+        case HAND_OVER:    GO_TO(handlers[run->prefetches][run->heir], run->target); \
         case LOAD_ASIDE:   GO_TO(load, run->target); \
         case STORE_ASIDE:  GO_TO(store, run->target); \
         case OP_ASIDE:     GO_TO(perform, next.bits); \
@@ -79,7 +80,7 @@ ALWAYS_INLINE void pin(const Runner *run, const Runner *began) {
             GO_TO(run->op->handler.function, run->op->then.bits); \
         if (outcome == LEAVE) \
             GO_TO(leave, run->then.bits); \
-        GO_TO(handlers[with_prefetcher][careful_kind(run)], (Handler){name}.bits); \
+        GO_TO(handlers[with_prefetcher][careful_kind(run)], (Handler){with_prefetcher ? draining : name}.bits); \
     }
 
 #define ASIDE(name, call) \
@@ -96,6 +97,7 @@ ALWAYS_INLINE void pin(const Runner *run, const Runner *began) {
 /* clang-format on */
 
 static bool (*const handlers[2][KIND_COUNT])(HANDLER_PARAMETERS);
+static bool draining(HANDLER_PARAMETERS);
 
 ALWAYS_INLINE Runner *put_aside(const Runner *run) {
     Runner *stored = &run->gba->fast_run.runner;
@@ -122,6 +124,13 @@ NOINLINE static bool leave_jumping(HANDLER_PARAMETERS) {
 CAREFUL(plain_careful, false)
 CAREFUL(prefetching_careful, true)
 
+NOINLINE static bool draining(HANDLER_PARAMETERS) {
+    BEGIN(true);
+    if (!only_drains(run))
+        GO_TO(prefetching_careful, run->then.bits);
+    GO_TO(handlers[true][careful_kind(run)], (Handler){draining}.bits);
+}
+
 NOINLINE static bool careful(HANDLER_PARAMETERS) {
     BEGIN(false);
     if (run->timing->prefetches)
@@ -132,8 +141,9 @@ NOINLINE static bool careful(HANDLER_PARAMETERS) {
 NOINLINE static bool lead_is_full(HANDLER_PARAMETERS) {
     BEGIN(true);
     attend_prefetcher(run);
-    run->op++;
-    GO_TO(prefetching_careful, run->then.bits);
+    if (go_on_afresh(run, NEXT) == LANDED)
+        GO_TO(run->op->handler.function, run->op->then.bits);
+    GO_TO(draining, run->then.bits);
 }
 
 ASIDE(load, load_aside(run, (u32)runner.then.bits))

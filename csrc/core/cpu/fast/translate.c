@@ -26,6 +26,10 @@ static u32 source_opcode(const CodeSource *source, unsigned index) {
     return load_sized(source->memory + source->start + index * size, size);
 }
 
+u8 source_page_slot(const CodeSource *source, u32 offset) {
+    return (u8)code_page_slot((source->base + source->start + offset) | source->timing->thumb);
+}
+
 Instruction source_instruction(const CodeSource *source, unsigned index) {
     Instruction instruction = {.condition = IF_ALWAYS};
     if (source->start + (index + 1) * source_opcode_size(source) <= source->size)
@@ -225,6 +229,14 @@ static Kind translate_transfer(const Site *site) {
     return bytes + instruction->size / 2 * AT_COUNT + form;
 }
 
+static Kind translate_swap(const Site *site) {
+    const Instruction *instruction = site->instruction;
+    site->op->rm = instruction->rm;
+    bool uses_pc = instruction->rd == PC || instruction->rn == PC || instruction->rm == PC;
+    return uses_pc || instruction->size != 4 || site->source->timing->prefetches ? KIND_EXACT
+                                                                                 : KIND_SWP;
+}
+
 static Kind translate_multiple(const Site *site) {
     const Instruction *instruction = site->instruction;
     Op *op = site->op;
@@ -246,11 +258,13 @@ static Kind translate_multiple(const Site *site) {
 static Kind translate_branch(const Site *site) {
     Op *op = site->op;
     op->immediate += bias_of(site, op->rn);
-    if (site->instruction->links)
-        return KIND_CALL;
-    if (op->immediate >= CODE_PAGE_SIZE)
-        return KIND_JUMP;
     const CodeTiming *timing = site->source->timing;
+    if (op->rn != PC) /* the second half of Thumb's BL */
+        return KIND_CALL;
+    if (site->instruction->links || op->immediate >= CODE_PAGE_SIZE) {
+        op->rd = source_page_slot(site->source, op->immediate);
+        return site->instruction->links ? KIND_FIXED_CALL : KIND_FIXED_JUMP;
+    }
     op->distance = (i16)(op->immediate / timing->size - op_index(op));
     op->cost = (i16)(timing->refill - op->distance * timing->step);
     return KIND_BRANCH;
@@ -268,13 +282,14 @@ static Kind translate_instruction(const Site *site) {
     case FORM_WRITE_PSR: return translate_psr(site);
     case FORM_LOAD:
     case FORM_STORE: return translate_transfer(site);
+    case FORM_SWAP: return translate_swap(site);
     case FORM_LOAD_MULTIPLE:
     case FORM_STORE_MULTIPLE: return translate_multiple(site);
     case FORM_BRANCH: return translate_branch(site);
     case FORM_EXCHANGE:
         site->op->rn = instruction->rm;
         site->op->immediate = bias_of(site, instruction->rm);
-        return KIND_EXCHANGE;
+        return instruction->rm == LR ? KIND_RETURN : KIND_EXCHANGE;
     case FORM_SWI: return KIND_SWI;
     default: return KIND_EXACT;
     }
@@ -288,6 +303,7 @@ static unsigned slowest_gap(const Instruction *instruction, const Op *op) {
     case FORM_MULTIPLY:
     case FORM_MULTIPLY_LONG: return SLOWEST_MULTIPLY;
     case FORM_LOAD: return access + 1;
+    case FORM_SWAP: return 3;
     case FORM_STORE: return instruction->size == 4 ? SLOWEST_NEXT_WORD : SLOWEST_NEXT_ACCESS;
     case FORM_LOAD_MULTIPLE:
     case FORM_STORE_MULTIPLE: return access + (op_count(op) - 1) * SLOWEST_NEXT_WORD + 1;

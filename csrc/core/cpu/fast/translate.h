@@ -26,6 +26,9 @@ static inline unsigned source_op_count(const CodeSource *source) {
 }
 
 /* The instruction at this index. Outside the region it is undefined. */
+/* That of the page at this offset from the source's. In a mirror it is wrong, and jumps go aside.
+ */
+u8 source_page_slot(const CodeSource *source, u32 offset);
 Instruction source_instruction(const CodeSource *source, unsigned index);
 
 /* An op with no instruction yet. The one past the page's last ends the page. */
