@@ -84,8 +84,10 @@ static bool may_hold_id_string(const u8 *block) {
     unsigned found = 0;
     for (size_t i = 0; i < SEARCH_BLOCK / 4; i++) {
         u32 word = load32(block + 4 * i);
-        found |= (word == load32("EEPR")) | (word == load32("SRAM")) | (word == load32("FLAS")) |
-                 (word == load32("SIIR"));
+        found |= word == load32("EEPR");
+        found |= word == load32("SRAM");
+        found |= word == load32("FLAS");
+        found |= word == load32("SIIR");
     }
     return found;
 }

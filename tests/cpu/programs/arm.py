@@ -56,6 +56,9 @@ class Arm(Code):
     def store_multiple(self, rn, registers):
         self.always(0x08800000 | rn << 16 | mask_of(registers))
 
+    def swap(self, rd, rm, rn, size=4):
+        self.always(0x01000090 | BYTE * (size == 1) | rn << 16 | rd << 12 | rm)
+
     def push(self, *registers):
         self.always(0x092D0000 | mask_of(registers))
 
@@ -234,7 +237,7 @@ class Arm(Code):
         self.sometimes(1 << 27 | options | load | base << 16 | mask_of(registers))
 
     def stack_traffic(self):
-        count = self.random.randint(1, 8)
+        count = self.random.randint(1, len(self.data_registers))
         self.push(*self.registers(count))
         self.emit(self.random_alu())
         self.pop(*self.registers(count))
@@ -244,9 +247,13 @@ class Arm(Code):
         register = self.register()
         self.keep_low_bits(register, 2)
         cases = [Label() for _ in range(4)]
-        if self.random.getrandbits(1):
+        style = self.random.randrange(3)
+        if style == 0:
             self.sometimes(alu(ADD, PC, PC, shifted(register, LSL, 2)))
             self.emit(self.random_alu())
+        elif style == 1:  # every other target is misaligned
+            self.always(alu(ADD, register, PC, shifted(register, LSL, 1)))
+            self.exchange(register)
         else:
             self.sometimes(0x0790F000 | PC << 16 | shifted(register, LSL, 2))  # ldr pc
             self.branch(cases[0])

@@ -279,9 +279,17 @@ class Function:
         self.code.poke(WAITCNT, layout.random_waitcnt(self.random))
 
     def mask_interrupts(self):
-        self.code.poke(IME, 0)
+        code = self.code
+        if code.thumb or self.random.getrandbits(1):
+            code.poke(IME, 0)
+        else:
+            base, value = code.registers(2)
+            code.constant(base, IME)
+            code.constant(value, 0)
+            code.swap(value, value, base, self.random.choice((1, 4)))
+            code.absorb(value)
         self.arithmetic()
-        self.code.poke(IME, 1)
+        code.poke(IME, 1)
 
     def _start_dma(self, channel, source, destination, count, control):
         code, registers = self.code, DMA + 12 * channel
