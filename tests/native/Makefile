@@ -18,8 +18,10 @@ QUICKLY := -O1 -DGBA_NO_FORCED_INLINING
 SANITIZE := $(QUICKLY) -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 # Each way to compile has a folder in $(BUILD). Tracing comparisons would triple the fuzzers' time.
-WAYS := fuzz coverage asan tsan gcc clang switch aarch64
+WAYS := fuzz check coverage asan tsan gcc clang switch aarch64
 COMPILE_fuzz := $(CLANG) $(SANITIZE) -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth
+# Tail calls take minutes to compile with sanitizers, so the short round dispatches by the switch.
+COMPILE_check := $(COMPILE_fuzz) -DGBA_SWITCH_DISPATCH
 COMPILE_coverage := $(CLANG) $(QUICKLY) -fprofile-instr-generate -fcoverage-mapping
 COMPILE_asan := $(GCC) $(SANITIZE) -fPIC -fvisibility=hidden
 COMPILE_tsan := $(GCC) $(QUICKLY) -fsanitize=thread -fPIC -fvisibility=hidden
@@ -64,9 +66,9 @@ $(BUILD)/seeds/done: seeds.py $(wildcard ../cpu/programs/*.py)
 FUZZ = $< -timeout=30 -max_len=20000 -print_final_stats=1 -artifact_prefix=$(BUILD)/faults/$*-
 INPUTS = $(BUILD)/seeds/$* $(wildcard kept/$*)
 
-check-%: $(BUILD)/fuzz/fuzz_% $(BUILD)/seeds/done
+check-%: $(BUILD)/check/fuzz_% $(BUILD)/seeds/done
 	@rm -rf $(BUILD)/round/$* && mkdir -p $(BUILD)/round/$* $(BUILD)/faults
-	$(FUZZ) -verbosity=0 -seed=1 -runs=400 $(BUILD)/round/$* $(INPUTS)
+	$(FUZZ) -verbosity=0 -print_funcs=0 -seed=1 -runs=400 $(BUILD)/round/$* $(INPUTS)
 
 fuzz-%: $(BUILD)/fuzz/fuzz_% $(BUILD)/seeds/done
 	@mkdir -p $(BUILD)/corpus/$* $(BUILD)/faults

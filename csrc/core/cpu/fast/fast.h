@@ -26,6 +26,9 @@ typedef struct {
     i32 drain_end; /* while the prefetcher drains: the `at` after its first nonsequential fetch */
     u32 multiplicand, multiplier; /* of the product whose carry is deferred */
     IdleProbe probe;
+#if defined(TAIL_CALL)
+    bool (*const (*handlers)[KIND_COUNT])(HANDLER_PARAMETERS); /* see threaded.c */
+#endif
 } FastRun;
 
 /* From one STAGE_EXECUTE onwards. False if it could not run even one instruction. */

@@ -19,7 +19,11 @@ register const struct CodeTiming *pinned_timing __asm__("r14");
 
 #if defined(TAIL_CALL)
 
-#if !defined(__clang__)
+#if defined(__clang__)
+/* If every handler names the table of all handlers, clang takes twenty times as long to compile. */
+#define HANDLERS (run->gba->fast_run.handlers)
+#else
+#define HANDLERS handlers
 #pragma GCC optimize("optimize-sibling-calls", "no-tree-slp-vectorize", "no-ipa-icf", "no-ipa-cp")
 #endif
 
@@ -57,11 +61,11 @@ ALWAYS_INLINE void pin(const Runner *run, const Runner *began) {
         Handler next = run->then; \
         switch (do_##kind(run)) { \
         case NEXT:         run->op++; GO_TO(next.function, run->op->then.bits); \
-        case PERFORM:      GO_TO(handlers[run->prefetches][run->op->plain], next.bits); \
+        case PERFORM:      GO_TO(HANDLERS[run->prefetches][run->op->plain], next.bits); \
         case LANDED:       GO_TO(run->op->handler.function, run->op->then.bits); \
         case GO_CAREFULLY: GO_TO(careful, next.bits); \
         case LEAD_IS_FULL: GO_TO(lead_is_full, next.bits); \
-        case HAND_OVER:    GO_TO(handlers[run->prefetches][run->heir], run->target); \
+        case HAND_OVER:    GO_TO(HANDLERS[run->prefetches][run->heir], run->target); \
         case LOAD_ASIDE:   GO_TO(load, run->target); \
         case STORE_ASIDE:  GO_TO(store, run->target); \
         case OP_ASIDE:     GO_TO(perform, next.bits); \
@@ -80,7 +84,7 @@ ALWAYS_INLINE void pin(const Runner *run, const Runner *began) {
             GO_TO(run->op->handler.function, run->op->then.bits); \
         if (outcome == LEAVE) \
             GO_TO(leave, run->then.bits); \
-        GO_TO(handlers[with_prefetcher][careful_kind(run)], (Handler){with_prefetcher ? draining : name}.bits); \
+        GO_TO(HANDLERS[with_prefetcher][careful_kind(run)], (Handler){with_prefetcher ? draining : name}.bits); \
     }
 
 #define ASIDE(name, call) \
@@ -128,7 +132,7 @@ NOINLINE static bool draining(HANDLER_PARAMETERS) {
     BEGIN(true);
     if (!only_drains(run))
         GO_TO(prefetching_careful, run->then.bits);
-    GO_TO(handlers[true][careful_kind(run)], (Handler){draining}.bits);
+    GO_TO(HANDLERS[true][careful_kind(run)], (Handler){draining}.bits);
 }
 
 NOINLINE static bool careful(HANDLER_PARAMETERS) {
@@ -177,6 +181,7 @@ bool dispatch(Gba *gba) {
     pin(&callers, run);
     return jumps;
 #else
+    gba->fast_run.handlers = handlers;
     return careful(ARGUMENTS(0));
 #endif
 }
