@@ -99,8 +99,8 @@ void machine_settle(Gba *gba);
 
 /* Call after `hw` was overwritten. */
 void machine_state_replaced(Gba *gba);
-/* Call after the debugger's regions or marks changed, and with `code` after its execution watches
- * did. */
+/* Call after the debugger's regions or marks changed, and with `code` if decoded code may
+ * depend on the change. */
 void machine_watches_changed(Gba *gba, bool code);
 /* Names every field of the hardware. */
 void machine_walk(StateWalk *walk, Hardware *hw);

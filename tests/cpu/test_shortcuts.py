@@ -77,6 +77,8 @@ def random_triggers(program, random):
         Read(layout.VCOUNT, 2),
         Write(layout.IME, 2),
         Write(layout.STACKS[0] - 8, 4),
+        Read(layout.STACKS[0] - 4 * random.randint(1, 16), 4),
+        Read(layout.IRQ_HANDLER, 4),
         Irq(),
         Swi(),
         Scanline(random.randrange(228)),

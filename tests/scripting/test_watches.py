@@ -30,6 +30,17 @@ from tests.roms import rom_path
 from tests.scripting.test_triggers import enter
 
 
+def test_a_read_watch_sees_a_literal_of_code_that_has_run_in_ram(bare):
+    function, literal = 0x03004000, 0x03004008
+    load_literal, return_ = 0xE59F0000, 0xE12FFF1E  # ldr r0, [pc]; bx lr
+    bare.mem.view(function, "u4", 3)[:] = load_literal, return_, 1234
+    bare.watch(Read(0x03005000, 4))  # so that the next watch changes only one word's mark
+    assert bare.call(function).value == 1234
+    watch = bare.watch(Read(literal, 4))
+    assert bare.call(function).value == 1234
+    assert [(event.pc, event.address) for event in watch.events] == [(function, literal)]
+
+
 def test_a_watch_keeps_the_latest_events_and_counts_the_rest(bare):
     watch = bare.watch(Write("counter"), keep=100)
     bare.call("count", 250)

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     struct IndexEntry *entries;
     u32 count, capacity;
+    u32 lowest, highest; /* no range lies outside these */
 } WatchIndex;
 
 /* Hits that wait for gba_next_hit. */

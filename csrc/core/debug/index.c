@@ -40,6 +40,8 @@ bool index_add(WatchIndex *index, u32 first, u32 last, GbaWatch *watch) {
         index->entries = entries;
         index->capacity = capacity;
     }
+    index->lowest = index->count ? MIN(index->lowest, first) : first;
+    index->highest = index->count ? MAX(index->highest, last) : last;
     u64 key = key_of_range(first, last);
     u32 position = lower_bound(index, 0, key + 1);
     IndexEntry *entry = &index->entries[position];
@@ -57,6 +59,8 @@ void index_remove(WatchIndex *index, u32 first, u32 last, const GbaWatch *watch)
 }
 
 GbaWatch *index_next(const WatchIndex *index, u32 first, u32 last, u32 *cursor) {
+    if (last < index->lowest || first > index->highest)
+        return NULL;
     while (*cursor < index->count) {
         const IndexEntry *entry = &index->entries[*cursor];
         u64 size_class = entry->key >> 32;

@@ -90,7 +90,7 @@ static void account(Gba *gba, const GbaWatch *watch, int change) {
         change_marks(gba, watch->first, watch->last, mark_of(kind), change > 0);
         if (change < 0)
             mark_watched(gba, watch->first & ~3u, watch->last | 3);
-        machine_watches_changed(gba, false);
+        machine_watches_changed(gba, kind == GBA_TRIGGER_READ); /* for literals in RAM */
     } else if (kind == GBA_TRIGGER_EXEC) {
         debugger->watches_code = debugger->watches[kind].count != 0;
         machine_watches_changed(gba, true);

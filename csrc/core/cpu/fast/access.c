@@ -137,7 +137,7 @@ Outcome swap_aside(Runner *run) {
 
 Outcome load_multiple_aside(Runner *run) {
     u32 address = lowest_address(run);
-    const u8 *from = words_to_load(run->gba, address, op_count(run->op));
+    const u8 *from = words_to_load(run, address, op_count(run->op));
     if (!from)
         from = slow_read_span(run->gba, address, 4 * op_count(run->op));
     if (!from)

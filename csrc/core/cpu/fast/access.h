@@ -39,17 +39,6 @@ ALWAYS_INLINE bool store_directly(Gba *gba, u32 address, u32 value, unsigned siz
     return true;
 }
 
-/* NULL unless the words are plain memory within one burst. */
-ALWAYS_INLINE const u8 *words_to_load(const Gba *gba, u32 address, unsigned count) {
-    size_t unit;
-    if (!in_window(&gba->fast.reads, address, 4, count, &unit) ||
-        UNLIKELY(count > 1 && address % ROM_BURST > ROM_BURST - 4 * count))
-        return NULL;
-    const u8 *words = gba->fast.read_bytes[address >> 24] + 4 * unit;
-    ASSUME(words != NULL);
-    return words;
-}
-
 /* Huge for an address that is odd, or not in IWRAM. */
 ALWAYS_INLINE size_t iwram_word(u32 address) {
     return rotate_right(address - IWRAM_BASE, 2);
@@ -57,6 +46,8 @@ ALWAYS_INLINE size_t iwram_word(u32 address) {
 
 /* Whether any of up to 16 words of RAM has one of these marks. */
 ALWAYS_INLINE bool are_marked(const Gba *gba, size_t word, unsigned count, u32 unwanted) {
+    if (count == 1)
+        return UNLIKELY(gba->ram_marks[word] & unwanted);
     u64 first = load64(gba->ram_marks + word),
         second = count > 8 ? load64(gba->ram_marks + word + 8) : 0;
     u64 marks = count > 8 ? first | second << (128 - 8 * count) : first << (64 - 8 * count);
@@ -85,6 +76,32 @@ ALWAYS_INLINE bool load_beside_watches(const Gba *gba, u32 address, unsigned siz
         return false;
     *value = loaded_value(load_sized(gba->hw.ram + size * unit, size), 0, size, is_signed);
     return true;
+}
+
+ALWAYS_INLINE bool load_inline(const Runner *run, u32 address, unsigned size, bool is_signed,
+                               u32 *value) {
+    return (run->checks_reads && load_beside_watches(run->gba, address, size, is_signed, value)) ||
+           load_directly(run->gba, address, size, is_signed, value);
+}
+
+/* NULL unless the words are plain memory within one burst. */
+ALWAYS_INLINE const u8 *words_to_load(const Runner *run, u32 address, unsigned count) {
+    Gba *gba = run->gba;
+    const u8 *words = run->checks_reads ? unmarked_words(gba, address, count, MARK_READ) : NULL;
+    if (words)
+        return words;
+    size_t unit;
+    if (!in_window(&gba->fast.reads, address, 4, count, &unit) ||
+        UNLIKELY(count > 1 && address % ROM_BURST > ROM_BURST - 4 * count))
+        return NULL;
+    words = gba->fast.read_bytes[address >> 24] + 4 * unit;
+    ASSUME(words != NULL);
+    return words;
+}
+
+ALWAYS_INLINE bool can_load_from_iwram(const Runner *run, size_t word, unsigned count) {
+    return LIKELY(word <= GBA_IWRAM_SIZE / 4 - count) &&
+           !(run->checks_reads && are_marked(run->gba, RAM_IWRAM / 4 + word, count, MARK_READ));
 }
 
 /* Games draw and copy with the CPU. This is the case in which no line is waiting to be drawn. */

@@ -15,7 +15,8 @@ union Handler {
     uintptr_t bits;
 };
 
-Handler handler_of(Kind kind, bool prefetches);
+/* A handler for every kind, in code with these properties of a CodeTiming. */
+const Handler *handlers_for(bool prefetches, bool checks_reads);
 
 /* Runs fast_run.runner until it needs the exact stepper. True if that is within a jump. */
 bool dispatch(Gba *gba);

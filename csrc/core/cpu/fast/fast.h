@@ -17,7 +17,8 @@ typedef struct {
     Handler then; /* read an op ahead, so that a mispredicted dispatch is soon put right */
     u32 target;   /* of the access or jump that goes aside; a jump has Thumb state in bit 0 */
     Kind heir;
-    bool prefetches; /* the timing's, but a constant in the handlers that come in two forms */
+    /* The timing's, but constants in the handlers that come in several forms. */
+    bool prefetches, checks_reads;
 } Runner;
 
 typedef struct {
@@ -26,9 +27,6 @@ typedef struct {
     i32 drain_end; /* while the prefetcher drains: the `at` after its first nonsequential fetch */
     u32 multiplicand, multiplier; /* of the product whose carry is deferred */
     IdleProbe probe;
-#if defined(TAIL_CALL)
-    bool (*const (*handlers)[KIND_COUNT])(HANDLER_PARAMETERS); /* see threaded.c */
-#endif
 } FastRun;
 
 /* From one STAGE_EXECUTE onwards. False if it could not run even one instruction. */

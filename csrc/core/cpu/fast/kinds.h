@@ -172,7 +172,7 @@ typedef enum {
     CONDITION_KINDS(T, BRANCH_IF, op_branch_if)                                                    \
                                                                                                    \
     /* The likely cases of a `plain` kind. */                                                      \
-    T(LDR_STACK,                op_load_from_stack(run, false))                                    \
+    T(LDR_STACK,                op_load_from_stack(run))                                           \
     T(STR_STACK,                op_store_on_stack(run))                                            \
     LIST_KINDS(T, LDM, op_load_multiple)                                                           \
     LIST_KINDS(T, STM, op_store_multiple)                                                          \
@@ -186,11 +186,6 @@ typedef enum {
     T(STRB_ELSEWHERE,           op_store_elsewhere(run, 1))                                        \
     T(STRH_ELSEWHERE,           op_store_elsewhere(run, 2))                                        \
     T(STR_ELSEWHERE,            op_store_elsewhere(run, 4))                                        \
-                                                                                                   \
-    /* Loads for a machine that watches reads of RAM. */                                           \
-    LOAD_KINDS(X, X, CHECKED_LDR, op_load_checked)                                                 \
-    X(CHECKED_LDR_STACK,        op_load_from_stack(run, true))                                     \
-    LIST_KINDS(X, CHECKED_LDM, op_load_multiple_checked)                                           \
                                                                                                    \
     /* Two instructions, or more. */                                                               \
     CONDITION_KINDS(T, CMP_IMMEDIATE_BRANCH_IF, op_compare_immediate_and_branch)                   \
@@ -210,6 +205,21 @@ typedef enum {
 #undef X
     KIND_COUNT
 } Kind;
+
+/* The kinds that read RAM at an address that only the run knows, and so heed `checks_reads`. */
+#define KIND_AMONG(kind, first, last) (KIND_##kind >= KIND_##first && KIND_##kind <= KIND_##last)
+enum {
+#define X(name, action)                                                                            \
+    LOADS_##name = KIND_AMONG(name, LDM, LDRSH_ANY) || KIND_AMONG(name, LDR_PC_OFFSET, LDR_PC_ANY) || \
+                   KIND_AMONG(name, LDM_1, LDM_SCATTERED_10) || KIND_##name == KIND_LDM_PC ||      \
+                   KIND_AMONG(name, POP_1, POP_SCATTERED_10) || KIND_##name == KIND_LDR_STACK ||   \
+                   KIND_##name == KIND_POP_AND_RETURN,
+    SINGLE_KINDS(X, X)
+#undef X
+#define P(mark, first, second) LOADS_##first##_THEN_##second = LOADS_##first || LOADS_##second,
+    PAIRS(P, , )
+#undef P
+};
 
 /* clang-format on */
 

@@ -190,21 +190,11 @@ ALWAYS_INLINE Outcome end_load(Runner *run, Addressing at, u32 value, unsigned s
 ALWAYS_INLINE Outcome op_load(Runner *run, AddressForm form, unsigned size, bool is_signed) {
     Addressing at = addressing(run, form);
     u32 value;
-    if (load_directly(run->gba, at.address, size, is_signed, &value))
+    if (load_inline(run, at.address, size, is_signed, &value))
         return end_load(run, at, value, size);
     if (form >= AT_BEFORE || is_signed)
         return go_aside(run, LOAD_ASIDE, at.address);
     return hand_over(run, KIND_LDRB_ELSEWHERE + size / 2, at.address);
-}
-
-ALWAYS_INLINE Outcome op_load_checked(Runner *run, AddressForm form, unsigned size,
-                                      bool is_signed) {
-    Addressing at = addressing(run, form);
-    u32 value;
-    if (!load_beside_watches(run->gba, at.address, size, is_signed, &value) &&
-        !load_directly(run->gba, at.address, size, is_signed, &value))
-        return go_aside(run, LOAD_ASIDE, at.address);
-    return end_load(run, at, value, size);
 }
 
 ALWAYS_INLINE Outcome op_store(Runner *run, AddressForm form, unsigned size, bool is_signed) {
@@ -252,10 +242,9 @@ ALWAYS_INLINE size_t stack_word(const Runner *run) {
     return iwram_word(registers(run)[SP] + run->op->immediate);
 }
 
-ALWAYS_INLINE Outcome op_load_from_stack(Runner *run, bool checked) {
+ALWAYS_INLINE Outcome op_load_from_stack(Runner *run) {
     size_t word = stack_word(run);
-    if (UNLIKELY(word >= GBA_IWRAM_SIZE / 4 ||
-                 (checked && run->gba->ram_marks[RAM_IWRAM / 4 + word] & MARK_READ)))
+    if (!can_load_from_iwram(run, word, 1))
         return go_aside(run, LOAD_ASIDE, registers(run)[SP] + run->op->immediate);
     registers(run)[run->op->rd] = load32(run->gba->hw.ram + RAM_IWRAM + 4 * word);
     return runner_spend(run, run->timing->loads[true][AREA_IWRAM]);
@@ -355,7 +344,7 @@ ALWAYS_INLINE Outcome op_push(Runner *run, unsigned count, ListForm form) {
 ALWAYS_INLINE Outcome op_pop(Runner *run, unsigned count, ListForm form) {
     u32 *r = registers(run), top = r[SP];
     size_t word = iwram_word(top);
-    if (UNLIKELY(word > GBA_IWRAM_SIZE / 4 - count))
+    if (!can_load_from_iwram(run, word, count))
         return OP_ASIDE;
     r[SP] = top + 4 * count;
     load_registers(run, run->gba->hw.ram + RAM_IWRAM + 4 * word, count, form);
@@ -384,14 +373,8 @@ ALWAYS_INLINE Outcome load_words(Runner *run, const u8 *from, u32 address, unsig
 
 ALWAYS_INLINE Outcome op_load_multiple(Runner *run, unsigned known, ListForm form) {
     u32 address = lowest_address(run);
-    const u8 *from = words_to_load(run->gba, address, count_of(run, known));
+    const u8 *from = words_to_load(run, address, count_of(run, known));
     return from ? load_words(run, from, address, known, form) : OP_ASIDE;
-}
-
-ALWAYS_INLINE Outcome op_load_multiple_checked(Runner *run, unsigned count, ListForm form) {
-    u32 address = lowest_address(run);
-    const u8 *from = unmarked_words(run->gba, address, count, MARK_READ);
-    return from ? load_words(run, from, address, count, form) : op_load_multiple(run, count, form);
 }
 
 ALWAYS_INLINE Outcome load_words_and_jump(Runner *run, const u8 *from, u32 address) {
@@ -401,7 +384,7 @@ ALWAYS_INLINE Outcome load_words_and_jump(Runner *run, const u8 *from, u32 addre
 
 ALWAYS_INLINE Outcome op_load_multiple_and_jump(Runner *run) {
     u32 address = lowest_address(run);
-    const u8 *from = words_to_load(run->gba, address, op_count(run->op));
+    const u8 *from = words_to_load(run, address, op_count(run->op));
     return from ? load_words_and_jump(run, from, address) : OP_ASIDE;
 }
 
@@ -411,7 +394,7 @@ ALWAYS_INLINE Outcome op_load_pc(Runner *run, AddressForm form) {
     Addressing at = addressing(run, form);
     u32 value;
     /* The BIOS finds the interrupt handler through a mirror. */
-    if (!load_directly(run->gba, at.address, 4, false, &value) &&
+    if (!load_inline(run, at.address, 4, false, &value) &&
         (at.address % 4 || !load_from_mirror(run->gba, at.address, 4, &value)))
         return go_aside(run, LOAD_ASIDE, at.address);
     write_back(run, at);

@@ -102,21 +102,12 @@ static Kind with_guess(const Op *op) {
     }
 }
 
-static Kind with_read_checks(const Op *op) {
-    Kind kind = with_guess(op);
-    if (kind >= KIND_LDRB_OFFSET && kind <= KIND_LDRSH_ANY)
-        return KIND_CHECKED_LDRB_OFFSET + kind - KIND_LDRB_OFFSET;
-    if (op->plain == KIND_LDM)
-        return with_list(op, KIND_CHECKED_LDM_1);
-    return kind == KIND_LDR_STACK ? KIND_CHECKED_LDR_STACK : kind;
-}
-
-static Kind best_alone(const CodeTiming *timing, const Op *op, FlagUse use, LiveFlags after) {
+static Kind best_alone(const Op *op, FlagUse use, LiveFlags after) {
     if (op->condition != IF_ALWAYS)
         return with_condition(op);
     if (use.may_set)
         return without_dead_flags(op, use, after);
-    return timing->checks_reads ? with_read_checks(op) : with_guess(op);
+    return with_guess(op);
 }
 
 /* An op's kind, and how many instructions it performs. */
@@ -180,7 +171,7 @@ static bool needs_checkpoint_after(const Op *op) {
 
 void optimize(const CodeSource *source, Op *ops, unsigned first, unsigned end) {
     const CodeTiming *timing = source->timing;
-    const Handler checkpoint = handler_of(KIND_CHECKPOINT, false);
+    const Handler checkpoint = handler_of(timing, KIND_CHECKPOINT);
     const Choice nothing = {KIND_EXACT, 1};
     LiveFlags live = {ALL_FLAGS, ALL_FLAGS};
     Choice alone = nothing, ahead[2] = {nothing, nothing}; /* the next ops, without pairs */
@@ -197,13 +188,13 @@ void optimize(const CodeSource *source, Op *ops, unsigned first, unsigned end) {
             op->limit = extended_limit(op, op + 1);
         }
         FlagUse use = flag_use(op);
-        Kind kind = best_alone(timing, op, use, live);
+        Kind kind = best_alone(op, use, live);
         Choice idiom = with_next(timing, op, kind, alone.kind);
         if (idiom.kind == KIND_LONG_CALL)
             op[1].rd = source_page_slot(source, op[1].immediate - op->immediate);
         Choice choice =
             paired(idiom, checked >> (idiom.length - 1) & 1 ? nothing : ahead[idiom.length - 1]);
-        op->handler = handler_of(choice.kind, timing->prefetches);
+        op->handler = handler_of(timing, choice.kind);
         op->then = checked >> (choice.length - 1) & 1 ? checkpoint : op[choice.length].handler;
         alone = (Choice){kind, 1};
         ahead[1] = ahead[0];

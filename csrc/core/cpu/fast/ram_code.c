@@ -56,7 +56,7 @@ void code_cache_decode(Gba *gba, u32 target) {
         .start = code_page_address(offset - region),
         .base = in_iwram ? IWRAM_BASE : EWRAM_BASE,
         .timing = fast_timing(gba, target >> 24, target & 1),
-        .reads_watched = bits(gba->debugger.read_regions, target >> 24, 1),
+        .ram_marks = gba->ram_marks,
         .debugged = gba->debugger.watches_code ? gba : NULL,
     };
     Op *ops = gba->code.ram[offset / CODE_PAGE_SIZE]->ops[target & 1];

@@ -4,9 +4,13 @@
 
 #if !defined(TAIL_CALL)
 
-Handler handler_of(Kind kind, bool prefetches) {
+const Handler *handlers_for(bool prefetches, bool checks_reads) {
+#define X(name, action) {.bits = KIND_##name},
+    static const Handler kinds[KIND_COUNT] = {OP_KINDS(X, X)};
+#undef X
     (void)prefetches;
-    return (Handler){.bits = kind};
+    (void)checks_reads;
+    return kinds;
 }
 
 static Outcome perform(Runner *run, Kind kind) {
@@ -28,7 +32,7 @@ static Outcome go_carefully(Runner *run) {
     Outcome outcome = choose_pace(run);
     if (outcome != PERFORM)
         return outcome;
-    run->then = handler_of(KIND_CHECKPOINT, false);
+    run->then = handler_of(run->timing, KIND_CHECKPOINT);
     return perform(run, careful_kind(run));
 }
 
@@ -36,6 +40,7 @@ bool dispatch(Gba *gba) {
     Runner *run = &gba->fast_run.runner;
     for (Outcome outcome = GO_CAREFULLY;;) {
         run->prefetches = run->timing->prefetches;
+        run->checks_reads = run->timing->checks_reads;
         switch (outcome) {
         case NEXT:
             run->op++;

@@ -19,18 +19,14 @@ register const struct CodeTiming *pinned_timing __asm__("r14");
 
 #if defined(TAIL_CALL)
 
-#if defined(__clang__)
-/* If every handler names the table of all handlers, clang takes twenty times as long to compile. */
-#define HANDLERS (run->gba->fast_run.handlers)
-#else
-#define HANDLERS handlers
+#if !defined(__clang__)
 #pragma GCC optimize("optimize-sibling-calls", "no-tree-slp-vectorize", "no-ipa-icf", "no-ipa-cp")
 #endif
 
 /* clang-format off */
 #if defined(RUNNER_IS_PINNED)
-#define RUNNER(with_prefetcher) \
-    {gba, op, pinned_timing, pinned_origin, pinned_lag, {.bits = then}, 0, 0, with_prefetcher}
+#define RUNNER \
+    {gba, op, pinned_timing, pinned_origin, pinned_lag, {.bits = then}, 0, 0, false, false}
 #define ARGUMENTS(next) (pin(run, &began), run->gba), run->op, next
 
 /* gcc does not see for itself that a pinned register still holds its value. */
@@ -44,28 +40,30 @@ ALWAYS_INLINE void pin(const Runner *run, const Runner *began) {
     PIN(timing);
 }
 #else
-#define RUNNER(with_prefetcher) {gba, op, timing, origin, lag, {.bits = then}, 0, 0, with_prefetcher}
+#define RUNNER {gba, op, timing, origin, lag, {.bits = then}, 0, 0, false, false}
 #define ARGUMENTS(next) run->gba, run->op, run->origin, run->lag, next, run->timing
 #endif
 
 #define BEGIN(with_prefetcher) \
-    const Runner began = RUNNER(false); Runner runner = began, *run = &runner; \
+    const Runner began = RUNNER; Runner runner = began, *run = &runner; \
     run->prefetches = (with_prefetcher)
 
 #define GO_TO(function, then) TAIL_CALL function(ARGUMENTS(then))
+#define GO_TO_KIND(kind, then) GO_TO(handler_of(run->timing, kind).function, then)
 
 /* The target of an access or a jump takes the place of `then`, which is not needed aside. */
-#define HANDLER(name, with_prefetcher, kind) \
+#define HANDLER(name, with_prefetcher, with_checks, kind) \
     static bool name(HANDLER_PARAMETERS) { \
         BEGIN(with_prefetcher); \
+        run->checks_reads = (with_checks); \
         Handler next = run->then; \
         switch (do_##kind(run)) { \
         case NEXT:         run->op++; GO_TO(next.function, run->op->then.bits); \
-        case PERFORM:      GO_TO(HANDLERS[run->prefetches][run->op->plain], next.bits); \
+        case PERFORM:      GO_TO_KIND(run->op->plain, next.bits); \
         case LANDED:       GO_TO(run->op->handler.function, run->op->then.bits); \
         case GO_CAREFULLY: GO_TO(careful, next.bits); \
         case LEAD_IS_FULL: GO_TO(lead_is_full, next.bits); \
-        case HAND_OVER:    GO_TO(HANDLERS[run->prefetches][run->heir], run->target); \
+        case HAND_OVER:    GO_TO_KIND(run->heir, run->target); \
         case LOAD_ASIDE:   GO_TO(load, run->target); \
         case STORE_ASIDE:  GO_TO(store, run->target); \
         case OP_ASIDE:     GO_TO(perform, next.bits); \
@@ -84,7 +82,7 @@ ALWAYS_INLINE void pin(const Runner *run, const Runner *began) {
             GO_TO(run->op->handler.function, run->op->then.bits); \
         if (outcome == LEAVE) \
             GO_TO(leave, run->then.bits); \
-        GO_TO(HANDLERS[with_prefetcher][careful_kind(run)], (Handler){with_prefetcher ? draining : name}.bits); \
+        GO_TO_KIND(careful_kind(run), (Handler){with_prefetcher ? draining : name}.bits); \
     }
 
 #define ASIDE(name, call) \
@@ -100,7 +98,6 @@ ALWAYS_INLINE void pin(const Runner *run, const Runner *began) {
     }
 /* clang-format on */
 
-static bool (*const handlers[2][KIND_COUNT])(HANDLER_PARAMETERS);
 static bool draining(HANDLER_PARAMETERS);
 
 ALWAYS_INLINE Runner *put_aside(const Runner *run) {
@@ -132,7 +129,7 @@ NOINLINE static bool draining(HANDLER_PARAMETERS) {
     BEGIN(true);
     if (!only_drains(run))
         GO_TO(prefetching_careful, run->then.bits);
-    GO_TO(HANDLERS[true][careful_kind(run)], (Handler){draining}.bits);
+    GO_TO_KIND(careful_kind(run), (Handler){draining}.bits);
 }
 
 NOINLINE static bool careful(HANDLER_PARAMETERS) {
@@ -156,20 +153,29 @@ ASIDE(perform, perform_aside(run))
 ASIDE(branch, branch_aside(run))
 ASIDE(jump, jump_aside(run, (u32)runner.then.bits))
 
-#define ONE_HANDLER(kind, action) HANDLER(plain_##kind, run->timing->prefetches, kind)
+/* The compiler drops the checking form of a kind that loads nothing, as no table holds it. */
+#define FORMS(name, with_prefetcher, kind)                                                         \
+    HANDLER(name, with_prefetcher, false, kind)                                                    \
+    HANDLER(checking_##name, with_prefetcher, true, kind)
+#define ONE_HANDLER(kind, action) FORMS(plain_##kind, run->timing->prefetches, kind)
 #define TWO_HANDLERS(kind, action)                                                                 \
-    HANDLER(plain_##kind, false, kind) HANDLER(prefetching_##kind, true, kind)
+    FORMS(plain_##kind, false, kind) FORMS(prefetching_##kind, true, kind)
 OP_KINDS(ONE_HANDLER, TWO_HANDLERS)
 
-#define PLAIN(kind, action) plain_##kind,
-#define PREFETCHING(kind, action) prefetching_##kind,
-static bool (*const handlers[2][KIND_COUNT])(HANDLER_PARAMETERS) = {
-    {OP_KINDS(PLAIN, PLAIN)},
-    {OP_KINDS(PLAIN, PREFETCHING)},
-};
+#define PLAIN(kind, action) {plain_##kind},
+#define PREFETCHING(kind, action) {prefetching_##kind},
+#define CHECKING_PLAIN(kind, action) {LOADS_##kind ? checking_plain_##kind : plain_##kind},
+#define CHECKING_PREFETCHING(kind, action)                                                         \
+    {LOADS_##kind ? checking_prefetching_##kind : prefetching_##kind},
 
-Handler handler_of(Kind kind, bool prefetches) {
-    return (Handler){handlers[prefetches][kind]};
+/* Handlers come by these through their timing. If they named the table, clang would take twenty
+ * times as long to compile. */
+const Handler *handlers_for(bool prefetches, bool checks_reads) {
+    static const Handler handlers[2][2][KIND_COUNT] = {
+        {{OP_KINDS(PLAIN, PLAIN)}, {OP_KINDS(CHECKING_PLAIN, CHECKING_PLAIN)}},
+        {{OP_KINDS(PLAIN, PREFETCHING)}, {OP_KINDS(CHECKING_PLAIN, CHECKING_PREFETCHING)}},
+    };
+    return handlers[prefetches][checks_reads];
 }
 
 bool dispatch(Gba *gba) {
@@ -181,7 +187,6 @@ bool dispatch(Gba *gba) {
     pin(&callers, run);
     return jumps;
 #else
-    gba->fast_run.handlers = handlers;
     return careful(ARGUMENTS(0));
 #endif
 }

@@ -63,6 +63,7 @@ static void make_timings(Gba *gba) {
             add_transfers(timing, bus);
             timing->checks_reads = gba->debugger.read_regions & (1 << AREA_EWRAM | 1 << AREA_IWRAM);
             timing->variant += 2 * timing->checks_reads;
+            timing->handlers = handlers_for(timing->prefetches, timing->checks_reads);
             timing->reading = &pair[false];
             timing->draining = &pair[true];
         }

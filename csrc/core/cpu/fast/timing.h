@@ -13,6 +13,7 @@
 #define CORE_CPU_FAST_TIMING_H
 
 #include "core/bus/bus.h"
+#include "core/cpu/fast/dispatch.h"
 
 enum {
     /* A read from the cartridge ends the prefetcher's run. Its cost is shifted up by this much, so
@@ -45,11 +46,16 @@ typedef struct CodeTiming {
     bool prefetches;
     bool drains;                    /* the buffer has filled: it rests until that is empty */
     u8 penalties[PENALTY_MASK + 1]; /* for stopping the prefetcher, by its lead */
+    const Handler *handlers;        /* by kind */
     const struct CodeTiming *reading, *draining;
     i64 loads[2][AREA_COUNT]; /* [32-bit][area]: what an LDR adds */
     i64 stores[2][AREA_COUNT];
     i64 next_words[AREA_COUNT]; /* ... and each further word of an LDM or STM */
 } CodeTiming;
+
+ALWAYS_INLINE Handler handler_of(const CodeTiming *timing, Kind kind) {
+    return timing->handlers[kind];
+}
 
 /* Memory that is reached directly, by the top byte of its address. The offset from `base`, in units
  * of the access, must be whole and below `units`. */

@@ -201,10 +201,15 @@ static Kind translate_literal(const Site *site) {
     if (source->reads_watched || offset % 4 || offset >= (source->size & ~3u) ||
         (source->base == ROM_BASE && offset < CART_PLAIN_START))
         return KIND_LDR_OFFSET;
-    bool in_ram = source->base == EWRAM_BASE || source->base == IWRAM_BASE;
-    site->op->immediate =
-        in_ram ? ram_offset(source->base + offset) : load32(source->memory + offset);
-    return in_ram ? KIND_RAM_LITERAL : KIND_LITERAL;
+    if (!source->ram_marks) {
+        site->op->immediate = load32(source->memory + offset);
+        return KIND_LITERAL;
+    }
+    u32 in_ram = ram_offset(source->base + offset);
+    if (source->ram_marks[in_ram / 4] & MARK_READ)
+        return KIND_LDR_OFFSET;
+    site->op->immediate = in_ram;
+    return KIND_RAM_LITERAL;
 }
 
 static Kind translate_transfer(const Site *site) {
@@ -344,7 +349,7 @@ Op blank_op(const CodeTiming *timing, unsigned index) {
         .at = (u16)at, .floor = (u16)(at - index), .limit = UNREACHABLE, .condition = IF_ALWAYS};
     if (index == CODE_PAGE_SIZE / timing->size) {
         op.plain = KIND_PAGE_END;
-        op.handler = handler_of(KIND_PAGE_END, false);
+        op.handler = handler_of(timing, KIND_PAGE_END);
         op.limit = op.at;
     }
     return op;

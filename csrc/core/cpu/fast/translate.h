@@ -12,7 +12,8 @@ typedef struct {
     u32 start;        /* of the page, in the region */
     u32 base;         /* the region's address */
     const CodeTiming *timing;
-    bool reads_watched;  /* even a literal must be read through the bus */
+    bool reads_watched;  /* in an image: even a literal must be read through the bus */
+    const u8 *ram_marks; /* in RAM: these say so for each word */
     const Gba *debugged; /* the machine whose execution watches apply, or NULL */
 } CodeSource;
 
@@ -25,10 +26,9 @@ static inline unsigned source_op_count(const CodeSource *source) {
     return CODE_PAGE_SIZE / source_opcode_size(source);
 }
 
-/* The instruction at this index. Outside the region it is undefined. */
-/* That of the page at this offset from the source's. In a mirror it is wrong, and jumps go aside.
- */
+/* Of the page at this offset from the source's. In a mirror it is wrong, and jumps go aside. */
 u8 source_page_slot(const CodeSource *source, u32 offset);
+/* The instruction at this index. Outside the region it is undefined. */
 Instruction source_instruction(const CodeSource *source, unsigned index);
 
 /* An op with no instruction yet. The one past the page's last ends the page. */
