@@ -38,7 +38,7 @@ def test_a_read_watch_sees_a_literal_of_code_that_has_run_in_ram(bare):
     assert bare.call(function).value == 1234
     watch = bare.watch(Read(literal, 4))
     assert bare.call(function).value == 1234
-    assert [(event.pc, event.address) for event in watch.events] == [(function, literal)]
+    assert [(event.pc, event.addr) for event in watch.events] == [(function, literal)]
 
 
 def test_a_watch_keeps_the_latest_events_and_counts_the_rest(bare):
