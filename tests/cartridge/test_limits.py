@@ -1,23 +1,18 @@
 """Oversized input is refused, and the largest that is allowed loads, within 1 GiB of memory."""
 
 import gzip
-import os
 import struct
-import subprocess
-import sys
 import zlib
 
-import pytest
-
+from tests.capped import needs_a_cap, outcomes_under_the_cap
 from tests.cartridge import patch_writers as write
 from tests.cartridge.images import zipped
 
 MIB = 1 << 20
 BASE = bytes(256)
 
-UNDER_THE_CAP = """
-import pathlib, resource, sys
-resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+PROGRAM = """
+import pathlib, sys
 from gbaemu import GBA, GBAError
 for path in pathlib.Path(sys.argv[1]).iterdir():
     argument = {".sav": "save", ".patch": "patches"}.get(path.suffix, "rom")
@@ -26,11 +21,6 @@ for path in pathlib.Path(sys.argv[1]).iterdir():
     except GBAError as error:
         print(path.name, type(error).__name__, error)
 """
-
-pytestmark = pytest.mark.skipif(
-    sys.platform != "linux" or "san" in os.environ.get("LD_PRELOAD", ""),
-    reason="needs a limit on address space, which sanitizers exceed",
-)
 
 
 def zip_that_lies():
@@ -51,6 +41,7 @@ def bps_of_zeros(size, result):
     return write.seal(b"BPS1" + sizes + actions, BASE, result)
 
 
+@needs_a_cap
 def test_limits_hold_under_a_cap_of_one_gib(tmp_path):
     largest = bytes(32 * MIB)
     loads = str(len(largest))
@@ -74,10 +65,7 @@ def test_limits_hold_under_a_cap_of_one_gib(tmp_path):
         with (tmp_path / name).open("wb") as file:
             file.truncate(content) if isinstance(content, int) else file.write(content)
 
-    command = [sys.executable, "-c", UNDER_THE_CAP, tmp_path]
-    environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
-    output = subprocess.check_output(command, text=True, env=environment, timeout=120)
-    outcomes = dict(line.split(" ", 1) for line in output.splitlines())
+    outcomes = outcomes_under_the_cap(PROGRAM, tmp_path)
     for name, (_, expected) in cases.items():
         kind, _, words = expected.partition(" ")
         assert outcomes[name].startswith(kind), outcomes[name]
