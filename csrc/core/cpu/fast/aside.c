@@ -19,6 +19,7 @@ Outcome branch_aside(Runner *run) {
 }
 
 Outcome jump_aside(Runner *run, u32 target) {
+    latch_bios(run);
     run->target = target;
     const CodePage *page = is_prefetcher_head(run, target) ? NULL : prepare(run->gba, target);
     const Op *op = page ? code_page_op(page, target) : NULL;
