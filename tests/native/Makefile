@@ -86,6 +86,7 @@ coverage: $(BUILD)/seeds/done $(FUZZERS:%=$(BUILD)/coverage/%.profraw)
 
 # Python does not free all that it has, and tests ask for impossible amounts of memory on purpose.
 # C++'s library comes first too, because ASan intercepts the exceptions of NumPy and Matplotlib.
+# Capstone loads its library with RTLD_DEEPBIND, which sanitizers refuse.
 asan: RUNTIME = $(shell $(GCC) -print-file-name=libasan.so) $(shell $(GCC) -print-file-name=libstdc++.so)
 asan: export ASAN_OPTIONS := detect_leaks=0:allocator_may_return_null=1
 asan: export UBSAN_OPTIONS := print_stacktrace=1
@@ -97,6 +98,7 @@ asan tsan: %: $(BUILD)/%/_core.abi3.so
 	rm -rf $(BUILD)/$@/gbaemu
 	cp -R $(ROOT)/gbaemu $(BUILD)/$@/gbaemu
 	cp $< $(BUILD)/$@/gbaemu/
+	echo "import os; os.RTLD_DEEPBIND = 0" > $(BUILD)/$@/sitecustomize.py
 	cd $(ROOT) && PYTHONPATH=$(BUILD)/$@ PYTHONSAFEPATH=1 PYTHONMALLOC=malloc OPENBLAS_NUM_THREADS=1 \
 	    LD_PRELOAD="$(RUNTIME)" $(shell $(PYTHON) -c "import sys; print(sys.executable)") \
 	    -c "import gbaemu._core, pytest; print(gbaemu._core); raise SystemExit(pytest.main())" \
