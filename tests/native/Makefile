@@ -95,11 +95,11 @@ tsan: export TSAN_OPTIONS := halt_on_error=1:die_after_fork=0
 tsan: TESTS = tests/batch tests/api/test_misuse.py
 
 asan tsan: %: $(BUILD)/%/_core.abi3.so
-	rm -rf $(BUILD)/$@/gbaemu
-	cp -R $(ROOT)/gbaemu $(BUILD)/$@/gbaemu
+	rm -rf $(BUILD)/$@/gbaemu $(BUILD)/$@/examples
+	cp -R $(ROOT)/gbaemu $(ROOT)/examples $(BUILD)/$@/
 	cp $< $(BUILD)/$@/gbaemu/
 	echo "import os; os.RTLD_DEEPBIND = 0" > $(BUILD)/$@/sitecustomize.py
-	cd $(ROOT) && PYTHONPATH=$(BUILD)/$@ PYTHONSAFEPATH=1 PYTHONMALLOC=malloc OPENBLAS_NUM_THREADS=1 \
+	cd $(ROOT) && PYTHONPATH=$(BUILD)/$@:$(ROOT) PYTHONSAFEPATH=1 PYTHONMALLOC=malloc OPENBLAS_NUM_THREADS=1 \
 	    LD_PRELOAD="$(RUNTIME)" $(shell $(PYTHON) -c "import sys; print(sys.executable)") \
 	    -c "import gbaemu._core, pytest; print(gbaemu._core); raise SystemExit(pytest.main())" \
 	    -q --capture=sys $(TESTS)

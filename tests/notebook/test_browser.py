@@ -49,7 +49,9 @@ def notebook(tmp_path_factory, complaints):
     with jupyterlab(folder) as (address, token), sync_playwright() as playwright:
         offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         browser = playwright.chromium.launch(
-            executable_path=CHROMIUM, args=[offline, "--no-proxy-server", "--disable-gpu"]
+            executable_path=CHROMIUM,
+            args=[offline, "--no-proxy-server", "--disable-gpu"],
+            env={**os.environ, "LD_PRELOAD": ""},  # a sanitizer's runtime crashes Chromium
         )
         page = browser.new_page(viewport={"width": 1120, "height": 1300})
         page.set_default_timeout(PATIENCE * 1000)
