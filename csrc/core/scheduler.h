@@ -27,6 +27,7 @@ typedef struct {
 static inline void schedule(Scheduler *scheduler, Event event, Time when) {
     scheduler->deadlines[event] = when;
     Time next = NEVER;
+    UNROLLED
     for (int i = 0; i < EVENT_COUNT; i++)
         next = MIN(next, scheduler->deadlines[i]);
     scheduler->next = next;

@@ -51,6 +51,10 @@ typedef enum {
 
 typedef enum { AWAKE, HALTED, STOPPED } Sleep;
 
+/* For a byte that is written often. On AMD's Zen, a load stalls behind a recent store to another
+ * byte of the same word. */
+#define OWN_WORD _Alignas(4)
+
 /* What is left of the instruction in progress. All zeros between instructions. */
 typedef struct {
     u8 jumps; /* it ends at `target` */
@@ -67,15 +71,15 @@ typedef struct {
      * offset. */
     u32 r[ZERO + 1];
     Flags flags;
-    u8 control; /* the CPSR's low byte */
-    u8 stage;
-    u8 sleep;
-    u8 nonsequential; /* the next fetch does not follow another */
-    u8 stalled;       /* it has begun an access, and waits for the bus */
-    u8 sees_irq;      /* an unmasked interrupt was there when its latest cycle began */
-    u8 takes_irq;     /* the instruction being fetched gives way to an interrupt */
-    u8 banks_overlap; /* the instruction follows an LDM of the user bank */
-    u32 opcodes[3];   /* executing, decoded, fetched */
+    OWN_WORD u8 control; /* the CPSR's low byte */
+    OWN_WORD u8 stage;
+    OWN_WORD u8 sleep;
+    OWN_WORD u8 nonsequential; /* the next fetch does not follow another */
+    OWN_WORD u8 stalled;       /* it has begun an access, and waits for the bus */
+    OWN_WORD u8 sees_irq;      /* an unmasked interrupt was there when its latest cycle began */
+    OWN_WORD u8 takes_irq;     /* the instruction being fetched gives way to an interrupt */
+    OWN_WORD u8 banks_overlap; /* the instruction follows an LDM of the user bank */
+    u32 opcodes[3];            /* executing, decoded, fetched */
     Progress progress;
     Time sleeps_from; /* `sleep` holds up the accesses that begin from then on; 0 while awake */
 

@@ -24,11 +24,11 @@ enum {
 
 static void decode_operand(u32 opcode, Instruction *instruction) {
     if (opcode & BIT_IMMEDIATE) {
-        instruction->amount = (u8)(2 * bits(opcode, 8, 4));
+        instruction->amount = 2 * bits(opcode, 8, 4);
         instruction->immediate = rotate_right(bits(opcode, 0, 8), instruction->amount);
     } else if (opcode & BIT_REGISTER_SHIFT) {
         instruction->operand = OPERAND_REGISTER_SHIFT;
-        instruction->shift = (u8)bits(opcode, 5, 2);
+        instruction->shift = bits(opcode, 5, 2);
     } else {
         set_constant_shift(instruction, bits(opcode, 5, 2), bits(opcode, 7, 5));
     }
@@ -36,7 +36,7 @@ static void decode_operand(u32 opcode, Instruction *instruction) {
 
 static void decode_alu(u32 opcode, Instruction *instruction) {
     instruction->form = FORM_ALU;
-    instruction->operation = (u8)bits(opcode, 21, 4);
+    instruction->operation = bits(opcode, 21, 4);
     instruction->sets_flags = opcode & BIT_SET_FLAGS;
     decode_operand(opcode, instruction);
 }
@@ -48,7 +48,7 @@ static void decode_status(u32 opcode, Instruction *instruction) {
         instruction->form = FORM_EXCHANGE;
     } else if (opcode & BIT_WRITE_PSR) {
         instruction->form = FORM_WRITE_PSR;
-        instruction->operation = (u8)bits(opcode, 16, 4);
+        instruction->operation = bits(opcode, 16, 4);
         if (opcode & BIT_IMMEDIATE)
             decode_operand(opcode, instruction);
         else
@@ -60,8 +60,8 @@ static void decode_status(u32 opcode, Instruction *instruction) {
 
 static void decode_multiply(u32 opcode, Instruction *instruction) {
     instruction->form = opcode & BIT_LONG ? FORM_MULTIPLY_LONG : FORM_MULTIPLY;
-    instruction->rd = (u8)bits(opcode, 16, 4);
-    instruction->rn = (u8)bits(opcode, 12, 4);
+    instruction->rd = bits(opcode, 16, 4);
+    instruction->rn = bits(opcode, 12, 4);
     instruction->is_signed = !(opcode & BIT_LONG) || (opcode & BIT_SIGNED_MULTIPLY);
     instruction->accumulates = opcode & BIT_ACCUMULATE;
     instruction->sets_flags = opcode & BIT_SET_FLAGS;
@@ -119,11 +119,11 @@ static void decode_branch(u32 opcode, Instruction *instruction) {
 
 void decode_arm(u32 opcode, Instruction *instruction) {
     *instruction = (Instruction){
-        .condition = (u8)bits(opcode, 28, 4),
-        .rn = (u8)bits(opcode, 16, 4),
-        .rd = (u8)bits(opcode, 12, 4),
-        .rs = (u8)bits(opcode, 8, 4),
-        .rm = (u8)bits(opcode, 0, 4),
+        .condition = bits(opcode, 28, 4),
+        .rn = bits(opcode, 16, 4),
+        .rd = bits(opcode, 12, 4),
+        .rs = bits(opcode, 8, 4),
+        .rm = bits(opcode, 0, 4),
     };
     switch (bits(opcode, 25, 3)) {
     case 0:

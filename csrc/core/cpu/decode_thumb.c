@@ -7,20 +7,20 @@ enum { BIT_LOAD = 1 << 11 };
 
 static void set_alu(Instruction *instruction, AluOperation operation, bool sets_flags) {
     instruction->form = FORM_ALU;
-    instruction->operation = (u8)operation;
+    instruction->operation = operation;
     instruction->sets_flags = sets_flags;
 }
 
 static void set_add(Instruction *instruction, unsigned rd, unsigned rn, u32 immediate) {
     set_alu(instruction, ALU_ADD, false);
-    instruction->rd = (u8)rd;
-    instruction->rn = (u8)rn;
+    instruction->rd = rd;
+    instruction->rn = rn;
     instruction->immediate = immediate;
 }
 
 static void set_transfer(Instruction *instruction, bool loads, unsigned size, u32 offset) {
     instruction->form = loads ? FORM_LOAD : FORM_STORE;
-    instruction->size = (u8)size;
+    instruction->size = size;
     instruction->pre_index = true;
     instruction->immediate = offset;
 }
@@ -28,14 +28,14 @@ static void set_transfer(Instruction *instruction, bool loads, unsigned size, u3
 static void set_multiple(Instruction *instruction, bool loads, unsigned base, u32 list) {
     instruction->form = loads ? FORM_LOAD_MULTIPLE : FORM_STORE_MULTIPLE;
     instruction->size = 4;
-    instruction->rn = (u8)base;
+    instruction->rn = base;
     instruction->write_back = true;
     instruction->immediate = list;
 }
 
 static void set_branch(Instruction *instruction, unsigned base, i32 halfwords) {
     instruction->form = FORM_BRANCH;
-    instruction->rn = (u8)base;
+    instruction->rn = base;
     instruction->immediate = (u32)halfwords << 1;
 }
 
@@ -52,7 +52,7 @@ static void decode_add_subtract(u32 opcode, Instruction *instruction) {
 static void decode_immediate(u32 opcode, Instruction *instruction) {
     static const u8 operations[] = {ALU_MOV, ALU_CMP, ALU_ADD, ALU_SUB};
     set_alu(instruction, operations[bits(opcode, 11, 2)], true);
-    instruction->rd = instruction->rn = (u8)bits(opcode, 8, 3);
+    instruction->rd = instruction->rn = bits(opcode, 8, 3);
     instruction->immediate = bits(opcode, 0, 8);
 }
 
@@ -68,7 +68,7 @@ static void decode_alu(u32 opcode, Instruction *instruction) {
     case ROR:
         set_alu(instruction, ALU_MOV, true);
         instruction->operand = OPERAND_REGISTER_SHIFT;
-        instruction->shift = (u8)(operation == ROR ? SHIFT_ROR : operation - LSL);
+        instruction->shift = operation == ROR ? SHIFT_ROR : operation - LSL;
         instruction->rm = instruction->rd;
         instruction->rs = source;
         break;
@@ -92,8 +92,8 @@ static void decode_high_registers(u32 opcode, Instruction *instruction) {
     static const u8 operations[] = {ALU_ADD, ALU_CMP, ALU_MOV};
     unsigned operation = bits(opcode, 8, 2);
     instruction->operand = OPERAND_REGISTER;
-    instruction->rd = instruction->rn = (u8)(bits(opcode, 7, 1) << 3 | bits(opcode, 0, 3));
-    instruction->rm = (u8)bits(opcode, 3, 4);
+    instruction->rd = instruction->rn = bits(opcode, 7, 1) << 3 | bits(opcode, 0, 3);
+    instruction->rm = bits(opcode, 3, 4);
     if (operation == COUNT_OF(operations)) {
         instruction->form = FORM_EXCHANGE;
         return;
@@ -116,8 +116,8 @@ static void decode_register_offset(u32 opcode, Instruction *instruction) {
 /* THUMB.6 and 11 */
 static void decode_relative(u32 opcode, Instruction *instruction, unsigned base) {
     set_transfer(instruction, opcode & BIT_LOAD, 4, 4 * bits(opcode, 0, 8));
-    instruction->rd = (u8)bits(opcode, 8, 3);
-    instruction->rn = (u8)base;
+    instruction->rd = bits(opcode, 8, 3);
+    instruction->rn = base;
     instruction->aligns_pc = true;
 }
 
@@ -142,16 +142,16 @@ static void decode_conditional(u32 opcode, Instruction *instruction) {
         instruction->immediate = bits(opcode, 0, 8);
     } else if (condition != IF_ALWAYS) {
         set_branch(instruction, PC, sign_extend(opcode, 8));
-        instruction->condition = (u8)condition;
+        instruction->condition = condition;
     }
 }
 
 void decode_thumb(u32 opcode, Instruction *instruction) {
     *instruction = (Instruction){
         .condition = IF_ALWAYS,
-        .rd = (u8)bits(opcode, 0, 3),
-        .rn = (u8)bits(opcode, 3, 3),
-        .rm = (u8)bits(opcode, 6, 3),
+        .rd = bits(opcode, 0, 3),
+        .rn = bits(opcode, 3, 3),
+        .rm = bits(opcode, 6, 3),
     };
     u32 offset = bits(opcode, 6, 5);
     bool bit11 = opcode & BIT_LOAD;

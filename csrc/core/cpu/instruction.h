@@ -57,12 +57,13 @@ typedef enum {
 } Condition;
 /* clang-format on */
 
+/* Its numbers are whole words, for the reason given at OWN_WORD. */
 typedef struct {
     u32 immediate;
-    u8 form, condition, operation;
-    u8 operand, shift, amount;
-    u8 rd, rn, rm, rs;
-    u8 size; /* of a transfer, in bytes */
+    u32 form, condition, operation;
+    u32 operand, shift, amount;
+    u32 rd, rn, rm, rs;
+    u32 size; /* of a transfer, in bytes */
     bool sets_flags;
     bool is_signed, accumulates;
     bool links;
@@ -90,8 +91,8 @@ static inline void set_constant_shift(Instruction *instruction, Shift shift, uns
     else if (amount == 0 && shift != SHIFT_LSL)
         amount = 32;
     instruction->operand = OPERAND_REGISTER;
-    instruction->shift = (u8)shift;
-    instruction->amount = (u8)amount;
+    instruction->shift = shift;
+    instruction->amount = amount;
 }
 
 static inline bool alu_only_tests(AluOperation operation) {
