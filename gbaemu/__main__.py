@@ -2,7 +2,7 @@
 
 import sys
 
-from gbaemu._cli import main
+from gbaemu._tools.cli import main
 
 if __name__ == "__main__":
     sys.exit(main())

@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from gbaemu import _core
-from gbaemu._buttons import parse_masks
-from gbaemu._errors import AddressError
+from gbaemu._base.errors import AddressError
+from gbaemu._base.integers import WORD, integer
 from gbaemu._gba import GBA, parse_count
-from gbaemu._integers import WORD, integer
-from gbaemu._memory import Addr, Shape, guest_dtype, parse_shape
+from gbaemu._machine.buttons import parse_masks
+from gbaemu._machine.memory import Addr, Shape, guest_dtype, parse_shape
+from gbaemu._machine.state import StateSource, check_pickle_version
 from gbaemu._scripting import Trigger
-from gbaemu._state import StateSource, check_pickle_version
 from gbaemu._symbols import parse_address
 
 MEMBER_LIMIT = 16_384

@@ -5,12 +5,12 @@ import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import Buffer
 
-from gbaemu._bios import Bios
-from gbaemu._buttons import Button, Buttons
 from gbaemu._gba import GBA
-from gbaemu._memory import Memory
+from gbaemu._machine.bios import Bios
+from gbaemu._machine.buttons import Button, Buttons
+from gbaemu._machine.memory import Memory
+from gbaemu._machine.state import State, StateSource
 from gbaemu._scripting import Event, Trigger
-from gbaemu._state import State, StateSource
 from gbaemu._symbols import Symbols
 
 _Addr = SupportsIndex | str

@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gbaemu import _core, _scripting
-from gbaemu._bios import Bios, BiosSource, load_bios
-from gbaemu._buttons import Button, Buttons, parse_buttons, parse_masks
+from gbaemu._base.errors import BusyError, NoFrameError, StateError, WaitTimeout
+from gbaemu._base.files import StrPath
+from gbaemu._base.integers import integer
+from gbaemu._base.pictures import notebook_bundle, save_picture
 from gbaemu._cartridge import (
     Cart,
     ClockSource,
@@ -22,22 +24,20 @@ from gbaemu._cartridge import (
     load_rom,
     set_up,
 )
-from gbaemu._cpu import CPU
-from gbaemu._errors import BusyError, NoFrameError, StateError, WaitTimeout
-from gbaemu._files import StrPath
-from gbaemu._integers import integer
-from gbaemu._io import IO
-from gbaemu._memory import Addr
-from gbaemu._pictures import notebook_bundle, save_picture
+from gbaemu._machine.bios import Bios, BiosSource, load_bios
+from gbaemu._machine.buttons import Button, Buttons, parse_buttons, parse_masks
+from gbaemu._machine.cpu import CPU
+from gbaemu._machine.io import IO
+from gbaemu._machine.memory import Addr
+from gbaemu._machine.state import State, StateSource, bios_sha1, check_pickle_version, read_state
 from gbaemu._scripting import CallResult, Event, LogRecord, Trigger, Watch
-from gbaemu._state import State, StateSource, bios_sha1, check_pickle_version, read_state
 from gbaemu._symbols import Symbols, SymbolSource, load_symbols, parse_address
 
 # These are imported at their first use, which keeps a quarter off the time to start.
 if TYPE_CHECKING:
     from gbaemu._graphics import Frame
     from gbaemu._recording.recorder import Recorder
-    from gbaemu._video.video import Video
+    from gbaemu._recording.video import Video
 
 _core.bind(
     BusyError=BusyError,
@@ -271,7 +271,7 @@ class GBA(_core.Machine):
 
         An MP4 has sound if the machine has `audio=True`, and takes it from `read_audio`.
         """
-        from gbaemu._video.video import Video
+        from gbaemu._recording.video import Video
 
         return Video(self, path, scale=scale)
 

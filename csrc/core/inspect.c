@@ -1,6 +1,6 @@
 /* The host's view of a machine at rest: counters, memory and registers. */
+#include "core/bus/io.h"
 #include "core/cpu/modes.h"
-#include "core/io/io.h"
 #include "core/machine.h"
 
 uint64_t gba_cycles(const Gba *gba) {

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
+#include "core/bus/io.h"
 #include "core/image.h"
-#include "core/io/io.h"
 
 enum {
     /* Far beyond any run (2,000 years), and far enough from NEVER that sums cannot reach it. */

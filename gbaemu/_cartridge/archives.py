@@ -6,8 +6,8 @@ import zipfile
 import zlib
 from pathlib import PurePosixPath
 
+from gbaemu._base.errors import RomError
 from gbaemu._cartridge.sources import ROM_LIMIT
-from gbaemu._errors import RomError
 
 GZIP_MAGIC = b"\x1f\x8b\x08"
 ZIP_MAGIC = b"PK\x03\x04"

@@ -7,6 +7,8 @@ from enum import IntEnum, IntFlag
 from numbers import Real
 from typing import TYPE_CHECKING, NamedTuple
 
+from gbaemu._base.errors import SaveError
+from gbaemu._base.files import StrPath, write_atomically
 from gbaemu._cartridge.saves import (
     SAVE_LIMIT,
     SAVE_SIZES,
@@ -17,8 +19,6 @@ from gbaemu._cartridge.saves import (
     parse_save,
 )
 from gbaemu._cartridge.sources import describe, read_source
-from gbaemu._errors import SaveError
-from gbaemu._files import StrPath, write_atomically
 
 if TYPE_CHECKING:
     from gbaemu._gba import GBA

@@ -3,8 +3,8 @@
 import io
 from typing import NamedTuple
 
+from gbaemu._base.errors import RomError
 from gbaemu._cartridge.sources import MULTIBOOT_LIMIT, ROM_LIMIT
-from gbaemu._errors import RomError
 
 ELF_MAGIC = b"\x7fELF"
 SEGMENT_LIMIT = 256

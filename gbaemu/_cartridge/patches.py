@@ -5,8 +5,8 @@ import zlib
 
 import numpy as np
 
+from gbaemu._base.errors import PatchError
 from gbaemu._cartridge.sources import ROM_LIMIT
-from gbaemu._errors import PatchError
 
 PATCH_LIMIT = 2 * ROM_LIMIT
 PATCH_MAGICS = _IPS, _UPS, _BPS = b"PATCH", b"UPS1", b"BPS1"

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from gbaemu._base.errors import PatchError, RomError
 from gbaemu._cartridge.archives import GZIP_MAGIC, ZIP_MAGIC, unpack
 from gbaemu._cartridge.elf import ELF_MAGIC, image_from_elf
 from gbaemu._cartridge.header import Header, parse_header
 from gbaemu._cartridge.multiboot import is_multiboot
 from gbaemu._cartridge.patches import PATCH_LIMIT, PATCH_MAGICS, apply_patch
 from gbaemu._cartridge.sources import MULTIBOOT_LIMIT, ROM_LIMIT, Source, describe, read_source
-from gbaemu._errors import PatchError, RomError
 
 # Of an archive, or of an ELF file with its debugging information.
 FILE_LIMIT = 256 << 20

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from gbaemu._base.errors import SaveError
 from gbaemu._cartridge.sources import Source
-from gbaemu._errors import SaveError
 
 SaveSource = Source
 

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from gbaemu._files import StrPath, read_bytes
+from gbaemu._base.files import StrPath, read_bytes
 
 ROM_LIMIT = 32 << 20
 MULTIBOOT_LIMIT = 256 << 10

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from gbaemu import _core
-from gbaemu._extras import require
-from gbaemu._files import StrPath
+from gbaemu._base.extras import require
+from gbaemu._base.files import StrPath
+from gbaemu._base.pictures import SCALE_LIMIT, notebook_bundle, save_picture
 from gbaemu._graphics import sheets
 from gbaemu._graphics.colors import frozen
 from gbaemu._graphics.edits import Hidden, OamEdits, Priorities, Registers, edit
@@ -29,10 +30,9 @@ from gbaemu._graphics.outlines import draw_outlines, find_outlines
 from gbaemu._graphics.recording import PALETTE_SIZE, Recording, pack, unpack
 from gbaemu._graphics.report import PixelReport
 from gbaemu._graphics.sprites import decode_sprites
-from gbaemu._pictures import SCALE_LIMIT, notebook_bundle, save_picture
 
 if TYPE_CHECKING:
-    from gbaemu._inspector.widget import Inspector
+    from gbaemu._tools.inspector.widget import Inspector
 
 
 class Frame(Immutable):
@@ -244,7 +244,7 @@ class Frame(Immutable):
             title: Shown above the picture, as plain text.
         """
         require("anywidget", "notebook")
-        from gbaemu._inspector.widget import Inspector
+        from gbaemu._tools.inspector.widget import Inspector
 
         return Inspector(self, tab, pixel, title)
 

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from gbaemu import _core
+from gbaemu._base.pictures import notebook_bundle
 from gbaemu._graphics.colors import frozen, to_rgba
 from gbaemu._graphics.names import HEIGHT, LAYERS, WIDTH, layer_number, unknown_layer
 from gbaemu._graphics.recording import Recording, pack, unpack
-from gbaemu._pictures import notebook_bundle
 
 # gba.h's GbaLayer.
 _PLANES = {"color": "<u2", "index": "<u2", "mask": "?", "priority": "u1"}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from gbaemu._errors import DivergenceError, RecordingError, WaitTimeout
+from gbaemu._base.errors import DivergenceError, RecordingError, WaitTimeout
 from gbaemu._recording.timeline import Check, Entry, Moment, Timeline, memory_checksum
 from gbaemu._scripting import Cycle, Event, Trigger
 

@@ -6,11 +6,11 @@ import operator
 import weakref
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from gbaemu._files import StrPath, check_writable
-from gbaemu._observers import observe
+from gbaemu._base.files import StrPath, check_writable
+from gbaemu._machine.observers import observe
+from gbaemu._machine.state import State
 from gbaemu._recording.recording import Recording
 from gbaemu._recording.timeline import Check, Entry, Hold, Moment, Timeline, memory_checksum
-from gbaemu._state import State
 
 if TYPE_CHECKING:
     from gbaemu._gba import GBA

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gbaemu._buttons import parse_masks
-from gbaemu._errors import RecordingError
-from gbaemu._files import StrPath, read_text, write_atomically
+from gbaemu._base.errors import RecordingError
+from gbaemu._base.files import StrPath, read_text, write_atomically
+from gbaemu._machine.buttons import parse_masks
+from gbaemu._machine.state import State
 from gbaemu._recording import text as text_format
 from gbaemu._recording.player import Player
 from gbaemu._recording.timeline import MAX_FRAMES, Hold, Moment, Timeline
-from gbaemu._state import State
 
 if TYPE_CHECKING:
     from gbaemu._gba import GBA

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from gbaemu._buttons import Button
-from gbaemu._errors import RecordingError
+from gbaemu._base.errors import RecordingError
+from gbaemu._machine.buttons import Button
+from gbaemu._machine.state import State
 from gbaemu._recording.timeline import MAX_FRAMES, Check, Entry, Hold, Moment, Timeline
-from gbaemu._state import State
 
 VERSION = 1
 MAX_BYTES = 64 << 20

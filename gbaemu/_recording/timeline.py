@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from gbaemu._gba import GBA
-    from gbaemu._state import State
+    from gbaemu._machine.state import State
 
 MAX_FRAMES = 50_000_000  # nearly ten days
 

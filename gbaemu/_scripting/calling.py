@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from gbaemu import _core
-from gbaemu._integers import WORD, integer
-from gbaemu._memory import Addr, describe
+from gbaemu._base.integers import WORD, integer
+from gbaemu._machine.memory import Addr, describe
 from gbaemu._scripting.instruction_set import function_entry
 from gbaemu._scripting.waiting import Wait
 from gbaemu._symbols import parse_address

@@ -4,10 +4,10 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from gbaemu._errors import AddressError
-from gbaemu._extras import require
-from gbaemu._integers import WORD, integer
-from gbaemu._memory import Addr
+from gbaemu._base.errors import AddressError
+from gbaemu._base.extras import require
+from gbaemu._base.integers import WORD, integer
+from gbaemu._machine.memory import Addr
 from gbaemu._scripting.instruction_set import code_start
 
 if TYPE_CHECKING:

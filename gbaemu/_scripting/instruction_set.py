@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from gbaemu._memory import Addr
+from gbaemu._machine.memory import Addr
 
 if TYPE_CHECKING:
     from gbaemu._gba import GBA

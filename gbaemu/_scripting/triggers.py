@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from numpy.typing import DTypeLike
 
 from gbaemu import _core
-from gbaemu._errors import AddressError
-from gbaemu._integers import WORD, integer, integer_dtype, value_of
-from gbaemu._memory import Addr, describe
+from gbaemu._base.errors import AddressError
+from gbaemu._base.integers import WORD, integer, integer_dtype, value_of
+from gbaemu._machine.memory import Addr, describe
 
 if TYPE_CHECKING:
     from gbaemu._gba import GBA

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from gbaemu import _core
-from gbaemu._errors import WaitTimeout
-from gbaemu._integers import integer
+from gbaemu._base.errors import WaitTimeout
+from gbaemu._base.integers import integer
 from gbaemu._scripting.event import Event, describe_condition, describe_place
 from gbaemu._scripting.triggers import Crash, Equals, Trigger
 from gbaemu._scripting.watch import arm, require_trigger

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Self
 
 from gbaemu import _core
-from gbaemu._integers import integer
+from gbaemu._base.integers import integer
 from gbaemu._scripting.event import Event
 from gbaemu._scripting.triggers import Trigger
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from gbaemu._errors import AddressError
-from gbaemu._io import _REGISTERS
+from gbaemu._base.errors import AddressError
+from gbaemu._machine.io import _REGISTERS
 from gbaemu._symbols.rows import ADDRESS_SPACE
 from gbaemu._symbols.table import Symbol, Symbols
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from operator import index
 from pathlib import Path
 
-from gbaemu._files import StrPath, read_text
+from gbaemu._base.files import StrPath, read_text
 from gbaemu._symbols import elf
 from gbaemu._symbols.linker_map import is_linker_map, read_linker_map
 from gbaemu._symbols.listing import read_listing

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gbaemu._errors import SymbolError
+from gbaemu._base.errors import SymbolError
 
 # Name, address, size (0 if unknown), whether it is Thumb code (None if unknown), and the source
 # file ("" if unknown). Plain tuples, because there can be a million.

@@ -9,7 +9,7 @@ from functools import cached_property
 from operator import index, itemgetter
 from typing import Any, Self
 
-from gbaemu._errors import StateError, SymbolError
+from gbaemu._base.errors import StateError, SymbolError
 from gbaemu._symbols.demangle import plain_name
 from gbaemu._symbols.rows import Row
 

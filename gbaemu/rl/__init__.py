@@ -3,7 +3,7 @@
 Importing this registers "GBA-v0", which `gymnasium.make("gbaemu.rl:GBA-v0", rom=...)` does itself.
 """
 
-from gbaemu._extras import require as _require
+from gbaemu._base.extras import require as _require
 
 _require("gymnasium", "rl").register(
     "GBA-v0", entry_point="gbaemu.rl:GBAEnv", vector_entry_point="gbaemu.rl:GBAVectorEnv"

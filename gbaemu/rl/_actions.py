@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from gbaemu._buttons import Button, Buttons, parse_buttons, parse_masks
+from gbaemu._machine.buttons import Button, Buttons, parse_buttons, parse_masks
 from gbaemu.rl._errors import TaskError, brief
 
 CHOICE_LIMIT = 1024  # as many as there are combinations of buttons

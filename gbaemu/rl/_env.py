@@ -6,10 +6,10 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from gbaemu._base.timing import FRAME_RATE
 from gbaemu._cartridge import RomSource
 from gbaemu._gba import GBA
 from gbaemu._recording.recording import Recording
-from gbaemu._timing import FRAME_RATE
 from gbaemu.rl._env_state import PICKLE_VERSION, EnvState, check_pickle
 from gbaemu.rl._episodes import RENDER_MODES, Episodes
 from gbaemu.rl._settings import Options, TaskSource, settle

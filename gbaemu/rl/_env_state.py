@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from gbaemu._errors import RecordingError, StateError
+from gbaemu._base.errors import RecordingError, StateError
+from gbaemu._machine.state import State
 from gbaemu._recording.recording import Recording
 from gbaemu._recording.timeline import MAX_FRAMES
-from gbaemu._state import State
 
 PICKLE_VERSION = 1
 _MASK = np.dtype("<u2")

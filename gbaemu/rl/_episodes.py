@@ -7,14 +7,14 @@ import numpy as np
 from gymnasium.error import ClosedEnvironmentError, ResetNeeded
 from numpy.typing import NDArray
 
+from gbaemu._base.errors import RecordingError, StateError
+from gbaemu._base.integers import integer
+from gbaemu._base.timing import FRAME_RATE
 from gbaemu._batch import SKIP, Batch
-from gbaemu._errors import RecordingError, StateError
 from gbaemu._gba import GBA
 from gbaemu._graphics import LAYERS, layer_mask
-from gbaemu._integers import integer
+from gbaemu._machine.state import State
 from gbaemu._recording.recording import Recording
-from gbaemu._state import State
-from gbaemu._timing import FRAME_RATE
 from gbaemu.rl._actions import ActionSet
 from gbaemu.rl._env_state import EnvState, InputLog
 from gbaemu.rl._errors import unknown

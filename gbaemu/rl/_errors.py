@@ -5,8 +5,8 @@ import reprlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
-from gbaemu._errors import GBAError
-from gbaemu._text import printable
+from gbaemu._base.errors import GBAError
+from gbaemu._base.text import printable
 
 _LISTED = 30
 _BRIEF = reprlib.Repr()

@@ -7,11 +7,11 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
+from gbaemu._base.integers import WORD, integer
 from gbaemu._batch import SKIP, Batch
 from gbaemu._gba import GBA
 from gbaemu._graphics import decode_sprites
-from gbaemu._integers import WORD, integer
-from gbaemu._memory import Addr, describe
+from gbaemu._machine.memory import Addr, describe
 from gbaemu.rl._errors import brief, unknown
 from gbaemu.rl._rules import Flags, Integers, Rules
 

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from gbaemu._files import read_text
+from gbaemu._base.files import read_text
 from gbaemu.rl._actions import button_names
 from gbaemu.rl._errors import TaskError, brief, check_keys, reading, unknown, within
 from gbaemu.rl._formula import finite, quote

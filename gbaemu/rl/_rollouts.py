@@ -12,10 +12,10 @@ from gymnasium.error import ClosedEnvironmentError
 from numpy.typing import ArrayLike, NDArray
 
 from gbaemu import _core
+from gbaemu._base.integers import integer
 from gbaemu._batch import MEMBER_LIMIT
 from gbaemu._cartridge import RomSource
 from gbaemu._gba import GBA
-from gbaemu._integers import integer
 from gbaemu.rl._env import GBAEnv
 from gbaemu.rl._env_state import EnvState
 from gbaemu.rl._ray import connection

@@ -4,10 +4,10 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict
 
-from gbaemu._bios import BiosSource
+from gbaemu._base.files import StrPath
 from gbaemu._cartridge import ClockSource, PatchSources, RomSource, SaveSource
-from gbaemu._files import StrPath
 from gbaemu._gba import GBA
+from gbaemu._machine.bios import BiosSource
 from gbaemu._symbols import SymbolSource
 from gbaemu.rl._errors import TaskError, brief, unknown
 from gbaemu.rl._observations import Kind, Region

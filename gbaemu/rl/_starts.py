@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from gbaemu._buttons import parse_masks
+from gbaemu._base.integers import integer
 from gbaemu._gba import GBA
-from gbaemu._integers import integer
+from gbaemu._machine.buttons import parse_masks
+from gbaemu._machine.state import State
 from gbaemu._recording.recording import Recording
-from gbaemu._state import State
 from gbaemu.rl._errors import within
 from gbaemu.rl._task import Start, Task
 from gbaemu.rl._variables import Variable, type_of

@@ -10,14 +10,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from gbaemu._buttons import Buttons
-from gbaemu._files import StrPath
+from gbaemu._base.files import StrPath
+from gbaemu._base.integers import integer
 from gbaemu._gba import GBA
-from gbaemu._integers import integer
-from gbaemu._memory import Addr
+from gbaemu._machine.buttons import Buttons
+from gbaemu._machine.memory import Addr
+from gbaemu._machine.state import State, StateSource
 from gbaemu._recording.recording import Recording
 from gbaemu._scripting import Trigger
-from gbaemu._state import State, StateSource
 from gbaemu.rl import _retro, _task_file
 from gbaemu.rl._actions import DEFAULT_ACTIONS, Actions, button_names, normalise_actions
 from gbaemu.rl._errors import TaskError, brief, reading, unknown, within

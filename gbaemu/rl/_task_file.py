@@ -9,8 +9,9 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from gbaemu._extras import require
-from gbaemu._files import check_writable, read_text, write_atomically
+from gbaemu._base.extras import require
+from gbaemu._base.files import check_writable, read_text, write_atomically
+from gbaemu._machine.state import State
 from gbaemu._recording.recording import Recording
 from gbaemu._scripting import (
     Crash,
@@ -25,7 +26,6 @@ from gbaemu._scripting import (
     Trigger,
     Write,
 )
-from gbaemu._state import State
 from gbaemu.rl._errors import TaskError, brief, check_keys, unknown, within
 from gbaemu.rl._variables import Variable
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from gbaemu._base.integers import WORD, integer
 from gbaemu._batch import Batch
 from gbaemu._gba import GBA
-from gbaemu._integers import WORD, integer
-from gbaemu._memory import Addr, describe
+from gbaemu._machine.memory import Addr, describe
 from gbaemu.rl._errors import TaskError, brief, within
 
 MASK_LIMIT = (1 << 63) - 1

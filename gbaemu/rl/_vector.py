@@ -10,10 +10,10 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
+from gbaemu._base.integers import integer
 from gbaemu._batch import MEMBER_LIMIT, Batch
 from gbaemu._cartridge import RomSource
 from gbaemu._gba import GBA
-from gbaemu._integers import integer
 from gbaemu._recording.recording import Recording
 from gbaemu.rl._env import GBAEnv
 from gbaemu.rl._env_state import PICKLE_VERSION, EnvState, check_pickle

@@ -20,7 +20,7 @@ from tests.benchmarks.harness import (
 from tests.roms import rom_path
 
 HITS_A_TURN, TURNS = 20_000, 20
-SMALL_ELF = Path(__file__).parents[1] / "scripting" / "symbol_files" / "game.elf"
+SMALL_ELF = Path(__file__).parents[1] / "library/scripting/symbol_files/game.elf"
 
 
 def idle_triggers(game, start, count):

@@ -5,7 +5,7 @@ import pytest
 
 import gbaemu
 from tests.conformance.corpus import CASES
-from tests.graphics.recompute import assert_report_recomputes
+from tests.library.graphics.recompute import assert_report_recomputes
 
 FRAMES = {"games": (300, 900, 1500, 2400), "tonc": (300,)}
 PIXELS = 60

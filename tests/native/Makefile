@@ -56,7 +56,7 @@ endef
 $(foreach way,$(WAYS),$(eval $(call WAY,$(way))))
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
 
-$(BUILD)/seeds/done: seeds.py $(wildcard ../cpu/programs/*.py)
+$(BUILD)/seeds/done: seeds.py $(wildcard ../core/cpu/programs/*.py)
 	rm -rf $(@D)
 	cd $(ROOT) && $(PYTHON) -m tests.native.seeds $(@D)
 	touch $@
@@ -92,7 +92,7 @@ asan: export ASAN_OPTIONS := detect_leaks=0:allocator_may_return_null=1
 asan: export UBSAN_OPTIONS := print_stacktrace=1
 tsan: RUNTIME = $(shell $(GCC) -print-file-name=libtsan.so)
 tsan: export TSAN_OPTIONS := halt_on_error=1:die_after_fork=0
-tsan: TESTS = tests/batch tests/api/test_misuse.py
+tsan: TESTS = tests/library/batch tests/library/api/test_misuse.py
 
 asan tsan: %: $(BUILD)/%/_core.abi3.so
 	rm -rf $(BUILD)/$@/gbaemu $(BUILD)/$@/examples

@@ -6,7 +6,9 @@ import sys
 from pathlib import Path
 from random import Random
 
-from tests.cartridge.script import (
+from tests.core.cpu.programs import Program, layout
+from tests.core.cpu.programs.arm import Arm
+from tests.library.cartridge.script import (
     CLOCK_ID,
     GPIO_CONTROL,
     GPIO_DIRECTION,
@@ -18,8 +20,6 @@ from tests.cartridge.script import (
     SAVE,
     Script,
 )
-from tests.cpu.programs import Program, layout
-from tests.cpu.programs.arm import Arm
 from tests.roms import cases, rom_bytes, symbols
 
 DETECT_SAVE = 7

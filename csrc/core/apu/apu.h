@@ -2,8 +2,8 @@
  *
  * It schedules no event. It catches up when the guest touches it and when a run ends; the timers
  * are always brought up to date first. */
-#ifndef CORE_APU_H
-#define CORE_APU_H
+#ifndef CORE_APU_APU_H
+#define CORE_APU_APU_H
 
 #include "core/apu/fifo.h"
 #include "core/apu/mixer.h"

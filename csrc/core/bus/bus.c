@@ -1,7 +1,7 @@
 /* Routes each access to what answers at its address. GBATEK, "GBA Memory Map" and "GBA
  * Unpredictable Things". */
+#include "core/bus/io.h"
 #include "core/bus/video.h"
-#include "core/io/io.h"
 #include "core/machine.h"
 
 /* The bytes of a bus word that an access at `address` takes. */

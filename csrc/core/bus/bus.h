@@ -1,6 +1,6 @@
 /* The system bus: what is where, and how long an access takes. */
-#ifndef CORE_BUS_H
-#define CORE_BUS_H
+#ifndef CORE_BUS_BUS_H
+#define CORE_BUS_BUS_H
 
 #include "core/base.h"
 #include "core/bus/prefetcher.h"

@@ -1,6 +1,6 @@
 /* The cartridge: its ROM bus, save chip, clock and sensors. It schedules no event. */
-#ifndef CORE_CART_H
-#define CORE_CART_H
+#ifndef CORE_CART_CART_H
+#define CORE_CART_CART_H
 
 #include "core/base.h"
 #include "core/cart/eeprom.h"

@@ -1,6 +1,6 @@
 /* The ARM7TDMI's state, and what the rest of the core asks of it. */
-#ifndef CORE_CPU_H
-#define CORE_CPU_H
+#ifndef CORE_CPU_CPU_H
+#define CORE_CPU_CPU_H
 
 #include "core/base.h"
 #include "core/state/walk.h"

@@ -2,8 +2,8 @@
  *
  * Watched code and memory leave the fast path, so every hook runs in the exact stepper or in a
  * single DMA unit. A hook records, and may call machine_request_stop; it changes no digest. */
-#ifndef CORE_DEBUG_H
-#define CORE_DEBUG_H
+#ifndef CORE_DEBUG_DEBUG_H
+#define CORE_DEBUG_DEBUG_H
 
 #include "core/base.h"
 #include "core/bus/bus.h"

@@ -3,7 +3,7 @@
 #define CORE_PPU_FIELDS_H
 
 #include "core/base.h"
-#include "core/io/registers.h"
+#include "core/bus/registers.h"
 
 enum {
     DISPCNT_PAGE = 1 << 4,

@@ -1,9 +1,9 @@
 #include "core/ppu/ppu.h"
 
 #include "core/machine.h"
+#include "core/ppu/capture/recorder.h"
 #include "core/ppu/carry.h"
-#include "core/ppu/recorder.h"
-#include "core/ppu/scene.h"
+#include "core/ppu/render/scene.h"
 
 enum { LAST_LINE = GBA_LINES - 1 };
 

@@ -1,14 +1,14 @@
 /* The picture processor: turns video memory and the display registers into lines of pixels.
  *
- * It knows nothing of time. io/display.c calls it three times a line, often many lines late, but
+ * It knows nothing of time. ppu/display.c calls it three times a line, often many lines late, but
  * always before the guest changes anything that those lines depend on. */
-#ifndef CORE_PPU_H
-#define CORE_PPU_H
+#ifndef CORE_PPU_PPU_H
+#define CORE_PPU_PPU_H
 
 #include "core/base.h"
-#include "core/ppu/reuse.h"
-#include "core/ppu/sprite.h"
-#include "core/ppu/strip.h"
+#include "core/ppu/render/reuse.h"
+#include "core/ppu/render/sprite.h"
+#include "core/ppu/render/strip.h"
 #include "core/state/walk.h"
 
 /* What the hardware carries from line to line. It advances with the picture off too. */

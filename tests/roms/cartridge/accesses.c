@@ -1,5 +1,6 @@
-// Makes the bus accesses that tests/cartridge/script.py lists in the ROM, so that one program can
-// drive every chip, on any emulator. It has no ID string and touches the cartridge only as told.
+// Makes the bus accesses that tests/library/cartridge/script.py lists in the ROM, so that one
+// program can drive every chip, on any emulator. It has no ID string and touches the cartridge only
+// as told.
 #include "guest.h"
 
 enum { END, WRITE8, WRITE16, READ8, READ16, POLL8, POLL16, SEND_BITS, RECEIVE_BITS, WAIT_FRAMES };

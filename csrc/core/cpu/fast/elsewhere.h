@@ -4,9 +4,9 @@
 #ifndef CORE_CPU_FAST_ELSEWHERE_H
 #define CORE_CPU_FAST_ELSEWHERE_H
 
+#include "core/bus/io.h"
 #include "core/bus/video.h"
 #include "core/cpu/fast/access.h"
-#include "core/io/io.h"
 
 static inline bool area_is_ram(unsigned area) {
     return area == AREA_EWRAM || area == AREA_IWRAM;

@@ -2,8 +2,8 @@
  *
  * It runs an instruction only if that is sure to end by the deadline, and leaves exactly the state
  * that the exact stepper would. */
-#ifndef CORE_CPU_FAST_H
-#define CORE_CPU_FAST_H
+#ifndef CORE_CPU_FAST_FAST_H
+#define CORE_CPU_FAST_FAST_H
 
 #include "core/cpu/fast/idle.h"
 

@@ -1,0 +1,57 @@
+/* Keeps the lines of the last picture whose inputs have not changed.
+ *
+ * Games rewrite their maps and palettes with the same values every frame, and the host may have
+ * written anything, so a write only makes memory suspect: a comparison with a copy decides. */
+#ifndef CORE_PPU_RENDER_REUSE_H
+#define CORE_PPU_RENDER_REUSE_H
+
+#include "core/base.h"
+
+typedef struct Scene Scene;
+
+/* The palette is followed in banks of 16 colours, and VRAM in chunks the size of a row of a map. */
+enum { BANK_SIZE = 32, CHUNK_SIZE = 64, CHUNKS = GBA_VRAM_SIZE / CHUNK_SIZE };
+enum {
+    CHUNK_CLEAN,
+    CHUNK_CHANGED, /* some line of the last picture saw other contents */
+    CHUNK_WRITTEN, /* since the comparison before line 0 */
+};
+
+/* Whether a background was found unchanged, which holds until `key` or memory changes. */
+typedef struct {
+    u64 key;
+    bool clean;
+} Finding;
+
+/* All zeros is a valid start. */
+typedef struct {
+    bool vram_written; /* since the last line */
+    u32 written_banks; /* likewise */
+    bool following;    /* the rest means something: every line since a line 0 came through here */
+    u8 dirty_blocks;   /* a bit for each 16 KiB of VRAM in which a chunk may not be clean */
+    bool any_unsettled;
+    u32 changed_banks;
+    u32 unsettled_banks; /* changed after line 0, so they count for the next picture too */
+    Finding findings[4];
+    u8 chunks[CHUNKS];
+    u8 unsettled[CHUNKS];
+    u8 copies[GBA_HEIGHT]; /* how many of the two pictures hold the line as `lines` describes it */
+    GbaLine lines[GBA_HEIGHT];
+    u8 palette[GBA_PALETTE_SIZE];
+    u8 *vram; /* the copy, made when first needed */
+} Reuse;
+
+/* True if `out` now holds the line, which is `previous` in the last picture. Otherwise the caller
+ * must draw it. Lines come in order. */
+bool reuse_line(Reuse *reuse, const Scene *scene, bool sprites_moved, const u16 *previous,
+                u16 *out);
+/* After a frame in which any line was drawn. */
+void reuse_end_frame(Reuse *reuse, bool complete);
+void reuse_free(Reuse *reuse);
+
+/* The pictures or the marks were changed behind its back. */
+static inline void reuse_forget(Reuse *reuse) {
+    reuse->following = false;
+}
+
+#endif

@@ -1,0 +1,201 @@
+#include "core/ppu/render/sprite.h"
+
+#include "core/ppu/render/scene.h"
+
+enum {
+    ENTRY_SIZE = 8,
+    MATRIX_SIZE = 4 * ENTRY_SIZE, /* it takes the spare halfword of four entries */
+    SPARE_HALFWORD = 6,
+    SHAPE_INVALID = 3,
+
+    ATTR0_AFFINE = 1 << 8,
+    ATTR0_DOUBLE_OR_HIDDEN = 1 << 9,
+    ATTR0_MOSAIC = 1 << 12,
+    ATTR0_8BPP = 1 << 13,
+    ATTR1_HFLIP = 1 << 12,
+    ATTR1_VFLIP = 1 << 13,
+
+    /* Cycles, from GBATEK's "LCD OBJ - Overview". */
+    LINE_BUDGET = 1210,
+    LINE_BUDGET_HBLANK_FREE = 954,
+    AFFINE_SETUP = 10,
+};
+
+static void decode_sprite(const u8 *oam, unsigned number, GbaSprite *sprite) {
+    /* By shape and size. The height of one shape is the width of the other. */
+    static const u8 widths[4][4] = {
+        {8, 16, 32, 64}, {16, 32, 32, 64}, {8, 8, 16, 32}, {8, 8, 8, 8}};
+    static const u8 transposed[4] = {0, 2, 1, SHAPE_INVALID};
+    const u8 *entry = oam + number * ENTRY_SIZE;
+    u16 attr0 = load16(entry), attr1 = load16(entry + 2), attr2 = load16(entry + 4);
+
+    *sprite = (GbaSprite){
+        .y = (i16)bits(attr0, 0, 8),
+        .affine = !!(attr0 & ATTR0_AFFINE),
+        .mode = (u8)bits(attr0, 10, 2),
+        .mosaic = !!(attr0 & ATTR0_MOSAIC),
+        .bpp = attr0 & ATTR0_8BPP ? 8 : 4,
+        .shape = (u8)bits(attr0, 14, 2),
+        .x = (i16)bits(attr1, 0, 9),
+        .size = (u8)bits(attr1, 14, 2),
+        .tile = (u16)bits(attr2, 0, 10),
+        .priority = (u8)bits(attr2, 10, 2),
+        .bank = (u8)bits(attr2, 12, 4),
+        .pa = ONE_TEXEL,
+        .pd = ONE_TEXEL,
+    };
+    if (sprite->affine) {
+        sprite->double_size = !!(attr0 & ATTR0_DOUBLE_OR_HIDDEN);
+        sprite->matrix = (u8)bits(attr1, 9, 5);
+        const u8 *matrix = oam + sprite->matrix * MATRIX_SIZE + SPARE_HALFWORD;
+        sprite->pa = (i16)load16(matrix);
+        sprite->pb = (i16)load16(matrix + ENTRY_SIZE);
+        sprite->pc = (i16)load16(matrix + 2 * ENTRY_SIZE);
+        sprite->pd = (i16)load16(matrix + 3 * ENTRY_SIZE);
+    } else {
+        sprite->hidden = !!(attr0 & ATTR0_DOUBLE_OR_HIDDEN);
+        sprite->hflip = !!(attr1 & ATTR1_HFLIP);
+        sprite->vflip = !!(attr1 & ATTR1_VFLIP);
+    }
+    sprite->width = widths[sprite->shape][sprite->size];
+    sprite->height = widths[transposed[sprite->shape]][sprite->size];
+    sprite->box_width = (i16)(sprite->width << sprite->double_size);
+    sprite->box_height = (i16)(sprite->height << sprite->double_size);
+
+    if (sprite->x >= 256)
+        sprite->x -= 512;
+    /* A box that passes line 255 shows only at the top, even if it starts on the screen. */
+    if (sprite->y + sprite->box_height > 256)
+        sprite->y -= 256;
+    sprite->visible = !sprite->hidden && sprite->mode != SPRITE_MODE_INVALID &&
+                      sprite->shape != SHAPE_INVALID && sprite->y < GBA_HEIGHT &&
+                      sprite->x < GBA_WIDTH && sprite->x + sprite->box_width > 0;
+}
+
+void gba_decode_sprites(const u8 *oam, GbaSprite *sprites) {
+    for (unsigned number = 0; number < GBA_SPRITES; number++)
+        decode_sprite(oam, number, &sprites[number]);
+}
+
+/* The lines of a sprite are from `top` to before `bottom`. */
+static i32 top_line(const GbaSprite *sprite) {
+    return sprite->visible ? MAX(sprite->y, 0) : 0;
+}
+
+static i32 bottom_line(const GbaSprite *sprite) {
+    return sprite->visible ? MIN(sprite->y + sprite->box_height, GBA_HEIGHT) : 0;
+}
+
+static void toggle_lines(SpriteTable *table, unsigned number, i32 from, i32 to) {
+    for (i32 y = MIN(from, to), end = MAX(from, to); y < end; y++)
+        table->on_line[y][number / 32] ^= 1u << number % 32;
+}
+
+static void update_sprite(SpriteTable *table, const u8 *oam, unsigned number) {
+    GbaSprite *sprite = &table->sprites[number];
+    i32 old_top = top_line(sprite), old_bottom = bottom_line(sprite);
+    decode_sprite(oam, number, sprite);
+    i32 top = top_line(sprite), bottom = bottom_line(sprite);
+    memset(table->changed + old_top, true, (size_t)(old_bottom - old_top));
+    memset(table->changed + top, true, (size_t)(bottom - top));
+    /* Most sprites move little, so each edge sweeps from its old line to its new one. */
+    if (top < old_bottom && old_top < bottom) {
+        toggle_lines(table, number, old_top, top);
+        toggle_lines(table, number, old_bottom, bottom);
+    } else {
+        toggle_lines(table, number, old_top, old_bottom);
+        toggle_lines(table, number, top, bottom);
+    }
+}
+
+bool sprite_table_update(SpriteTable *table, const u8 *oam) {
+    if (table->filled && memcmp(table->oam, oam, GBA_OAM_SIZE) == 0)
+        return false;
+    u32 changed_matrices = 0;
+    for (unsigned number = 0; number < GBA_SPRITES; number++) {
+        u64 old, now;
+        memcpy(&old, table->oam + number * ENTRY_SIZE, ENTRY_SIZE);
+        memcpy(&now, oam + number * ENTRY_SIZE, ENTRY_SIZE);
+        if (old == now && table->filled)
+            continue;
+        if ((old ^ now) >> 8 * SPARE_HALFWORD)
+            changed_matrices |= 1u << number * ENTRY_SIZE / MATRIX_SIZE;
+        if ((old ^ now) << 8 * (ENTRY_SIZE - SPARE_HALFWORD) || !table->filled)
+            update_sprite(table, oam, number);
+    }
+    for (unsigned number = 0; changed_matrices && number < GBA_SPRITES; number++) {
+        if (table->sprites[number].affine && changed_matrices >> table->sprites[number].matrix & 1)
+            update_sprite(table, oam, number);
+    }
+    memcpy(table->oam, oam, GBA_OAM_SIZE);
+    return table->filled = true;
+}
+
+/* Hiding is a way of looking: the sprite still takes its time, and still opens the window. */
+static bool is_hidden(const Scene *scene, const GbaSprite *sprite, unsigned number) {
+    return sprite->mode != SPRITE_MODE_WINDOW &&
+           (scene->hidden_layers & LAYER_SPRITES ||
+            (scene->hidden_sprites && scene->hidden_sprites[number / 8] >> number % 8 & 1));
+}
+
+unsigned list_sprite_rows(const Scene *scene, SpriteRow *rows) {
+    const GbaLine *line = scene->line;
+    i32 budget =
+        LINE_IO(line, DISPCNT) & DISPCNT_HBLANK_FREE ? LINE_BUDGET_HBLANK_FREE : LINE_BUDGET;
+    unsigned count = 0;
+    for (unsigned word = 0; word < GBA_SPRITES / 32; word++) {
+        for (u32 left = scene->sprites->on_line[scene->y][word]; left; left &= left - 1) {
+            unsigned number = 32 * word + lowest_bit(left);
+            const GbaSprite *sprite = &scene->sprites->sprites[number];
+
+            /* Columns left of the screen are skipped, but those right of it take their time. */
+            i32 start = MAX(sprite->x, 0), end = sprite->x + sprite->box_width;
+            budget -= sprite->affine * AFFINE_SETUP;
+            i32 affordable = start + (MAX(budget, 0) >> sprite->affine);
+            budget -= (end - start) << sprite->affine;
+            end = MIN(end, GBA_WIDTH);
+
+            i32 row = (i32)scene->y - sprite->y;
+            if (sprite_has_mosaic(sprite))
+                row = MAX(row - line->carry.mosaic_rows[MOSAIC_SPRITES], 0);
+            rows[count] = (SpriteRow){
+                .sprite = sprite,
+                .number = (u8)number,
+                .cut = affordable < end,
+                .row = (i16)row,
+                .start = (i16)start,
+                .end = (i16)MIN(end, affordable),
+            };
+            count += !is_hidden(scene, sprite, number);
+        }
+    }
+    return count;
+}
+
+GbaTexel sprite_texel(const Scene *scene, const GbaSprite *sprite, i32 point_x, i32 point_y) {
+    GbaTexel texel = texel_at_point(point_x, point_y);
+    texel.inside = (u32)texel.x < (u32)sprite->width && (u32)texel.y < (u32)sprite->height;
+    if (!texel.inside)
+        return texel;
+    SpriteLayout layout = sprite_layout(sprite, LINE_IO(scene->line, DISPCNT));
+    u32 tile = sprite_tile_offset(&layout, (u32)texel.x / 8, (u32)texel.y / 8);
+    u32 bit = (u32)(texel.y % 8 * 8 + texel.x % 8) * sprite->bpp;
+    u32 offset = (tile + bit / 8) % SPRITE_VRAM_SIZE;
+
+    texel.tile = (i32)(tile / SPRITE_TILE_UNIT);
+    texel.tile_offset = (i32)(SPRITE_TILES + tile);
+    texel.offset = (i32)(SPRITE_TILES + offset);
+    texel.shift = bit % 8;
+    texel.unreachable = offset < layout.reachable;
+    texel.value =
+        texel.unreachable ? 0 : (i32)bits(scene->vram[texel.offset], bit % 8, sprite->bpp);
+    texel.index = SPRITE_COLORS + texel.value + (sprite->bpp == 4 ? 16 * sprite->bank : 0);
+    texel.opaque = texel.value != 0;
+    return texel;
+}
+
+GbaTexel sprite_row_texel(const Scene *scene, const SpriteRow *row, i32 x) {
+    i32 point_x, point_y;
+    sprite_point(row->sprite, x - row->sprite->x, row->row, &point_x, &point_y);
+    return sprite_texel(scene, row->sprite, point_x, point_y);
+}

@@ -1,0 +1,26 @@
+/* The buttons and their interrupt. */
+#ifndef CORE_SYSTEM_KEYPAD_H
+#define CORE_SYSTEM_KEYPAD_H
+
+#include "core/base.h"
+#include "core/state/walk.h"
+
+enum { ALL_BUTTONS = 0x3FF };
+
+typedef struct {
+    u16 pressed;
+    u8 was_read; /* during this frame */
+    u8 lagged;   /* not during the last */
+} Keypad;
+
+static inline u16 keypad_read(Keypad *keypad) {
+    keypad->was_read = true;
+    return keypad->pressed ^ ALL_BUTTONS;
+}
+
+/* Call when the buttons or KEYCNT have changed. */
+void keypad_check_irq(Gba *gba);
+void keypad_end_frame(Keypad *keypad);
+void keypad_walk(StateWalk *walk, Keypad *keypad);
+
+#endif

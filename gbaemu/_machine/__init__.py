@@ -1,0 +1,1 @@
+"""The parts of a machine, as Python sees them."""

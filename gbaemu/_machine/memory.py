@@ -1,0 +1,127 @@
+"""`gba.mem`: memory as a debugger sees it."""
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from gbaemu import _core
+from gbaemu._base.errors import AddressError
+from gbaemu._machine.scan import Scan
+
+Addr = int | str
+Shape = SupportsIndex | Sequence[SupportsIndex]
+
+
+def guest_dtype(dtype: DTypeLike) -> np.dtype[Any]:
+    """Return `dtype`, if it can describe guest memory."""
+    parsed = np.dtype(dtype)
+    if parsed.hasobject or parsed.itemsize == 0:
+        raise TypeError(f"guest memory cannot be read as {parsed}: give a dtype like '<u2' or 'S8'")
+    return parsed
+
+
+def parse_shape(shape: Shape) -> tuple[int, ...]:
+    """Return the axes' lengths as a tuple."""
+    lengths = tuple(map(operator.index, shape if isinstance(shape, Sequence) else [shape]))
+    if min(lengths, default=0) < 0:
+        raise ValueError(f"a shape has no negative lengths, but this is {lengths}")
+    return lengths
+
+
+def _bytes_of(buffer: Any) -> NDArray[np.uint8]:
+    return np.frombuffer(buffer, np.uint8)
+
+
+class Memory(_core.MemoryBase):
+    """Reads and writes that take no time, fire no watch and send no command to a save chip.
+
+    Mirrors resolve, and a name works wherever an address does. Arrays are live views, which stay
+    valid across `step`, `reset`, `load_state` and `close`.
+    """
+
+    __module__ = "gbaemu"
+    __slots__ = ()
+
+    @property
+    def ewram(self) -> NDArray[np.uint8]:
+        """The 256 KiB at 0x02000000."""
+        return _bytes_of(self._gba._span(0x02000000, 0x40000))
+
+    @property
+    def iwram(self) -> NDArray[np.uint8]:
+        """The 32 KiB at 0x03000000."""
+        return _bytes_of(self._gba._span(0x03000000, 0x8000))
+
+    @property
+    def palette(self) -> NDArray[np.uint16]:
+        """The 512 BGR555 colours at 0x05000000: 256 for backgrounds, then 256 for sprites."""
+        return self.view(0x05000000, np.uint16, 512)
+
+    @property
+    def vram(self) -> NDArray[np.uint8]:
+        """The 96 KiB at 0x06000000."""
+        return _bytes_of(self._gba._span(0x06000000, 0x18000))
+
+    @property
+    def oam(self) -> NDArray[np.uint16]:
+        """The four halfwords of each of the 128 sprites, at 0x07000000."""
+        return self.view(0x07000000, np.uint16, (128, 4))
+
+    @property
+    def rom(self) -> NDArray[np.uint8]:
+        """The ROM, after any patches. It is read-only."""
+        return _bytes_of(self._gba._rom_image)
+
+    def read(self, addr: Addr, size: int | None = None) -> bytes:
+        """Return `size` bytes, by default as many as the symbol has."""
+        if size is None:
+            size = self._gba._size_of(addr)
+            if not size:
+                raise ValueError(f"give a size: none is known for {describe(addr)}")
+        return self._gba._read(addr, size)
+
+    def write(
+        self, addr: Addr, data: bytes | bytearray | memoryview | NDArray[Any] | Sequence[int]
+    ) -> None:
+        """Write bytes, a list of byte values, or the memory of an array."""
+        if isinstance(data, np.ndarray | np.generic):
+            guest_dtype(data.dtype)
+            data = data.tobytes()
+        elif isinstance(data, int | str):  # bytes(5) would be five zeros
+            raise TypeError(
+                f"data must be bytes or an array, not {type(data).__name__}; a number is written "
+                "like mem.u16[addr] = 5"
+            )
+        self._gba._write(addr, bytes(data))
+
+    def view(self, addr: Addr, dtype: DTypeLike = "u1", shape: Shape | None = None) -> NDArray[Any]:
+        """Return a live array over memory; `dtype` may be structured.
+
+        Without a `shape` it has as many elements as fit in the symbol, or at a bare address one.
+        A pointer in `addr` is followed once, now. Views of the ROM and the BIOS are read-only.
+        """
+        element = guest_dtype(dtype)
+        if shape is None:
+            shape = max(1, (self._gba._size_of(addr) or 0) // element.itemsize)
+        lengths = parse_shape(shape)
+        span = self._gba._span(addr, math.prod(lengths) * element.itemsize)
+        return np.ndarray(lengths, element, _bytes_of(span))
+
+    def scan(self, dtype: DTypeLike) -> Scan:
+        """Begin a search of EWRAM and IWRAM for a variable of an integer `dtype`, such as "u2"."""
+        return Scan(self._gba, dtype)
+
+    def __repr__(self) -> str:
+        return f"<Memory of {self._gba!r}>"
+
+
+_core.bind(Memory=Memory, AddressError=AddressError)
+
+
+def describe(addr: Addr) -> str:
+    """Return an address as a message shows it."""
+    return repr(addr) if isinstance(addr, str) else f"0x{addr:08X}"

@@ -1,0 +1,180 @@
+"""States, and the envelope of their files (docs/formats.md). The fields inside are the core's."""
+
+import hashlib
+import os
+import struct
+import zlib
+from typing import Any, Self, final
+
+from gbaemu import _core
+from gbaemu._base.errors import StateError
+from gbaemu._base.files import StrPath, read_bytes, write_atomically
+from gbaemu._machine.bios import BIOS_SIZE, Bios, bios_image, builtin_bios
+
+MAGIC = b"\x89GBAEMU\n"
+VERSION = 1
+SIZE_LIMIT = 8 << 20  # of a file, and of what it unpacks to; ours unpack to 0.7 MiB at most
+
+_HEADER = struct.Struct("<8sII")  # magic, version, the file's size
+_CHECKSUM = struct.Struct("<I")
+_IDENTITY = struct.Struct("<20s20s?")  # the ROM's and the BIOS's SHA-1, whether the BIOS follows
+
+_OTHER_EMULATORS = {
+    b"\x89PNG": "a PNG picture, perhaps a state of mGBA",
+    b"\x1f\x8b": "a gzip file, perhaps a state of VisualBoyAdvance or stable-retro",
+    b"PK\x03\x04": "a zip file, perhaps a state of BizHawk",
+    b"RASTATE": "a state of RetroArch",
+    b"#RZIPv": "a state of RetroArch",
+    b"NBSS": "a state of NanoBoyAdvance",
+    b"NocashSnapshotFile": "a state of no$gba",
+    **{bytes([version, 0, 0, 1]): "a state of mGBA" for version in range(16)},
+}
+
+
+@final
+class State(_core.Snapshot):
+    """A machine at one instant. It is immutable and picklable; `bytes(state)` is its file.
+
+    Get one from `GBA.save_state()`. `State(source)` reads a state file's path or content.
+    """
+
+    __module__ = "gbaemu"
+    __slots__ = ("__weakref__", "_digest")
+    _digest: str
+
+    def __new__(cls, source: "StateSource") -> "State":
+        return read_state(source)
+
+    @property
+    def digest(self) -> str:
+        """A hash of all that the guest can observe, comparable within one version of gbaemu."""
+        if not hasattr(self, "_digest"):
+            self._digest = hashlib.sha256(self._encode(False)).hexdigest()
+        return self._digest
+
+    def save(self, path: StrPath) -> None:
+        """Write the state file, atomically."""
+        write_atomically(path, bytes(self))
+
+    def __bytes__(self) -> bytes:
+        bios = self._bios
+        carried = bytes(bios) if isinstance(bios, Bios) and bios.builtin else b""
+        hashes = bytes.fromhex(self.rom_sha1), bytes.fromhex(bios_sha1(self))
+        return seal(_IDENTITY.pack(*hashes, bool(carried)) + carried + self._encode(True))
+
+    def __reduce__(self) -> tuple[type["State"], tuple[bytes]]:
+        return State, (bytes(self),)
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        return f"<State at frame {self.frame_count} of ROM {self.rom_sha1[:8]}>"
+
+
+StateSource = State | StrPath | bytes | bytearray | memoryview
+
+_core.bind(State=State, StateError=StateError)
+
+
+def bios_sha1(state: State) -> str:
+    """Return the hash of the BIOS that the state was made with."""
+    return state._bios if isinstance(state._bios, str) else state._bios.sha1
+
+
+def check_pickle_version(pickled: dict[str, Any], newest: int, kind: str) -> None:
+    """Refuse the pickled dictionary of a later release."""
+    if pickled["version"] > newest:
+        raise StateError(
+            f"this {kind} was pickled by a newer gbaemu: its version is {pickled['version']}, and "
+            f"this one reads up to {newest}"
+        )
+
+
+def seal(content: bytes, version: int = VERSION) -> bytes:
+    """Return the file that holds `content`."""
+    body = zlib.compress(content, 3)
+    data = _HEADER.pack(MAGIC, version, _HEADER.size + len(body) + _CHECKSUM.size) + body
+    return data + _CHECKSUM.pack(zlib.crc32(data))
+
+
+def unseal(data: bytes) -> bytes:
+    """Return the content of a file, once its envelope has been checked."""
+    if not data:
+        raise StateError("the state is empty")
+    if not MAGIC.startswith(data[: len(MAGIC)]):
+        raise StateError(_describe_foreign(data))
+    if len(data) < _HEADER.size + _CHECKSUM.size:
+        raise StateError(f"the state is truncated: it has only {len(data)} bytes")
+    _, version, size = _HEADER.unpack_from(data)
+    if len(data) < size:
+        raise StateError(f"the state is truncated: it has {len(data):,} of {size:,} bytes")
+    if len(data) > size:
+        raise StateError(f"the state is damaged: it has {len(data):,} bytes instead of {size:,}")
+    sealed, checksum = data[: -_CHECKSUM.size], data[-_CHECKSUM.size :]
+    if checksum != _CHECKSUM.pack(zlib.crc32(sealed)):
+        raise StateError("the state is damaged: its checksum does not match")
+    if version > VERSION:
+        raise StateError(
+            f"the state is from a newer gbaemu: its format is version {version}, and this one "
+            f"reads up to {VERSION}"
+        )
+    stream = zlib.decompressobj()
+    try:
+        content = stream.decompress(sealed[_HEADER.size :], SIZE_LIMIT)
+    except zlib.error as error:
+        raise StateError(f"the state is damaged: {error}") from None
+    if not stream.eof:
+        raise StateError(
+            f"the state is damaged: it does not end within the limit of {SIZE_LIMIT:,} bytes"
+        )
+    return content
+
+
+def _describe_foreign(data: bytes) -> str:
+    for signature, kind in _OTHER_EMULATORS.items():
+        if data.startswith(signature):
+            return (
+                f"not a gbaemu state, but {kind}. States of another emulator cannot be loaded: "
+                "save in the game, and pass its .sav file as save="
+            )
+    return (
+        f"not a gbaemu state: it begins with {data[: len(MAGIC)]!r} instead of {MAGIC!r}, so it is "
+        "damaged or of another emulator. A battery save goes to save="
+    )
+
+
+def _decode(data: bytes) -> State:
+    content = unseal(data)
+    if len(content) < _IDENTITY.size:
+        raise StateError("the state is damaged: it names no ROM")
+    rom_hash, bios_hash, carried = _IDENTITY.unpack_from(content)
+    fields = content[_IDENTITY.size :]
+    bios: Bios | str = bios_hash.hex()
+    if carried:
+        image, fields = fields[:BIOS_SIZE], fields[BIOS_SIZE:]
+        if len(image) < BIOS_SIZE:
+            raise StateError("the state is damaged: its BIOS is cut short")
+        bios = bios_image(image, True)
+    # Fields that the file lacks come from this machine, so never from the one that loads it.
+    blank = _core.Machine()
+    blank._power_on(_core.Image(bytes(BIOS_SIZE)), builtin_bios(), False)
+    return _core.decode_state(blank, fields, rom_hash.hex(), bios)
+
+
+def read_state(source: StateSource) -> State:
+    """Return the state that `load_state` was given."""
+    if isinstance(source, State):
+        return source
+    if isinstance(source, bytes | bytearray | memoryview):
+        return _decode(bytes(source))
+    if not isinstance(source, str | os.PathLike):
+        raise TypeError(f"a state must be a State, a path or bytes, not {type(source).__name__}")
+    data = read_bytes(source, SIZE_LIMIT, StateError)
+    try:
+        return _decode(data)
+    except StateError as error:
+        raise StateError(f"{os.fspath(source)}: {error}") from None

@@ -1,0 +1,1 @@
+"""Programs built on the API. Each loads its extra only when it is used."""

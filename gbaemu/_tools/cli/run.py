@@ -1,0 +1,174 @@
+"""`gbaemu run`: run a ROM without a window, and write what was asked for."""
+
+import argparse
+from contextlib import ExitStack
+from pathlib import Path
+
+from tqdm import tqdm
+
+from gbaemu import GBA, Crash, DivergenceError, NoFrameError, Recording
+from gbaemu._base.pictures import picture_format
+from gbaemu._recording.player import Player
+from gbaemu._recording.timeline import MAX_FRAMES, Moment, Timeline
+from gbaemu._recording.video import MAX_SCALE
+from gbaemu._scripting import whereabouts
+from gbaemu._tools.cli import conditions, outputs
+from gbaemu._tools.cli.options import (
+    add_machine_arguments,
+    check_outputs,
+    open_machine,
+    whole_number,
+)
+from gbaemu._tools.cli.terminal import Exit, say
+
+_DEFAULT_FRAMES = 600
+_DEFAULT_WAIT = 3600
+# The bar moves, and sound is drained, after each stretch of this many frames.
+_STRETCH = 60
+
+_EXIT_CODES = """
+exit codes:
+  0  the run ended as asked     2  bad input            4  the recording diverged
+  1  --until was not reached,   3  the guest crashed
+     or --fail-on was
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
+    parser.epilog = conditions.HELP + _EXIT_CODES
+    add_machine_arguments(parser)
+
+    add = parser.add_argument_group("the run").add_argument
+    add(
+        "--frames",
+        type=whole_number(0, MAX_FRAMES),
+        metavar="N",
+        help=f"how many frames to run at most (default: the length of --input, else "
+        f"{_DEFAULT_FRAMES}; --until waits {_DEFAULT_WAIT} after the input)",
+    )
+    add("--input", type=Path, metavar="FILE", help="replay an input recording")
+    add("--no-check", action="store_true", help="replay it whatever its ROM and checks say")
+    for option, meaning in (("--until", "succeed"), ("--fail-on", "fail")):
+        add(
+            option,
+            type=conditions.parse_condition,
+            action="append",
+            default=[],
+            metavar="CONDITION",
+            help=f"stop and {meaning} when this happens; may be repeated",
+        )
+    add("--ignore-crash", action="store_true", help="go on when the guest crashes")
+
+    add = parser.add_argument_group(
+        "outputs, which are also written when the run fails"
+    ).add_argument
+    add("--screenshot", type=Path, metavar="FILE", help="the last frame, as a PNG")
+    add("--record", type=Path, metavar="FILE", help="the run, as a .gif or an .mp4 with sound")
+    add("--scale", type=whole_number(1, MAX_SCALE), metavar="N", help="enlarge both N times")
+    add("--wav", type=Path, metavar="FILE", help="the sound")
+    add("--save-state", type=Path, metavar="FILE", help="the state at the end")
+    add("--export-save", type=Path, metavar="FILE", help="the battery save at the end")
+    add("-q", "--quiet", action="store_true", help="print only failures, not the ROM's log")
+
+
+def execute(arguments: argparse.Namespace) -> Exit:
+    """Run the ROM, and return how it ended."""
+    others = "--screenshot", "--record", "--wav", "--save-state"
+    check_outputs(arguments, *others, keep=arguments.save)
+    check_outputs(arguments, *others, "--export-save", keep=arguments.input)
+    if arguments.screenshot:
+        picture_format(arguments.screenshot.suffix or ".png")
+    has_mp4 = arguments.record is not None and arguments.record.suffix.lower() == ".mp4"
+    with open_machine(arguments, audio=has_mp4 or arguments.wav is not None) as gba:
+        player = _player(gba, arguments)
+        if not arguments.quiet:
+            outputs.print_log(gba)
+        code, message = _run(gba, player, arguments)
+        if code != Exit.OK or not arguments.quiet:
+            say(f"gbaemu: {message}")
+        try:
+            _write_results(gba, arguments)
+        except NoFrameError:
+            say(f"gbaemu: no screenshot: no frame was drawn in full by frame {gba.frame_count}")
+            return code or Exit.BAD_INPUT
+    return code
+
+
+def _player(gba: GBA, arguments: argparse.Namespace) -> Player:
+    timeline = Recording.load(arguments.input)._timeline if arguments.input else Timeline()
+    if timeline.start is not None and arguments.load_state:
+        raise ValueError(f"{arguments.input} has its own starting state: leave out --load-state")
+    if arguments.frames is not None:
+        end = Moment(arguments.frames)
+    elif arguments.until:
+        end = Moment(timeline.end.frame + _DEFAULT_WAIT)
+    else:
+        end = timeline.end if arguments.input else Moment(_DEFAULT_FRAMES)
+    if arguments.wav and end.frame > outputs.MAX_WAV_FRAMES:
+        raise ValueError(f"a WAV file holds at most {outputs.MAX_WAV_FRAMES:,} frames of sound")
+    # Of triggers that fire together the first counts, so a failure is never taken for success.
+    triggers = [condition.trigger for condition in (*arguments.fail_on, *arguments.until)]
+    return Player(
+        timeline,
+        gba,
+        end=end,
+        until=triggers if arguments.ignore_crash else [*triggers, Crash()],
+        check=not arguments.no_check,
+        check_rom=not arguments.no_check,
+        render=bool(arguments.screenshot or arguments.save_state),
+    )
+
+
+def _run(gba: GBA, player: Player, arguments: argparse.Namespace) -> tuple[Exit, str]:
+    with ExitStack() as stack:
+        write_sound = arguments.wav and stack.enter_context(outputs.wav_file(arguments.wav))
+        if arguments.record:
+            video = stack.enter_context(gba.record_video(arguments.record, scale=arguments.scale))
+            if write_sound and video._listeners:
+                video._listeners.append(write_sound)
+        hidden = True if arguments.quiet else None  # None: unless it goes to a terminal
+        bar = stack.enter_context(
+            tqdm(total=player.end.frame, unit=" frames", leave=False, disable=hidden)
+        )
+        try:
+            while not player.finished:
+                try:
+                    player.run(_STRETCH)
+                finally:
+                    if write_sound:
+                        write_sound(gba.read_audio())
+                bar.update(player.frame - bar.n)
+        except DivergenceError as error:
+            return Exit.DIVERGED, str(error)
+        except KeyboardInterrupt:
+            return Exit.INTERRUPTED, f"interrupted at frame {gba.frame_count}"
+    return _verdict(gba, player, arguments)
+
+
+def _verdict(gba: GBA, player: Player, arguments: argparse.Namespace) -> tuple[Exit, str]:
+    event = player.event
+    if event is None and arguments.until:
+        wanted = " or ".join(condition.text for condition in arguments.until)
+        where = whereabouts(gba).splitlines()[0]
+        return Exit.FAILED, f"{wanted} was not reached in {player.frame} frames: {where}"
+    if event is None:
+        return Exit.OK, f"ran {player.frame} frame{'s' * (player.frame != 1)}"
+    for condition in arguments.fail_on:
+        if condition.trigger is event.trigger:
+            return Exit.FAILED, f"failed on {condition.text}: {event}"
+    for condition in arguments.until:
+        if condition.trigger is event.trigger:
+            return Exit.OK, f"reached {condition.text}: {event}"
+    return Exit.CRASHED, f"the guest crashed: {event}"
+
+
+def _write_results(gba: GBA, arguments: argparse.Namespace) -> None:
+    if arguments.save_state:
+        gba.save_state().save(arguments.save_state)
+    if arguments.export_save and gba.cart.save_type == "none":
+        say(f"gbaemu: {arguments.export_save} is not written: the game has used no save chip")
+    elif arguments.export_save:
+        gba.cart.export_save(arguments.export_save)
+    if arguments.screenshot:
+        gba.screenshot(arguments.screenshot, scale=arguments.scale or 1)

@@ -1,0 +1,144 @@
+"""The loop that ties a game to the window, the speaker and the controls, in real time."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import pygame
+
+from gbaemu import GBAError, NoFrameError
+from gbaemu._base.text import printable
+from gbaemu._base.timing import FRAME_RATE
+from gbaemu._tools.play.controls import Controls, Shuttle
+from gbaemu._tools.play.game import Game
+from gbaemu._tools.play.speaker import Speaker
+from gbaemu._tools.play.window import Window
+
+_TICK = float(1 / FRAME_RATE)
+_FAST_FORWARD = 8  # frames a tick
+_REWIND_TICKS = 4  # for each step back
+_LONGEST_CATCH_UP = 6 * _TICK
+
+
+def play(
+    game: Game, *, scale: int, mute: bool, frames: int | None, say: Callable[[str], None]
+) -> None:
+    """Show `game` until the window is closed or `frames` have been played."""
+    try:
+        _App(game, scale, mute, frames, say).run()
+    finally:
+        pygame.quit()
+
+
+class Pacer:
+    """Spaces ticks evenly. Deadlines add up, so that late wake-ups do not slow the average."""
+
+    def __init__(self) -> None:
+        self._deadline = time.perf_counter()
+
+    def wait(self) -> None:
+        """Sleep until the next tick is due."""
+        now = time.perf_counter()
+        self._deadline = max(self._deadline + _TICK, now - _LONGEST_CATCH_UP)
+        time.sleep(max(0.0, self._deadline - now))
+
+
+class _App:
+    def __init__(
+        self, game: Game, scale: int, mute: bool, frames: int | None, say: Callable[[str], None]
+    ) -> None:
+        self._game = game
+        self._frames = frames
+        self._say = say
+        self._window = Window(f"{printable(game.gba.cart.title) or 'ROM'} - gbaemu", scale)
+        self._controls = Controls()
+        self._speaker: Speaker | None = None
+        try:
+            self._speaker = Speaker()
+        except pygame.error as error:
+            if not mute:
+                say(f"gbaemu: playing without sound: {error}")
+        self._muted = mute
+        self._paused = False
+        self._quit = False
+        self._ticks = 0
+
+    def run(self) -> None:
+        pacer = Pacer()
+        while not self._quit:
+            for event in pygame.event.get():
+                self._controls.notice(event)
+                if event.type == pygame.QUIT:
+                    self._quit = True
+                elif event.type == pygame.KEYDOWN:
+                    self._guarded(self._command, event.key)
+            status = self._tick()
+            with suppress(NoFrameError):  # a loaded state may have no picture: keep the last
+                self._window.set_picture(self._game.gba.screen())
+            self._window.draw(status)
+            pacer.wait()
+
+    def _tick(self) -> str:
+        """Let one sixtieth of a second pass, and return the status to show."""
+        self._ticks += 1
+        if self._controls.holds(Shuttle.REWIND):
+            if self._ticks % _REWIND_TICKS == 0:
+                self._game.rewind()
+            return "<< Rewind"
+        if self._paused:
+            return f"Paused at frame {self._game.gba.frame_count}"
+        if self._controls.holds(Shuttle.FAST_FORWARD):
+            self._guarded(self._advance, _FAST_FORWARD)
+            return ">> Fast-forward"
+        self._guarded(self._advance, 1)
+        return ""
+
+    def _advance(self, frames: int) -> None:
+        buttons = self._controls.take_buttons()
+        audible = frames == 1 and not self._muted and not self._paused
+        if self._frames is not None:
+            frames = min(frames, self._frames - self._game.frames_played)
+            self._quit |= self._game.frames_played + frames >= self._frames
+        for left in reversed(range(frames)):
+            self._game.advance(buttons, render=left == 0)
+        samples = self._game.gba.read_audio()
+        if self._speaker and audible:
+            self._speaker.play(samples)
+
+    def _command(self, key: int) -> None:
+        game = self._game
+        match key:
+            case pygame.K_ESCAPE:
+                self._quit = True
+            case pygame.K_p:
+                self._paused = not self._paused
+            case pygame.K_n:
+                self._paused = True
+                self._advance(1)
+            case pygame.K_m:
+                self._muted = not self._muted
+                self._window.notify("Sound off" if self._muted else "Sound on")
+            case pygame.K_F2:
+                game.reset()
+            case pygame.K_F5:
+                self._tell(f"Saved {game.save_slot()}")
+            case pygame.K_F7:
+                self._tell(f"Loaded {game.load_slot()}")
+            case pygame.K_F11:
+                self._window.toggle_full_screen()
+            case pygame.K_F12:
+                self._tell(f"Saved {game.screenshot()}")
+            case _ if pygame.K_1 <= key <= pygame.K_9:
+                game.slot = key - pygame.K_0
+                self._window.notify(f"Slot {game.slot}")
+
+    def _guarded(self, action: Callable[[int], None], argument: int) -> None:
+        """An empty slot or a full disk must not end the game."""
+        try:
+            action(argument)
+        except (GBAError, OSError) as error:
+            self._tell(str(error))
+
+    def _tell(self, text: str) -> None:
+        self._window.notify(printable(text))
+        self._say(text)

@@ -1,0 +1,106 @@
+"""All that the plugin keeps for one test."""
+
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from gbaemu import GBA, Crash, Event, GBAError, Recorder
+from gbaemu._tools.pytest import failure
+from gbaemu._tools.pytest.machines import Machines, Setup
+from gbaemu._tools.pytest.names import file_name
+from gbaemu._tools.pytest.snapshot import Album
+
+# The files that the plugin writes for a failed test, and so may remove.
+_OUR_FILES = (*failure.FILES, "*expected.png", "*actual.png", "*difference.png")
+
+
+class Bench:
+    """Makes a test's machines, records their buttons, and describes them if the test fails."""
+
+    def __init__(self, item: pytest.Item, machines: Machines, artifacts: Path) -> None:
+        self._machines = machines
+        self._allow_crash = item.get_closest_marker("gba_allow_crash") is not None
+        module, _, test = item.nodeid.partition("::")
+        test = file_name(test.replace("::", "."))
+        module = module.removesuffix(".py").replace("/", ".")
+        self._folder = artifacts / file_name(module) / test
+        self._setup: Setup | None = None
+        # The test's own machine, then that of a scene for as long as it is being played.
+        self._running: list[tuple[GBA, Recorder]] = []
+        self.album = Album(
+            item.path.parent / "snapshots" / item.path.stem / test,
+            self._folder,
+            update=item.config.getoption("gba_update_snapshots"),
+        )
+        self._remove_earlier_failure()
+
+    def switch_on(self, rom: Path | bytes, options: dict[str, Any]) -> GBA:
+        """Return the test's machine."""
+        self._setup = Setup(rom, options)
+        try:
+            return self._start(self._setup)
+        except (GBAError, OSError) as error:
+            message = f"cannot start the ROM: {error}"
+        pytest.fail(message, pytrace=False)
+
+    def enter_scene(
+        self, play: Callable[..., object], /, *args: Hashable, **kwargs: Hashable
+    ) -> GBA:
+        """Load into the test's machine the state that `play` reaches from power-on."""
+        __tracebackhide__ = True
+        assert self._setup is not None
+        key = self._setup, play, args, tuple(sorted(kwargs.items()))
+        if key not in self._machines.scenes:
+            # On a machine of its own, so that the first test to ask gets just what the others do.
+            stage = self._start(self._setup)
+            play(stage, *args, **kwargs)
+            self._machines.scenes[key] = stage.save_state()
+        self._stop(keep=1)
+        gba = self._running[0][0]
+        gba.load_state(self._machines.scenes[key])
+        return gba
+
+    def describe_failure(self) -> str:
+        """Write the files that show and reproduce a failure, and return the report's text."""
+        if not self._running or self._setup is None:
+            return ""
+        try:
+            return failure.describe(*self._running[-1], self._setup, self._folder)
+        except (GBAError, OSError, ValueError) as error:  # it must not hide the failure itself
+            return f"the machine cannot be described: {error}"
+
+    def close(self) -> None:
+        """Let go of the machines."""
+        self._stop(keep=0)
+
+    def _stop(self, *, keep: int) -> None:
+        while len(self._running) > keep:
+            gba, recorder = self._running.pop()
+            recorder.close()  # the two refer to each other, which would delay their freeing
+            gba.close()
+
+    def _start(self, setup: Setup) -> GBA:
+        gba = self._machines.fresh(setup)
+
+        def fail(event: Event) -> None:
+            __tracebackhide__ = True
+            pytest.fail(
+                f"the guest crashed: {event}\n"
+                "(a test that expects this takes @pytest.mark.gba_allow_crash)"
+            )
+
+        if not self._allow_crash:
+            gba.watch(Crash(), fail)
+        self._running.append((gba, gba.record_input(check_every=0)))
+        return gba
+
+    def _remove_earlier_failure(self) -> None:
+        if not self._folder.is_dir():
+            return
+        for pattern in _OUR_FILES:
+            for path in self._folder.glob(pattern):
+                path.unlink()
+        if not any(self._folder.iterdir()):
+            self._folder.rmdir()

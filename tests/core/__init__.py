@@ -1,0 +1,1 @@
+"""The emulated hardware, tested through guest programs."""

@@ -1,0 +1,1 @@
+"""The manual, the examples, the demo and the layout."""
