@@ -7,11 +7,10 @@ thinks that it is itself, and the constants that its start-up code loads show th
 import struct
 from collections.abc import Iterator
 
+from gbaemu._base.memory_map import EWRAM, ROM
 from gbaemu._cartridge.header import HEADER_SIZE
 from gbaemu._cartridge.sources import MULTIBOOT_LIMIT
 
-_EWRAM = 0x02000000
-_CARTRIDGE = 0x08000000
 _START_UP_SIZE = 0x400
 _MULTIBOOT_HEADER_END = 0xE0  # after the entry at 0xC0 come fields that the BIOS fills in
 
@@ -37,11 +36,11 @@ def is_multiboot(image: bytes) -> bool:
     def points_inside(value: int, base: int) -> bool:
         return HEADER_SIZE <= value - base < len(image)
 
-    if any(points_inside(value, _CARTRIDGE) for value, _ in loads):
+    if any(points_inside(value, ROM.start) for value, _ in loads):
         return False
     # A cartridge's variables may lie at such addresses too, so it takes a jump there or the longer
     # header as well.
-    jumps = [is_jump for value, is_jump in loads if points_inside(value, _EWRAM)]
+    jumps = [is_jump for value, is_jump in loads if points_inside(value, EWRAM.start)]
     return any(jumps) or (bool(jumps) and _has_multiboot_header(image))
 
 

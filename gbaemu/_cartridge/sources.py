@@ -4,9 +4,10 @@ import os
 from pathlib import Path
 
 from gbaemu._base.files import StrPath, read_bytes
+from gbaemu._base.memory_map import EWRAM, ROM
 
-ROM_LIMIT = 32 << 20
-MULTIBOOT_LIMIT = 256 << 10
+ROM_LIMIT = ROM.size
+MULTIBOOT_LIMIT = EWRAM.size
 
 Source = StrPath | bytes | bytearray | memoryview
 

@@ -7,9 +7,10 @@ import os
 from gbaemu import _core
 from gbaemu._base.errors import RomError
 from gbaemu._base.files import StrPath
+from gbaemu._base.memory_map import BIOS
 from gbaemu._base.paths import BUILTIN_BIOS
 
-BIOS_SIZE = 0x4000
+BIOS_SIZE = BIOS.size
 
 BiosSource = StrPath | bytes | bytearray | memoryview
 

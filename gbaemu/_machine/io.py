@@ -4,21 +4,18 @@ import difflib
 import operator
 from typing import TYPE_CHECKING
 
-from gbaemu import _core
+from gbaemu._base.registers import REGISTERS
 
 if TYPE_CHECKING:
     from gbaemu._gba import GBA
 
-_IO_BASE = 0x04000000
-_REGISTERS = {name: (_IO_BASE + offset, size) for name, offset, size in _core.io_registers()}
-
 
 def _find(name: str) -> tuple[int, int]:
-    if name not in _REGISTERS:
-        near = difflib.get_close_matches(name.upper(), _REGISTERS)
+    if name not in REGISTERS:
+        near = difflib.get_close_matches(name.upper(), REGISTERS)
         hint = f"did you mean {' or '.join(near)}?" if near else "dir(gba.io) lists them"
         raise AttributeError(f"there is no I/O register {name!r}: {hint}")
-    return _REGISTERS[name]
+    return REGISTERS[name]
 
 
 class IO:
@@ -50,10 +47,10 @@ class IO:
         return self._gba._write(address, (number % values).to_bytes(size, "little"))
 
     def __dir__(self) -> list[str]:
-        return list(_REGISTERS)
+        return list(REGISTERS)
 
     def __repr__(self) -> str:
         return "\n".join(
             f"{address:08X} {name:<12}{getattr(self, name):0{2 * size}X}"
-            for name, (address, size) in _REGISTERS.items()
+            for name, (address, size) in REGISTERS.items()
         )

@@ -6,20 +6,13 @@ import zlib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from gbaemu._base.memory_map import ALL_RAM
+
 if TYPE_CHECKING:
     from gbaemu._gba import GBA
     from gbaemu._machine.state import State
 
 MAX_FRAMES = 50_000_000  # nearly ten days
-
-# The address and size of EWRAM, IWRAM, the palette, VRAM and OAM.
-_CHECKED_MEMORY = (
-    (0x02000000, 0x40000),
-    (0x03000000, 0x8000),
-    (0x05000000, 0x400),
-    (0x06000000, 0x18000),
-    (0x07000000, 0x400),
-)
 
 
 class Moment(NamedTuple):
@@ -67,6 +60,6 @@ def memory_checksum(gba: GBA) -> int:
     `State.digest` covers more, but it is comparable only within one version of gbaemu.
     """
     checksum = 0
-    for address, size in _CHECKED_MEMORY:
+    for address, size in ALL_RAM:
         checksum = zlib.crc32(gba.mem.read(address, size), checksum)
     return checksum

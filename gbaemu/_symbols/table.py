@@ -10,11 +10,11 @@ from operator import index, itemgetter
 from typing import Any, Self
 
 from gbaemu._base.errors import StateError, SymbolError
+from gbaemu._base.memory_map import EWRAM
 from gbaemu._symbols.demangle import plain_name
 from gbaemu._symbols.rows import Row
 
 _PICKLE_VERSION = 1
-_FIRST_RAM = 0x02000000
 _MOST_CANDIDATES = 8
 _MOST_COMPARED = 2000
 
@@ -202,7 +202,7 @@ class Symbols(Mapping[str, Symbol]):
         best: dict[int, Row] = {}
         for row in self._rows.values():
             # Below the RAM, a bare number is far more often a constant than a place in the BIOS.
-            if row[1] >= _FIRST_RAM or row[2] or row[3]:
+            if row[1] >= EWRAM.start or row[2] or row[3]:
                 rival = best.setdefault(row[1], row)
                 if rival is not row and _rank(row) < _rank(rival):
                     best[row[1]] = row

@@ -8,6 +8,7 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
 from gbaemu._base.integers import WORD, integer
+from gbaemu._base.memory_map import OAM, WORK_RAM
 from gbaemu._batch import SKIP, Batch
 from gbaemu._gba import GBA
 from gbaemu._graphics import decode_sprites
@@ -28,8 +29,6 @@ Arrays = dict[str, NDArray[Any]]
 
 _PICTURES = ("rgb", "gray")
 _KINDS = (*_PICTURES, "ram", "sprites", "features")
-_ALL_RAM = ((0x02000000, 0x40000), (0x03000000, 0x8000))
-_OAM = (0x07000000, 0x400)
 
 
 class Observations:
@@ -103,14 +102,14 @@ class Observations:
         return out
 
     def _add_ram(self) -> NDArray[Any]:
-        ram: Any = _ALL_RAM if self._ram is None else self._ram
+        ram: Any = WORK_RAM if self._ram is None else self._ram
         alone = isinstance(ram, str) or (len(ram) == 2 and hasattr(ram[1], "__index__"))
         if not len(ram):
             raise ValueError("ram= needs at least one symbol or (address, size) pair")
         return self._add_memory([_region(r, self._batch[0]) for r in ([ram] if alone else ram)])
 
     def _add_sprites(self) -> NDArray[Any]:
-        oams = self._add_memory([_OAM])
+        oams = self._add_memory([OAM])
         out = self._empty([decode_sprites(oams[0]).shape[1], len(SPRITE_COLUMNS)], np.int16)
 
         def fill(chosen: Flags, *_: Integers) -> None:

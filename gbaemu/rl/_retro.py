@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gbaemu._base.files import read_text
+from gbaemu._base.memory_map import EWRAM, SAVE_CHIPS
 from gbaemu.rl._actions import button_names
 from gbaemu.rl._errors import TaskError, brief, check_keys, reading, unknown, within
 from gbaemu.rl._formula import finite, quote
@@ -46,7 +47,7 @@ _DEFAULT_ACTIONS = (
     ("", "L", "R", "L+R"),
 )
 _TYPE = re.compile(r"[<>|=]([ui][1-4]|[dn][1-8])")
-_GUEST_MEMORY = range(0x02000000, 0x10000000)
+_GUEST_MEMORY = range(EWRAM.start, SAVE_CHIPS.end)
 
 
 def read(data: Path, scenario: Path | None, ignore: Collection[str]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gbaemu._base.memory_map import EWRAM
 from gbaemu._batch import Batch
 from gbaemu._gba import GBA
 from gbaemu._scripting import Trigger
@@ -150,5 +151,5 @@ def _points(trigger: Any, gba: GBA) -> bool:
         addr = getattr(trigger, "addr", None)
         points = isinstance(addr, str) and bool(parse_address(gba.symbols, addr).offsets)
         # The pointer may lead nowhere yet, so the rest is checked at the start of EWRAM.
-        (dataclasses.replace(trigger, addr=0x02000000) if points else trigger)._compile(gba)
+        (dataclasses.replace(trigger, addr=EWRAM.start) if points else trigger)._compile(gba)
     return points
