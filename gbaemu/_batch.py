@@ -11,11 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from gbaemu import _core
+from gbaemu._base.dtypes import array_dtype, integer_type, needs_decoding
 from gbaemu._base.errors import AddressError
 from gbaemu._base.integers import WORD, integer
+from gbaemu._base.memory_map import ROM
 from gbaemu._gba import GBA, parse_count
 from gbaemu._machine.buttons import parse_masks
-from gbaemu._machine.memory import Addr, Shape, guest_dtype, parse_shape
+from gbaemu._machine.memory import Addr, Shape, parse_shape
 from gbaemu._machine.state import StateSource, check_pickle_version
 from gbaemu._scripting import Trigger
 from gbaemu._symbols import parse_address
@@ -25,11 +27,28 @@ SKIP = -1  # as a member's number of frames: it takes no part
 
 _VARIABLE = struct.Struct(f"={3 + _core.POINTER_LIMIT}I")  # csrc/batch/job.h
 _PICKLE_VERSION = 1
-_REGION_LIMIT = 32 << 20
 
 
 def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def choose_members(members: ArrayLike | None, count: int) -> list[int]:
+    """Return the indices that an index, several, a boolean mask or None for all stands for."""
+    everyone = np.arange(count)
+    selection = everyone if members is None else np.asarray(members)
+    if not selection.size:
+        return []
+    chosen: list[int] = everyone[selection].ravel().tolist()
+    # Flags often come as integers. Taken for indices, they would name members 0 and 1.
+    flags = selection.dtype.kind != "b" and bool(np.isin(selection, (0, 1)).all())
+    could_be_mask = flags and selection.shape == (count,)
+    if len(set(chosen)) < len(chosen) or (could_be_mask and selection.dtype.itemsize == 1):
+        raise ValueError(
+            f"members are distinct indices or a boolean mask, not {np.array2string(selection)}: "
+            "for a mask of 0s and 1s, pass mask.astype(bool)"
+        )
+    return chosen
 
 
 class Batch(Sequence[GBA]):
@@ -102,30 +121,26 @@ class Batch(Sequence[GBA]):
 
     def read(self, addr: Addr, dtype: DTypeLike, shape: Shape = ()) -> NDArray[Any]:
         """Return a copy of memory, one row for each member. Each follows its own pointers."""
-        element, lengths = guest_dtype(dtype), parse_shape(shape)
+        decoded = integer_type(dtype) if needs_decoding(dtype) else None
+        element = array_dtype((np.uint8, (decoded.size,)) if decoded else dtype)
+        lengths = parse_shape(shape)
         size = math.prod(lengths) * element.itemsize
-        variable = self._variable(addr, size)
+        variable = self._variable(addr, size, element.itemsize)
         raw = np.empty((len(self), size), np.uint8)
         self._run(0, variables=variable, values=raw, strict=True)
-        return np.ndarray((len(self), *lengths), element, raw)
+        values = np.ndarray((len(self), *lengths), element, raw)
+        return decoded.decode(values) if decoded else values
 
     def load_state(
         self, state: StateSource, members: ArrayLike | None = None, *, check_rom: bool = True
     ) -> None:
         """Load one state into `members`: an index, several, a boolean mask, or by default all."""
-        chosen = self._choose(members)
+        chosen = [self[index] for index in choose_members(members, len(self))]
         fitted, _ = self[0]._fit_state(state, check_rom)
         for member in chosen:
             member._require_idle()
         for member in chosen:
             member.load_state(fitted, check_rom=check_rom)
-
-    def _choose(self, members: ArrayLike | None) -> Sequence[GBA]:
-        if members is None:
-            return self._members
-        selection = np.asarray(members)
-        indices = np.arange(len(self))[selection].ravel() if selection.size else []
-        return [self._members[index] for index in indices]
 
     def close(self) -> None:
         """Close every member, and end the threads."""
@@ -164,17 +179,18 @@ class Batch(Sequence[GBA]):
 
     # ---- For the vector environment ----
 
-    def _variable(self, addr: Addr, size: int) -> bytes:
-        """Describe `size` bytes at `addr` for `_run`. Descriptions are joined with `+`."""
+    def _variable(self, addr: Addr, size: int, width: int = 0) -> bytes:
+        """Describe `size` bytes at `addr`, in values of `width`, for `_run`. Join them with +."""
         offsets: Iterable[int] = ()
         if isinstance(addr, str):
             address = parse_address(self[0].symbols, addr)
+            address.check_width(width)
             base, offsets = address.base, address.offsets
         else:
             base = operator.index(addr)
         if not 0 <= base < WORD:
             raise AddressError("an address is from 0 to 0xFFFFFFFF")
-        if size > _REGION_LIMIT:
+        if size > ROM.size:
             raise AddressError(f"no region of memory has {size:,} bytes")
         chain = [offset % WORD for offset in offsets]
         if not chain:

@@ -127,7 +127,7 @@ class GBA(_core.Machine):
 
     @symbols.setter
     def symbols(self, source: SymbolSource) -> None:
-        self._symbols = load_symbols(source, self._rom.path, self._rom.elf)
+        self._symbols = load_symbols(source, self._rom)
 
     @property
     def log(self) -> Sequence[LogRecord]:
@@ -138,11 +138,14 @@ class GBA(_core.Machine):
         """The extension calls this during a run, with the numbers of the log's new lines."""
         _scripting.forward_log(self, first, end)
 
-    def _address(self, addr: Addr) -> int:
-        """Resolve a name. The extension calls this for every address that is not a number."""
+    def _address(self, addr: Addr, width: int = 0) -> int:
+        """Resolve the address of a value of `width` bytes. The extension calls this for names."""
         if not isinstance(addr, str):
-            raise TypeError(f"an address is a number or a name, not {type(addr).__name__}")
+            if not hasattr(addr, "__index__"):
+                raise TypeError(f"an address is a number or a name, not {type(addr).__name__}")
+            return addr
         address = parse_address(self._symbols, addr)
+        address.check_width(width)
         return address.resolve(self.mem.u32.__getitem__) if address.offsets else address.base
 
     def _size_of(self, addr: Addr) -> int | None:

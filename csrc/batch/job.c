@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* EWRAM's start. A null pointer would otherwise lead into the BIOS. */
+enum { FIRST_VARIABLE = 0x02000000 };
 enum { SCREEN_BYTES = GBA_WIDTH * GBA_HEIGHT * sizeof(uint16_t) };
 
 static size_t clamp_index(int64_t index, size_t count) {
@@ -11,14 +13,15 @@ static size_t clamp_index(int64_t index, size_t count) {
 
 /* ---- Results ---- */
 
-static bool read_variable(const Job *job, Gba *gba, const Variable *variable, uint8_t *to,
-                          uint32_t *address) {
+static bool read_variable(Gba *gba, const Variable *variable, uint8_t *to, uint32_t *address) {
     *address = variable->base;
     for (uint32_t i = 0; i < variable->pointer_count; i++) {
         uint32_t pointer;
-        if (!gba_peek(gba, *address, &pointer, sizeof pointer) || (!pointer && !job->strict))
+        if (!gba_peek(gba, *address, &pointer, sizeof pointer))
             return false;
         *address = pointer + variable->offsets[i];
+        if (*address < FIRST_VARIABLE)
+            return false;
     }
     return gba_peek(gba, *address, to, variable->size);
 }
@@ -28,7 +31,7 @@ static void record_values(const Job *job, Member *member, size_t row) {
     member->unmapped = false;
     for (size_t i = 0; i < job->variable_count; to += job->variables[i++].size) {
         uint32_t address;
-        if (!read_variable(job, member->gba, &job->variables[i], to, &address)) {
+        if (!read_variable(member->gba, &job->variables[i], to, &address)) {
             memset(to, 0, job->variables[i].size);
             member->unmapped = true;
             member->unmapped_address = address;

@@ -20,7 +20,6 @@ typedef struct {
     unsigned width, height;
     const Variable *variables;
     size_t variable_count;
-    bool strict;                /* else a null pointer leads nowhere, rather than into the BIOS */
     size_t row_size, row_count; /* of `values`; `hits` has as many rows */
     int64_t pause_at;           /* no member runs more frames than this for now */
 } Job;

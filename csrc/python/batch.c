@@ -251,7 +251,8 @@ static int report_faults(Crew *crew, const Call *call, bool strict) {
             char address[16];
             PyOS_snprintf(address, sizeof address, "0x%08X", (unsigned)member->unmapped_address);
             PyErr_Format(crew->module->AddressError,
-                         "in member %zd, the access at %s is unmapped or crosses a region's end",
+                         "in member %zd, the access at %s is behind a null pointer, is unmapped or "
+                         "crosses a region's end",
                          call->indices[i], address);
         } else {
             continue;
@@ -262,7 +263,6 @@ static int report_faults(Crew *crew, const Call *call, bool strict) {
 }
 
 static int perform(Crew *crew, Call *call, bool strict) {
-    call->job.strict = strict;
     if (crew->busy) {
         PyErr_SetString(crew->module->BusyError,
                         "this Batch is running, in another thread or in the caller of this "

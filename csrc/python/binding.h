@@ -141,8 +141,6 @@ Gba *machine_idle(Machine *self);
 /* Calls the hook, if there is one, with "frame", "buttons", "saved" or "loaded", and the state or
  * None. It is how recordings follow a machine. */
 int machine_notify(Machine *self, const char *event, PyObject *state);
-/* Accepts a number or whatever the `_address` method resolves. */
-int machine_parse_address(Machine *self, PyObject *object, uint32_t *address);
 
 /* ---- Pictures (screen.c) ---- */
 

@@ -15,10 +15,11 @@ static int address_error(Machine *self, const char *format, uint32_t address, si
     return -1;
 }
 
-int machine_parse_address(Machine *self, PyObject *object, uint32_t *address) {
+/* Accepts a number or whatever the `_address` method resolves, for a value of `width` bytes. */
+static int parse_address(Machine *self, PyObject *object, unsigned width, uint32_t *address) {
     PyObject *number = PyIndex_Check(object)
                            ? Py_NewRef(object)
-                           : PyObject_CallMethod((PyObject *)self, "_address", "(O)", object);
+                           : PyObject_CallMethod((PyObject *)self, "_address", "OI", object, width);
     if (!number)
         return -1;
     int overflow;
@@ -101,7 +102,7 @@ static int parse_range(Machine *self, PyObject *args, size_t *size, GbaLocation 
     uint32_t address;
     int64_t count = 0;
     if (!PyArg_ParseTuple(args, "OO", &where, &length) ||
-        machine_parse_address(self, where, &address) < 0 ||
+        parse_address(self, where, 0, &address) < 0 ||
         parse_integer(length, "size", 0, PY_SSIZE_T_MAX, &count) < 0)
         return -1;
     *size = (size_t)count;
@@ -125,7 +126,7 @@ static PyObject *write_bytes(Machine *self, PyObject *args) {
     if (!PyArg_ParseTuple(args, "Oy*", &where, &data))
         return NULL;
     uint32_t address;
-    bool failed = machine_parse_address(self, where, &address) < 0 ||
+    bool failed = parse_address(self, where, 0, &address) < 0 ||
                   write_memory(self, address, data.buf, (size_t)data.len) < 0;
     PyBuffer_Release(&data);
     return failed ? NULL : none();
@@ -150,7 +151,7 @@ static PyObject *span(Machine *self, PyObject *args) {
 static PyObject *locate_method(Machine *self, PyObject *where) {
     uint32_t address;
     GbaLocation location;
-    if (machine_parse_address(self, where, &address) < 0 || locate(self, address, 0, &location) < 0)
+    if (parse_address(self, where, 0, &address) < 0 || locate(self, address, 0, &location) < 0)
         return NULL;
     return Py_BuildValue("II", location.canonical, location.remaining);
 }
@@ -195,7 +196,7 @@ static PyObject *accessor_get(Handle *self, PyObject *where) {
     const IntegerType *integer = self->integer;
     uint32_t address, value = 0;
     GbaLocation location;
-    if (machine_parse_address(self->machine, where, &address) < 0 ||
+    if (parse_address(self->machine, where, integer->size, &address) < 0 ||
         locate(self->machine, address, integer->size, &location) < 0 ||
         read_located(self->machine, location, (uint8_t *)&value, integer->size) < 0)
         return NULL;
@@ -207,7 +208,8 @@ static int accessor_set(Handle *self, PyObject *where, PyObject *object) {
     const IntegerType *integer = self->integer;
     uint32_t address;
     int64_t value = 0;
-    if (require_value(object) < 0 || machine_parse_address(self->machine, where, &address) < 0 ||
+    if (require_value(object) < 0 ||
+        parse_address(self->machine, where, integer->size, &address) < 0 ||
         parse_integer(object, integer->value_name, integer->low, integer->high, &value) < 0)
         return -1;
     return write_memory(self->machine, address, (const uint8_t *)&value, integer->size);

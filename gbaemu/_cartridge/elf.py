@@ -1,16 +1,15 @@
 """The ROM image that an ELF file describes."""
 
 import io
-from typing import NamedTuple
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 from gbaemu._base.errors import RomError
-from gbaemu._cartridge.sources import MULTIBOOT_LIMIT, ROM_LIMIT
+from gbaemu._base.memory_map import EWRAM, ROM, Region
+from gbaemu._cartridge.header import HEADER_SIZE
 
 ELF_MAGIC = b"\x7fELF"
 SEGMENT_LIMIT = 256
-
-_CARTRIDGE = range(0x08000000, 0x08000000 + ROM_LIMIT)
-_EWRAM = range(0x02000000, 0x02000000 + MULTIBOOT_LIMIT)
 
 
 class _Segment(NamedTuple):
@@ -21,12 +20,11 @@ class _Segment(NamedTuple):
 
 def image_from_elf(data: bytes, name: str) -> tuple[bytes, bool]:
     """Lay out the loaded segments as `objcopy -O binary` does; also say if they are multiboot."""
-    segments = _read_segments(data, name)
-    multiboot = not any(segment.address in _CARTRIDGE for segment in segments)
-    space = _EWRAM if multiboot else _CARTRIDGE
+    segments = _read_segments(io.BytesIO(data), name)
+    space = _space_of(segments)
     image = bytearray()
     for address, offset, size in sorted(segments):
-        if address not in space or address + size > space.stop:
+        if not space.holds(address) or address + size > space.end:
             raise RomError(
                 f"{name} loads {size:,} bytes at 0x{address:08X}, but a GBA program is stored "
                 "either within 32 MiB at 0x08000000 or within 256 KiB at 0x02000000"
@@ -40,15 +38,45 @@ def image_from_elf(data: bytes, name: str) -> tuple[bytes, bool]:
         image += memoryview(data)[offset : offset + size]
     if not image:
         raise RomError(f"{name} is an ELF file with nothing to load: is it linked?")
-    return bytes(image), multiboot
+    return bytes(image), space == EWRAM
 
 
-def _read_segments(data: bytes, name: str) -> list[_Segment]:
+def compare_with_elf(image: bytes, path: Path) -> str:
+    """Return where an ELF file's program differs from a ROM image, or "" if it does not.
+
+    What tools do to a ROM after linking is allowed for: filling in the header, appending files,
+    padding and trimming.
+    """
+    with path.open("rb") as file:
+        try:
+            segments = _read_segments(file, "it")
+        except RomError as error:
+            return str(error)
+        space = _space_of(segments)
+        stored = [segment for segment in segments if space.holds(segment.address)]
+        for address, offset, size in sorted(stored):
+            start = address - space.start
+            skipped = min(size, max(0, HEADER_SIZE - start))
+            file.seek(offset + skipped)
+            linked = file.read(min(size, space.size) - skipped)
+            found = image[start + skipped : start + size]
+            if not linked.startswith(found) or linked[len(found) :].strip(b"\0\xff"):
+                pairs = enumerate(zip(linked, found, strict=False))
+                same = next((i for i, (ours, theirs) in pairs if ours != theirs), len(found))
+                return f"they differ at 0x{address + skipped + same:08X}"
+    return "" if stored else "it holds no program"
+
+
+def _space_of(segments: list[_Segment]) -> Region:
+    return ROM if any(ROM.holds(segment.address) for segment in segments) else EWRAM
+
+
+def _read_segments(file: BinaryIO, name: str) -> list[_Segment]:
     from elftools.common.exceptions import ELFError
     from elftools.elf.elffile import ELFFile
 
     try:
-        elf = ELFFile(io.BytesIO(data))
+        elf = ELFFile(file)
         if elf["e_machine"] != "EM_ARM" or not elf.little_endian:
             raise RomError(f"{name} is an ELF file for {elf['e_machine']}, not little-endian ARM")
         if elf["e_phnum"] > SEGMENT_LIMIT:

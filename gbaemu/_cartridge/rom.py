@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gbaemu._base.errors import PatchError, RomError
 from gbaemu._cartridge.archives import GZIP_MAGIC, ZIP_MAGIC, unpack
-from gbaemu._cartridge.elf import ELF_MAGIC, image_from_elf
+from gbaemu._cartridge.elf import ELF_MAGIC, compare_with_elf, image_from_elf
 from gbaemu._cartridge.header import Header, parse_header
 from gbaemu._cartridge.multiboot import is_multiboot
 from gbaemu._cartridge.patches import PATCH_LIMIT, PATCH_MAGICS, apply_patch
@@ -30,6 +30,7 @@ class Rom:
     multiboot: bool = False
     path: Path | None = None
     elf: bytes | None = field(default=None, repr=False)
+    unpatched: bytes | None = field(default=None, repr=False)
 
     @cached_property
     def sha1(self) -> str:
@@ -40,6 +41,11 @@ class Rom:
     def header(self) -> Header:
         """The title, game code and the like."""
         return parse_header(self.data)
+
+    def differs_from(self, elf: Path) -> str:
+        """Return how an ELF file's program differs from it, patched or not; "" if it does not."""
+        difference = compare_with_elf(self.data, elf)
+        return difference and compare_with_elf(self.unpatched or self.data, elf)
 
 
 def load_rom(source: RomSource, patches: PatchSources = ()) -> Rom:
@@ -62,12 +68,13 @@ def load_rom(source: RomSource, patches: PatchSources = ()) -> Rom:
     if len(data) > ROM_LIMIT:
         raise _too_large(name, len(data))
 
+    unpatched = data
     for number, patch in enumerate(_as_sequence(patches), 1):
         content = read_source(patch, "patch", PATCH_LIMIT, PatchError)
         data = apply_patch(data, content, describe(patch, f"patch in position {number}"))
     if multiboot and len(data) > MULTIBOOT_LIMIT:
         raise RomError(f"{name} has {len(data):,} bytes, but a multiboot image has 256 KiB at most")
-    return Rom(data, multiboot, path, elf)
+    return Rom(data, multiboot, path, elf, unpatched)
 
 
 def _holds_a_rom(path: Path) -> bool:

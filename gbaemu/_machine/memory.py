@@ -9,19 +9,13 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from gbaemu import _core
+from gbaemu._base.dtypes import array_dtype
 from gbaemu._base.errors import AddressError
+from gbaemu._base.memory_map import EWRAM, IWRAM, OAM, PALETTE, VRAM
 from gbaemu._machine.scan import Scan
 
 Addr = int | str
 Shape = SupportsIndex | Sequence[SupportsIndex]
-
-
-def guest_dtype(dtype: DTypeLike) -> np.dtype[Any]:
-    """Return `dtype`, if it can describe guest memory."""
-    parsed = np.dtype(dtype)
-    if parsed.hasobject or parsed.itemsize == 0:
-        raise TypeError(f"guest memory cannot be read as {parsed}: give a dtype like '<u2' or 'S8'")
-    return parsed
 
 
 def parse_shape(shape: Shape) -> tuple[int, ...]:
@@ -49,27 +43,27 @@ class Memory(_core.MemoryBase):
     @property
     def ewram(self) -> NDArray[np.uint8]:
         """The 256 KiB at 0x02000000."""
-        return _bytes_of(self._gba._span(0x02000000, 0x40000))
+        return _bytes_of(self._gba._span(*EWRAM))
 
     @property
     def iwram(self) -> NDArray[np.uint8]:
         """The 32 KiB at 0x03000000."""
-        return _bytes_of(self._gba._span(0x03000000, 0x8000))
+        return _bytes_of(self._gba._span(*IWRAM))
 
     @property
     def palette(self) -> NDArray[np.uint16]:
         """The 512 BGR555 colours at 0x05000000: 256 for backgrounds, then 256 for sprites."""
-        return self.view(0x05000000, np.uint16, 512)
+        return self.view(PALETTE.start, np.uint16, 512)
 
     @property
     def vram(self) -> NDArray[np.uint8]:
         """The 96 KiB at 0x06000000."""
-        return _bytes_of(self._gba._span(0x06000000, 0x18000))
+        return _bytes_of(self._gba._span(*VRAM))
 
     @property
     def oam(self) -> NDArray[np.uint16]:
         """The four halfwords of each of the 128 sprites, at 0x07000000."""
-        return self.view(0x07000000, np.uint16, (128, 4))
+        return self.view(OAM.start, np.uint16, (128, 4))
 
     @property
     def rom(self) -> NDArray[np.uint8]:
@@ -89,7 +83,7 @@ class Memory(_core.MemoryBase):
     ) -> None:
         """Write bytes, a list of byte values, or the memory of an array."""
         if isinstance(data, np.ndarray | np.generic):
-            guest_dtype(data.dtype)
+            addr = self._gba._address(addr, array_dtype(data.dtype).itemsize)
             data = data.tobytes()
         elif isinstance(data, int | str):  # bytes(5) would be five zeros
             raise TypeError(
@@ -98,21 +92,22 @@ class Memory(_core.MemoryBase):
             )
         self._gba._write(addr, bytes(data))
 
-    def view(self, addr: Addr, dtype: DTypeLike = "u1", shape: Shape | None = None) -> NDArray[Any]:
+    def view(self, addr: Addr, dtype: DTypeLike = "u8", shape: Shape | None = None) -> NDArray[Any]:
         """Return a live array over memory; `dtype` may be structured.
 
         Without a `shape` it has as many elements as fit in the symbol, or at a bare address one.
         A pointer in `addr` is followed once, now. Views of the ROM and the BIOS are read-only.
         """
-        element = guest_dtype(dtype)
+        element = array_dtype(dtype)
+        address = self._gba._address(addr, element.itemsize)
         if shape is None:
             shape = max(1, (self._gba._size_of(addr) or 0) // element.itemsize)
         lengths = parse_shape(shape)
-        span = self._gba._span(addr, math.prod(lengths) * element.itemsize)
+        span = self._gba._span(address, math.prod(lengths) * element.itemsize)
         return np.ndarray(lengths, element, _bytes_of(span))
 
     def scan(self, dtype: DTypeLike) -> Scan:
-        """Begin a search of EWRAM and IWRAM for a variable of an integer `dtype`, such as "u2"."""
+        """Begin a search of EWRAM and IWRAM for a variable of an integer `dtype`, such as "u16"."""
         return Scan(self._gba, dtype)
 
     def __repr__(self) -> str:

@@ -3,15 +3,16 @@
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import DTypeLike, NDArray
 
-from gbaemu._base.integers import integer, integer_dtype, value_of
+from gbaemu._base.dtypes import integer_type
+from gbaemu._base.integers import integer
+from gbaemu._base.memory_map import EWRAM, IWRAM
 
 if TYPE_CHECKING:
     from gbaemu._gba import GBA
 
-_EWRAM, _EWRAM_SIZE = 0x02000000, 0x40000
-_IWRAM, _IWRAM_SIZE = 0x03000000, 0x8000
 _MOST_SHOWN = 8
 
 
@@ -26,13 +27,25 @@ class Scan:
 
     def __init__(self, gba: "GBA", dtype: DTypeLike) -> None:
         self._gba = gba
-        self._dtype = integer_dtype(dtype)
-        self._places = np.arange((_EWRAM_SIZE + _IWRAM_SIZE) // self._dtype.itemsize)
+        self._type = integer_type(dtype)
+        size = self._type.size
+        # Any other type is an array of bytes to the compiler, and can lie anywhere.
+        stride = size if self._type.native else 1
+        self._places = np.concatenate(  # offsets in the two RAMs, laid end to end
+            [
+                np.arange(0, EWRAM.size - size + 1, stride),
+                np.arange(0, IWRAM.size - size + 1, stride) + EWRAM.size,
+            ]
+        )
         self._noted = self._read()
 
     def _read(self) -> NDArray[Any]:
-        ram = self._gba._read(_EWRAM, _EWRAM_SIZE) + self._gba._read(_IWRAM, _IWRAM_SIZE)
-        return np.frombuffer(ram, self._dtype)[self._places]
+        ram = self._gba._read(*EWRAM) + self._gba._read(*IWRAM)
+        size = self._type.size
+        if self._type.native:
+            return np.frombuffer(ram, str(self._type))[self._places // size]
+        windows = sliding_window_view(np.frombuffer(ram, np.uint8), size)
+        return self._type.decode(windows[self._places])
 
     def _keep(self, now: NDArray[Any], passed: NDArray[np.bool_]) -> Self:
         self._places, self._noted = self._places[passed], now[passed]
@@ -42,13 +55,13 @@ class Scan:
         now = self._read()
         change = sign * (now.astype(np.int64) - self._noted)
         return self._keep(
-            now, change > 0 if by is None else change == integer(by, "by", 1, 1 << 32)
+            now, change > 0 if by is None else change == integer(by, "by", 1, 1 << 62)
         )
 
     def equal(self, value: int) -> Self:
         """Keep the places that hold `value` now."""
         now = self._read()
-        return self._keep(now, now == value_of(value, self._dtype))
+        return self._keep(now, now == self._type.check(value))
 
     def changed(self) -> Self:
         """Keep the places whose value differs from that at the last test."""
@@ -71,8 +84,8 @@ class Scan:
     @property
     def addresses(self) -> list[int]:
         """The places that are left, in rising order."""
-        offsets = self._places * self._dtype.itemsize
-        found = np.where(offsets < _EWRAM_SIZE, _EWRAM + offsets, _IWRAM + offsets - _EWRAM_SIZE)
+        bases = np.where(self._places < EWRAM.size, EWRAM.start, IWRAM.start - EWRAM.size)
+        found = bases + self._places
         return list(found.tolist())
 
     @property
@@ -84,7 +97,7 @@ class Scan:
         return len(self._places)
 
     def __repr__(self) -> str:
-        summary = f"Scan of {self._dtype}: {len(self):,} left"
+        summary = f"Scan of {self._type}: {len(self):,} left"
         if not 0 < len(self) <= _MOST_SHOWN:
             return f"<{summary}>"
         places = map(self._gba.symbols._describe, self.addresses)

@@ -7,11 +7,14 @@ import operator
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 from numpy.typing import DTypeLike
 
 from gbaemu import _core
+from gbaemu._base.dtypes import integer_type
 from gbaemu._base.errors import AddressError
-from gbaemu._base.integers import WORD, integer, integer_dtype, value_of
+from gbaemu._base.integers import WORD, integer
+from gbaemu._base.memory_map import SAVE_CHIPS
 from gbaemu._machine.memory import Addr, describe
 
 if TYPE_CHECKING:
@@ -20,8 +23,6 @@ if TYPE_CHECKING:
 _LINES = 228
 _BIOS_CALLS = 256
 _LOG_WIDTH = 256
-# EEPROM and the other save chips answer here even before the game has shown which it has.
-_SAVE_CHIPS = range(0x0D000000, 0x10000000)
 # In the order of their bits in IE and IF.
 _IRQ_SOURCES = (
     *("vblank", "hblank", "vcount", "timer0", "timer1", "timer2", "timer3", "serial"),
@@ -81,8 +82,9 @@ def _checked_address(addr: Any) -> Addr:
 
 def _place(gba: "GBA", addr: Addr, size: int) -> int:
     """Return the address of `size` bytes, which must lie in one region."""
-    address = gba._address(addr) if isinstance(addr, str) else addr
-    if address not in _SAVE_CHIPS:
+    address = gba._address(addr)
+    # A save chip is there even before the game has shown which it has.
+    if not SAVE_CHIPS.holds(address):
         _, remaining = gba._locate(address)
         if size > remaining:
             raise AddressError(
@@ -157,7 +159,7 @@ class Write(_Access):
 class Equals(Trigger):
     """Fires when the integer at `addr` becomes `value`. `run_until` also returns if it already is.
 
-    `dtype`, such as "u2" or "i4", defaults to the symbol's size, and to signed if `value` is
+    `dtype`, such as "u16" or "i32", defaults to the symbol's size, and to signed if `value` is
     negative. A bare address needs one.
     """
 
@@ -171,26 +173,32 @@ class Equals(Trigger):
         value = integer(self.value, "value", -WORD // 2, WORD - 1)
         self._normalise(addr=_checked_address(self.addr), value=value)
         if self.dtype is not None:
-            dtype = integer_dtype(self.dtype)
-            value_of(value, dtype)
-            self._normalise(dtype=f"{dtype.kind}{dtype.itemsize}")
+            dtype = integer_type(self.dtype)
+            # The core compares whole bytes, and "n" leaves half of each open.
+            if dtype.size not in (1, 2, 4) or dtype.kind == "n":
+                raise ValueError(
+                    f"Equals compares 1, 2 or 4 whole bytes, so not the dtype '{dtype}': wait for "
+                    "a function of the machine, or use a task's variable"
+                )
+            dtype.check(value)
+            self._normalise(dtype=str(dtype))
 
     def _compile(self, gba: "GBA") -> Compiled:
-        dtype = integer_dtype(self.dtype or self._default_dtype(gba))
-        size = dtype.itemsize
-        value = value_of(self.value, dtype) % (1 << 8 * size)
-        return Compiled(_core.TRIGGER_EQUALS, _place(gba, self.addr, size), size, value)
+        dtype = integer_type(self.dtype or self._default_dtype(gba))
+        value = int.from_bytes(dtype.encode(self.value), "little")
+        address = _place(gba, gba._address(self.addr, dtype.size), dtype.size)
+        return Compiled(_core.TRIGGER_EQUALS, address, dtype.size, value)
 
     def _default_dtype(self, gba: "GBA") -> str:
         size = gba._size_of(self.addr) or 0
         if size not in (1, 2, 4):
             reason = f"the symbol has {size} bytes" if size else "no size is known there"
-            raise ValueError(f"{self!r} needs a dtype such as 'u1', 'u2' or 'u4': {reason}")
+            raise ValueError(f"{self!r} needs a dtype such as 'u8', 'u16' or 'u32': {reason}")
         return f"{'i' if self.value < 0 else 'u'}{size}"
 
     def _interpret(self, raw: int, size: int) -> int:
-        signed = str(self.dtype).startswith("i") or self.value < 0
-        return int.from_bytes(raw.to_bytes(size, "little"), "little", signed=signed)
+        dtype = integer_type(self.dtype or f"{'i' if self.value < 0 else 'u'}{size}")
+        return int(dtype.decode(np.frombuffer(raw.to_bytes(size, "little"), np.uint8)))
 
 
 @dataclass(frozen=True, repr=False)

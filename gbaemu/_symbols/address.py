@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from gbaemu._base.errors import AddressError
-from gbaemu._machine.io import _REGISTERS
+from gbaemu._base.memory_map import EWRAM
+from gbaemu._base.registers import REGISTERS
 from gbaemu._symbols.rows import ADDRESS_SPACE
 from gbaemu._symbols.table import Symbol, Symbols
 
@@ -30,11 +31,25 @@ class Address:
         """The size of what is named, or 0 if that is unknown."""
         return self.symbol.size if self.symbol else 0
 
+    def check_width(self, width: int) -> None:
+        """Refuse a value of `width` bytes that would take in the neighbours of what is named."""
+        if self.symbol and 0 < self.symbol.size < width:
+            name, size = self.symbol.name, self.symbol.size
+            raise ValueError(
+                f"{name!r} has {size} byte{'s' * (size > 1)}, too few for a value of {width}: use "
+                f"a narrower type or, to take in what follows it, the address {name + '+0'!r}"
+            )
+
     def resolve(self, read_pointer: Callable[[int], int]) -> int:
         """Return the address that the expression stands for at present."""
         address = self.base
         for offset in self.offsets:
-            address = (read_pointer(address) + offset) % ADDRESS_SPACE
+            place, pointer = address, read_pointer(address)
+            address = (pointer + offset) % ADDRESS_SPACE
+            # The sum decides, since the 0 in "table+[offset]" is no null pointer.
+            if address < EWRAM.start:
+                fault = f"0x{pointer:08X}, which leads to no variable" if pointer else "null"
+                raise AddressError(f"the pointer at 0x{place:08X} is {fault}")
         return address
 
 
@@ -59,7 +74,7 @@ def _named(symbol: Symbol) -> Address:
 
 def _io_register(name: str) -> Symbol | None:
     """GBATEK's names work without any file, and so do the forms of libgba and libtonc."""
-    place = _REGISTERS.get(name.removeprefix("REG_"))
+    place = REGISTERS.get(name.removeprefix("REG_"))
     return Symbol(name, *place, thumb=False) if place else None
 
 

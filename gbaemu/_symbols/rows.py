@@ -1,6 +1,8 @@
 """What every reader of symbol files produces, and the limits that they share."""
 
+import re
 from collections.abc import Iterator
+from itertools import islice
 
 from gbaemu._base.errors import SymbolError
 
@@ -13,6 +15,9 @@ SYMBOL_LIMIT = 1_500_000
 LINE_LIMIT = 1 << 16
 TEXT_LIMIT = 128 << 20
 
+# A line that begins with an address, unless it is a map's line for a section or for padding.
+_ENTRY = re.compile(r"\n(?! {16}0x\w++ ++(?:0x|\. |\())[ \t]*+[0-9a-fA-FxX]++[ \t]")
+
 
 class SymbolFileError(SymbolError, ValueError):
     """A file of symbols cannot be read."""
@@ -22,6 +27,14 @@ def check_count(count: int) -> None:
     """Refuse a file with more than `SYMBOL_LIMIT` entries."""
     if count > SYMBOL_LIMIT:
         raise SymbolFileError(f"it has more symbols than the limit of {SYMBOL_LIMIT:,}")
+
+
+def check_text(text: str) -> None:
+    """Refuse a map or listing with too many entries, without the seconds that parsing takes."""
+    if text.count("\n") >= SYMBOL_LIMIT:
+        entries = _ENTRY.finditer("\n" + text)
+        if next(islice(entries, SYMBOL_LIMIT, None), None):
+            check_count(SYMBOL_LIMIT + 1)
 
 
 def lines_of(text: str) -> Iterator[str]:

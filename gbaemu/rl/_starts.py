@@ -45,7 +45,7 @@ class Starts:
         self._opening = parse_masks(task._items("opening"))
         self._on_reset = task.on_reset
         self._seeds = {
-            name: (variable, int(type_of(variable, origin)[-1]))
+            name: (variable, type_of(variable, origin).size)
             for name in task._items("randomize")
             if isinstance(variable := task._variables[name], Variable)
         }

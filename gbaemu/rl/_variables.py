@@ -1,6 +1,5 @@
 """Integers in the guest's memory, and reading them from all machines at once."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,24 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from gbaemu._base.dtypes import IntegerType, integer_type
 from gbaemu._base.integers import WORD, integer
 from gbaemu._batch import Batch
 from gbaemu._gba import GBA
 from gbaemu._machine.memory import Addr, describe
-from gbaemu.rl._errors import TaskError, brief, within
+from gbaemu.rl._errors import TaskError, within
 
 MASK_LIMIT = (1 << 63) - 1
-
-_TYPE = re.compile(r"([<>|=]?)([ui][1-4]|[dn][1-8])")
-_IN_BITS = {f"{kind}{8 * size}": f"{kind}{size}" for kind in "ui" for size in (1, 2, 4)}
-_BYTE = np.arange(256, dtype=np.int64)
-# For each kind: what a byte is worth, and the factor from one byte to the next.
-_DIGITS = {
-    "u": (_BYTE, 256),
-    "i": (_BYTE, 256),
-    "d": ((_BYTE >> 4) % 10 * 10 + (_BYTE & 15) % 10, 100),
-    "n": ((_BYTE & 15) % 10, 10),
-}
 
 
 @dataclass(frozen=True)
@@ -57,37 +46,19 @@ class Variable:
 
 
 def _type_code(dtype: Any) -> str:
-    text = dtype.strip().lower() if isinstance(dtype, str) else ""
-    if isinstance(dtype, type | np.dtype) or re.fullmatch(r"u?int(8|16|32)", text):
-        text = np.dtype(text or dtype).str
-    match = _TYPE.fullmatch(_IN_BITS.get(text, text))
-    if not match:
-        raise TaskError(
-            f"the dtype {brief(dtype)} is not supported: use 'u1' to 'u4', 'i1' to 'i4', or for "
-            "decimal digits 'd1' to 'd8' and 'n1' to 'n8', with '>' before it for big-endian"
-        )
-    return match[0] if match[1] == ">" else match[2]
+    try:
+        return str(integer_type(dtype))
+    except ValueError as error:
+        raise TaskError(str(error)) from None
 
 
-def type_of(variable: Variable, gba: GBA) -> str:
-    """Return the variable's type code, whose last character is its size."""
-    if variable.dtype is not None:
-        return str(variable.dtype)
+def type_of(variable: Variable, gba: GBA) -> IntegerType:
+    """Return the variable's own type, or else that of its symbol."""
     size = gba._size_of(variable.addr)
-    if size not in (1, 2, 4):
+    if variable.dtype is None and size not in (1, 2, 4):
         reason = f"the symbol has {size} bytes" if size else "no size is known there"
-        raise TaskError(f"{describe(variable.addr)} needs a dtype such as 'u1' or 'i2': {reason}")
-    return f"u{size}"
-
-
-def _byte_worths(code: str) -> list[NDArray[np.int64]]:
-    """For each byte of the type, in memory's order: what each of its 256 values adds."""
-    kind, size = code[-2], int(code[-1])
-    digits, base = _DIGITS[kind]
-    worths = [digits * base**place for place in range(size)]
-    if kind == "i":
-        worths[-1] = _BYTE.astype(np.int8).astype(np.int64) * base ** (size - 1)
-    return worths[::-1] if code[0] == ">" else worths
+        raise TaskError(f"{describe(variable.addr)} needs a dtype such as 'u8' or 'i16': {reason}")
+    return integer_type(variable.dtype or f"u{size}")
 
 
 class VariableReader:
@@ -100,13 +71,13 @@ class VariableReader:
         firsts = []
         for name, variable in variables.items():
             with within(f"variable {name!r}"):
-                code = type_of(variable, batch[0])
-                self.request += batch._variable(variable.addr, int(code[-1]))
+                dtype = type_of(variable, batch[0])
+                self.request += batch._variable(variable.addr, dtype.size, dtype.size)
             firsts.append(len(worths))
-            worths += _byte_worths(code)
+            worths += dtype.byte_worths()
         self.size = len(worths)
         self._worths = np.array(worths, np.int64).ravel()
-        self._tables = np.arange(self.size) * len(_BYTE)
+        self._tables = np.arange(self.size) * 256
         self._firsts = np.array(firsts, np.intp)
         masks = [-1 if each.mask is None else each.mask for each in variables.values()]
         self._masks = np.array(masks, np.int64)

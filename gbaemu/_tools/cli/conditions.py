@@ -19,8 +19,7 @@ conditions:
   crash              the guest crashed
 """
 
-_DTYPES = {"u8": "u1", "u16": "<u2", "u32": "<u4", "i8": "i1", "i16": "<i2", "i32": "<i4"}
-_EQUALS = re.compile(rf"(?:({'|'.join(_DTYPES)}):)?([^=]+)==?([^=]+)", re.IGNORECASE)
+_EQUALS = re.compile(r"(?:(>?[uidn][0-9]{1,2}):(?!:))?([^=]+)==?([^=]+)", re.IGNORECASE)
 
 
 class Condition(NamedTuple):
@@ -48,8 +47,7 @@ def _trigger(text: str) -> Trigger:
     if re.search(r"[<>!]=|[<>]\s*-?[0-9]+$", text):
         raise ValueError("the only comparison is ==")
     if equals := _EQUALS.fullmatch(text):
-        dtype = _DTYPES[equals[1].lower()] if equals[1] else None
-        return Equals(_address(equals[2]), _number(equals[3]), dtype)
+        return Equals(_address(equals[2]), _number(equals[3]), equals[1])
     if colon and not argument.startswith(":"):  # two colons are part of a C++ name
         raise ValueError(f"what precedes ':' must be one of {', '.join(_WITH_ARGUMENT)}")
     return Exec(_address(text))

@@ -2,6 +2,7 @@
 
 import copy
 import gzip
+import os
 import pickle
 import shutil
 import struct
@@ -22,7 +23,7 @@ TEXT_FILES = [
     "pret.sym",
     "nocash.sym",
 ]
-ROM = bytes.fromhex("feffffea").ljust(0x200, b"\0")
+ROM = GBA(FILES / "game.elf").mem.rom.tobytes()
 # From `readelf --syms game.elf`.
 ADDRESSES = {
     "hp": 0x08000100,
@@ -38,7 +39,7 @@ SIZES = {"hp": 2, "player": 8, "score": 4, "greeting": 6}  # from game.c
 
 
 def load(source):
-    return load_symbols(source, None, None)
+    return load_symbols(source)
 
 
 @pytest.fixture
@@ -203,6 +204,58 @@ def test_an_unreadable_file_beside_the_rom_is_reported_only_when_a_name_is_used(
     gba = GBA(tmp_path / "game.gba")
     with pytest.raises(SymbolError, match=r"game\.map: it is neither"):
         gba.mem.u8["hp"]
+
+
+def another_build(tmp_path):
+    """A ROM with one instruction changed, and beside it the ELF file of the build before."""
+    (tmp_path / "game.gba").write_bytes(ROM[:0x100] + b"\x77" + ROM[0x101:])
+    shutil.copy(FILES / "game.elf", tmp_path)
+    return tmp_path / "game.gba"
+
+
+def test_the_elf_of_another_build_is_used_only_when_it_is_asked_for(tmp_path):
+    rom = another_build(tmp_path)
+    with pytest.raises(SymbolError, match=r"game\.elf is of another build.*at 0x08000100"):
+        GBA(rom).mem.u8["hp"]
+    assert "hp" in GBA(rom, symbols=tmp_path / "game.elf").symbols
+
+
+def test_a_fresh_listing_wins_over_a_stale_elf(tmp_path):
+    rom = another_build(tmp_path)
+    (tmp_path / "game.sym").write_text("03000040 score")
+    assert GBA(rom).symbols["score"].address == 0x03000040
+
+
+def test_the_map_that_was_linked_with_a_stale_elf_is_stale_too(tmp_path):
+    rom = another_build(tmp_path)
+    shutil.copy(FILES / "game.map", tmp_path)
+    assert "score" in GBA(rom).symbols
+    for name in ("game.elf", "game.map"):
+        os.utime(tmp_path / name, (0, rom.stat().st_mtime - 60))
+    with pytest.raises(SymbolError, match=r"game\.map is of another build"):
+        GBA(rom).mem.u8["score"]
+
+
+@pytest.mark.parametrize(
+    ("rom", "patches"),
+    [
+        (ROM[:0xA0] + b"FIXED HEADER" + ROM[0xAC:], []),
+        (ROM + b"an appended file system", []),
+        (ROM.rstrip(b"\0"), []),
+        (ROM, [b"PATCH\0\1\0\0\1\x77EOF"]),
+    ],
+    ids=["header", "appended", "trimmed", "patched"],
+)
+def test_an_elf_still_fits_after_what_tools_do_to_a_rom(rom, patches, tmp_path):
+    another_build(tmp_path).write_bytes(rom)
+    assert "hp" in GBA(tmp_path / "game.gba", patches=patches).symbols
+
+
+def test_too_many_symbols_are_refused_before_any_line_is_parsed(monkeypatch, load_text):
+    monkeypatch.setattr(rows, "SYMBOL_LIMIT", 5)
+    with pytest.raises(ValueError, match="limit of 5"):
+        load_text(b"a bad line\n" + b"03000000 name\n" * 6)
+    assert len(load_text(b"; comment\n" * 9 + b"03000000 name\n" * 5)) == 1
 
 
 def test_a_rom_that_is_an_elf_brings_its_own_symbols():
