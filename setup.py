@@ -5,7 +5,7 @@ from pathlib import Path
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
-HOST_CODE = ("include", "core", "batch", "python")  # csrc/bios is guest code
+HOST_CODE = ("include", "core", "host", "python")  # csrc/bios is guest code
 
 # The optimisation level is here because a user's CFLAGS replaces Python's own.
 UNIX_FLAGS = ["-std=c11", "-O2", "-g1", "-fvisibility=hidden", "-fno-lto", "-pthread"]

@@ -25,7 +25,7 @@ from gbaemu._symbols import parse_address
 MEMBER_LIMIT = 16_384
 SKIP = -1  # as a member's number of frames: it takes no part
 
-_VARIABLE = struct.Struct(f"={3 + _core.POINTER_LIMIT}I")  # csrc/batch/job.h
+_VARIABLE = struct.Struct(f"={3 + _core.POINTER_LIMIT}I")  # csrc/host/job.h
 _PICKLE_VERSION = 1
 
 

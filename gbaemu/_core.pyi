@@ -19,12 +19,6 @@ _Array = TypeVar("_Array", bound=NDArray[Any])
 MAX_COUNT: Final[int]
 THREAD_LIMIT: Final[int]
 POINTER_LIMIT: Final[int]
-DRAW_NONE: Final[int]
-DRAW_LAST: Final[int]
-DRAW_ALL: Final[int]
-RUN_FRAMES_DONE: Final[int]
-RUN_INSTRUCTIONS_DONE: Final[int]
-RUN_WATCH_ENDED: Final[int]
 SHORTCUT_DECODED: Final[int]
 SHORTCUT_FUSION: Final[int]
 SHORTCUT_IDLE_LOOPS: Final[int]
@@ -199,8 +193,7 @@ class Machine:
 
     # run.c
     def step(self, frames: SupportsIndex = 1, *, render: bool = True) -> None: ...
-    def _run(self, frames: int, drawing: int) -> int: ...
-    def _run_instructions(self, count: int, max_frames: int, /) -> bool: ...
+    def _run(self, frames: int, draw: bool, *, until: int = 0, instructions: int = 0) -> bool: ...
     def _play(self, masks: NDArray[np.uint16], render: bool, /) -> None: ...
 
     # screen.c

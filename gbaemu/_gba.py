@@ -161,7 +161,8 @@ class GBA(_core.Machine):
         instruction, this raises WaitTimeout.
         """
         left, patience = parse_count(n, "n"), parse_count(max_frames, "max_frames")
-        if not self._run_instructions(left, patience):
+        # Even with no patience at all, a CPU that is awake must get to execute.
+        if not self._run(max(patience, 1) if left else 0, True, instructions=left) and left:
             raise WaitTimeout(
                 f"the CPU executed no instruction within {patience} frames, as no interrupt woke "
                 f"it: {_scripting.whereabouts(self)}"

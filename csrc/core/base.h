@@ -153,6 +153,11 @@ ALWAYS_INLINE u32 load_sized(const u8 *from, unsigned size) {
     return size == 4 ? load32(from) : size == 2 ? load16(from) : *from;
 }
 
+/* `size` is 2 or 4 bytes. */
+ALWAYS_INLINE u32 load_opcode(const u8 *from, unsigned size) {
+    return size == 4 ? load32(from) : load16(from);
+}
+
 ALWAYS_INLINE void store_sized(u8 *to, u32 value, unsigned size) {
     if (size == 4)
         store32(to, value);

@@ -73,7 +73,7 @@ struct Gba {
     FastRun fast_run;
     bool render;
     bool announced; /* debug_on_execute has seen the instruction that is about to execute */
-    bool executed;  /* gba_run_instruction's instruction has begun */
+    bool executed;  /* GBA_RUN_INSTRUCTION's instruction has begun */
     unsigned stops; /* GBA_STOP_* */
 };
 

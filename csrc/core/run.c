@@ -2,7 +2,8 @@
 #include "core/cpu/fast/fast.h"
 #include "core/machine.h"
 
-/* In cycles (NanoBoyAdvance's haltcnt test). */
+/* A halt begins this many cycles after its write, and lasts this many at least (NanoBoyAdvance's
+ * haltcnt test). */
 enum { SLEEP_DELAY = 1, SHORTEST_SLEEP = 2 };
 
 void machine_set_sleep(Gba *gba, Sleep sleep) {
@@ -61,10 +62,8 @@ static bool run_instructions(Gba *gba, bool only_one, bool *ran_fast) {
     return true;
 }
 
-static unsigned run(Gba *gba, bool render, bool only_one) {
+static void run(Gba *gba, bool only_one) {
     Hardware *hw = &gba->hw;
-    gba->render = render;
-    gba->stops = 0;
     for (bool ran_fast = false;;) {
         machine_run_due_events(gba);
         if (hw->cpu.stage == STAGE_EXECUTE) {
@@ -83,17 +82,19 @@ static unsigned run(Gba *gba, bool render, bool only_one) {
         else
             sleep_until_next_change(gba);
     }
+}
+
+unsigned gba_run(Gba *gba, uint64_t until, unsigned flags) {
+    if (until <= (u64)gba->hw.now)
+        return GBA_STOP_CYCLE;
+    /* An instruction that is under way, or a halt, counts as the one. */
+    if (!(flags & GBA_RUN_RESUME))
+        gba->executed = gba->hw.cpu.stage != STAGE_EXECUTE;
+    schedule(&gba->scheduler, EVENT_HOST, (Time)MIN(until, NEVER));
+    gba->render = flags & GBA_RUN_DRAW;
+    gba->stops = 0;
+    run(gba, flags & GBA_RUN_INSTRUCTION);
+    schedule(&gba->scheduler, EVENT_HOST, NEVER);
     machine_settle(gba);
     return gba->stops;
-}
-
-unsigned gba_run_frame(Gba *gba, bool render) {
-    return run(gba, render, false);
-}
-
-unsigned gba_run_instruction(Gba *gba, bool render, bool resume) {
-    /* An instruction that is under way, or a halt, counts as the one. */
-    if (!resume)
-        gba->executed = gba->hw.cpu.stage != STAGE_EXECUTE;
-    return run(gba, render, true);
 }

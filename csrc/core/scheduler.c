@@ -7,7 +7,8 @@ static void run_event(Gba *gba, Event event) {
     case EVENT_DISPLAY: display_on_deadline(gba); break;
     case EVENT_SERIAL: serial_on_deadline(gba); break;
     case EVENT_CPU: cpu_on_deadline(gba); break;
-    default: debug_on_deadline(gba);
+    case EVENT_DEBUG: debug_on_deadline(gba); break;
+    default: gba->stops |= GBA_STOP_CYCLE;
     }
 }
 

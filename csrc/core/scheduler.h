@@ -15,6 +15,7 @@ typedef enum {
     EVENT_SERIAL,
     EVENT_CPU,
     EVENT_DEBUG,
+    EVENT_HOST, /* the cycle that gba_run was asked to run to */
     EVENT_COUNT,
 } Event;
 

@@ -72,18 +72,25 @@ unsigned gba_shortcuts(const Gba *gba);
  * between two units of a DMA, or while the CPU sleeps. Where it stops never changes the future. */
 enum {
     GBA_STOP_FRAME = 1 << 0,       /* line 160 has begun */
-    GBA_STOP_INSTRUCTION = 1 << 1, /* gba_run_instruction is done */
+    GBA_STOP_INSTRUCTION = 1 << 1, /* see GBA_RUN_INSTRUCTION */
     GBA_STOP_WATCH = 1 << 2,       /* a watch asked for it */
+    GBA_STOP_CYCLE = 1 << 3,       /* the cycle `until` has come */
 };
 
 /* Call before running if the host may have written memory through gba_memory since the last run.
  * It costs a comparison of what the caches were made from. */
 void gba_notice_host_writes(Gba *gba);
-/* Run to the end of the frame or to a watch. With `render`, the lines passed are drawn. */
-unsigned gba_run_frame(Gba *gba, bool render);
-/* The same, but also stop once an instruction has executed and the next is about to. If the frame
- * ends or a watch stops the run in between, call again with `resume` to finish. */
-unsigned gba_run_instruction(Gba *gba, bool render, bool resume);
+
+enum {
+    GBA_RUN_DRAW = 1 << 0, /* draw the lines that pass */
+    GBA_RUN_INSTRUCTION =
+        1 << 1,              /* stop once an instruction has executed and the next is about to */
+    GBA_RUN_RESUME = 1 << 2, /* ... the one that the last run began and did not finish */
+};
+
+/* Runs to the end of the frame, to a watch, or to the first stopping point from cycle `until` on,
+ * whichever comes first. Returns GBA_STOP_*. */
+unsigned gba_run(Gba *gba, uint64_t until, unsigned flags);
 
 uint64_t gba_cycles(const Gba *gba);
 uint64_t gba_frame_count(const Gba *gba);

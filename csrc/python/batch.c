@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "batch/clock.h"
-#include "batch/job.h"
-#include "batch/pool.h"
+#include "host/clock.h"
+#include "host/job.h"
+#include "host/pool.h"
 
 enum {
     THREAD_LIMIT = 1024,
@@ -32,6 +32,7 @@ typedef struct {
     PyObject *machines;
     Py_buffer frames, inputs, variables, values, hits, pictures;
     PictureFormat picture;
+    unsigned drawn;
     Job job;
     /* The machines that take part. */
     size_t count;
@@ -60,14 +61,12 @@ static void *row_of(const Call *call, const Py_buffer *array, Py_ssize_t index) 
     return size ? (char *)array->buf + index * size : NULL;
 }
 
-static int describe_job(Call *call, unsigned drawn, Py_ssize_t rows) {
+static int describe_job(Call *call, Py_ssize_t rows) {
     size_t machines = (size_t)PyTuple_Size(call->machines);
-    if (!machines || rows < 1 || rows > INT32_MAX || drawn > 2)
+    if (!machines || rows < 1 || rows > INT32_MAX || call->drawn > 2)
         return refuse("a job needs machines, 1 row or more, and 0 to 2 drawn frames");
     Job *job = &call->job;
     *job = (Job){
-        .input_count = (size_t)call->inputs.len / sizeof(uint16_t) / machines,
-        .drawn = drawn,
         .format = call->picture.format,
         .width = call->picture.width,
         .height = call->picture.height,
@@ -82,7 +81,7 @@ static int describe_job(Call *call, unsigned drawn, Py_ssize_t rows) {
     }
     size_t all_rows = machines * job->row_count;
     bool fits = (size_t)call->frames.len == machines * sizeof(int64_t) &&
-                (size_t)call->inputs.len == machines * job->input_count * sizeof(uint16_t) &&
+                (size_t)call->inputs.len % (machines * sizeof(uint16_t)) == 0 &&
                 (size_t)call->values.len / all_rows == job->row_size &&
                 (!call->hits.obj || (size_t)call->hits.len == all_rows * sizeof(uint32_t));
     return fits ? 0 : refuse("the arrays of a job do not fit its machines and rows");
@@ -91,9 +90,11 @@ static int describe_job(Call *call, unsigned drawn, Py_ssize_t rows) {
 static Member describe_member(const Call *call, Machine *machine, Py_ssize_t index,
                               int64_t frames) {
     return (Member){
-        .gba = machine->gba,
-        .frames = frames,
-        .inputs = row_of(call, &call->inputs, index),
+        .run = {.frames = frames,
+                .drawn = call->drawn,
+                .inputs = row_of(call, &call->inputs, index),
+                .input_count =
+                    (size_t)(call->inputs.len / PyTuple_Size(call->machines)) / sizeof(uint16_t)},
         .picture = row_of(call, &call->pictures, index),
         .values = row_of(call, &call->values, index),
         .hits = row_of(call, &call->hits, index),
@@ -158,12 +159,8 @@ static void run_round(Crew *crew, Call *call) {
     bool heavy = false;
     for (size_t i = 0; i < call->count; i++) {
         Member *member = &call->members[i];
-        Machine *machine = machine_of(call, i);
-        bool runs = member->done < member->frames;
-        member->host_wrote = runs && storage_take_written(machine->storage);
-        member->hooked = machine->hook;
-        member->draw_all = machine->render_all;
-        heavy |= runs || member->picture;
+        machine_prepare_run(machine_of(call, i), &member->run);
+        heavy |= !run_is_over(&member->run) || member->picture;
     }
     Pool *no_pool = NULL;
     PyThreadState *thread = PyEval_SaveThread();
@@ -186,13 +183,13 @@ static int call_python(Call *call) {
     set_paused(call, true);
     for (size_t i = 0; i < call->count; i++) {
         Member *member = &call->members[i];
-        if (member->frames && machine_attend(machine_of(call, i), member->due) < 0) {
+        if (member->run.frames && machine_attend(machine_of(call, i), member->run.due) < 0) {
             if (type)
                 PyErr_Clear();
             else
                 PyErr_Fetch(&type, &error, &traceback);
         }
-        member->due = 0;
+        member->run.due = 0;
     }
     set_paused(call, false);
     PyErr_Restore(type, error, traceback);
@@ -208,8 +205,8 @@ static int check_signals(Call *call) {
 
 static bool all_finished(const Call *call, int64_t or_at_frame) {
     for (size_t i = 0; i < call->count; i++)
-        if (!call->members[i].finished && (call->members[i].done < or_at_frame ||
-                                           call->members[i].done == call->members[i].frames))
+        if (!call->members[i].finished &&
+            (call->members[i].run.done < or_at_frame || run_is_over(&call->members[i].run)))
             return false;
     return true;
 }
@@ -282,11 +279,11 @@ static PyObject *crew_run(Crew *self, PyObject *args, PyObject *keywords) {
     Call call = {0};
     PyObject *frames, *inputs = Py_None, *variables = Py_None, *values = Py_None, *hits = Py_None;
     PyObject *format = NULL, *size = NULL, *out = NULL, *pictures = NULL;
-    int drawn = 0, strict = false;
+    int strict = false;
     Py_ssize_t rows = 1;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O!O|$OiOOOOOOnp", names, &PyTuple_Type,
-                                     &call.machines, &frames, &inputs, &drawn, &format, &size, &out,
-                                     &variables, &values, &hits, &rows, &strict) ||
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O!O|$OIOOOOOOnp", names, &PyTuple_Type,
+                                     &call.machines, &frames, &inputs, &call.drawn, &format, &size,
+                                     &out, &variables, &values, &hits, &rows, &strict) ||
         parse_picture_format(format, size, &call.picture) < 0)
         return NULL;
     pictures = format ? picture_array(self->module, out, &call.picture, PyTuple_Size(call.machines),
@@ -297,8 +294,7 @@ static PyObject *crew_run(Crew *self, PyObject *args, PyObject *keywords) {
                   take_buffer(variables, &call.variables, PyBUF_SIMPLE) < 0 ||
                   take_buffer(values, &call.values, PyBUF_WRITABLE) < 0 ||
                   take_buffer(hits, &call.hits, PyBUF_WRITABLE) < 0 ||
-                  describe_job(&call, (unsigned)drawn, rows) < 0 ||
-                  perform(self, &call, strict) < 0;
+                  describe_job(&call, rows) < 0 || perform(self, &call, strict) < 0;
     dismiss(&call);
     if (failed)
         Py_CLEAR(pictures);

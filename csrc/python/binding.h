@@ -7,7 +7,7 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
-#include "gba.h"
+#include "host/run.h"
 
 /* ---- The module (module.c) ---- */
 
@@ -167,26 +167,17 @@ typedef struct {
     uint64_t frame_count;
 } Snapshot;
 
-/* ---- The run loop (run.c) ---- */
+/* ---- Running (run.c) ---- */
 
 /* The limit of frames and instructions: far more than anyone can wait for. */
 #define MAX_COUNT ((int64_t)1 << 40)
 
-typedef enum { DRAW_NONE, DRAW_LAST, DRAW_ALL } Drawing;
-
-/* The counts go down as the run proceeds. */
-typedef struct {
-    int64_t frames;       /* the run ends at this many frame ends */
-    int64_t instructions; /* or, if above 0, after this many instructions, */
-    int64_t patience;     /* each of which sets `frames` to this again */
-    Drawing drawing;
-    const uint16_t *inputs; /* NULL, or the buttons of each frame */
-} Run;
-
-typedef enum { RUN_FAILED = -1, RUN_FRAMES_DONE, RUN_INSTRUCTIONS_DONE, RUN_WATCH_ENDED } RunResult;
+typedef enum { RUN_FAILED = -1, RUN_OVER, RUN_WATCH_ENDED } RunResult;
 
 /* Takes the machine_idle guard, releases the GIL, and retakes it for watches and signals. */
 RunResult machine_run(Machine *self, Run *run);
+/* Tells a run what Python may have changed since it last advanced. */
+void machine_prepare_run(Machine *self, Run *run);
 /* With the machine paused, makes the calls to Python that are `due` (DUE_*): -1 on an exception,
  * 1 to end the run. */
 int machine_attend(Machine *self, unsigned due);

@@ -71,7 +71,7 @@ static PyObject *export_capture(Gba *gba) {
 }
 
 static bool run_one_frame(Machine *self) {
-    return machine_run(self, &(Run){.frames = 1, .drawing = DRAW_ALL}) != RUN_FAILED;
+    return machine_run(self, &(Run){.frames = 1, .drawn = 1}) != RUN_FAILED;
 }
 
 static PyObject *capture(Machine *self, PyObject *unused) {

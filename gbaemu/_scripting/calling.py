@@ -44,7 +44,7 @@ def call(gba: "GBA", function: Addr, args: Sequence[Addr], max_frames: int) -> C
     with Wait(gba) as wait:
         gba._begin_call(entry, words)
         try:
-            if gba._run(frames, _core.DRAW_ALL) != _core.RUN_WATCH_ENDED:
+            if not gba._run(frames, True):
                 raise wait.timeout(f"{describe(function)} did not return", frames)
             cpu = gba.cpu
             return CallResult(cpu.r0, gba.cycles - began, (cpu.r0, cpu.r1, cpu.r2, cpu.r3))

@@ -42,7 +42,7 @@ def run_until(
         stride = 1 if by_frame else max(frames, 1)
         event = wait.outcome()
         while event is None and frames:
-            gba._run(stride, _core.DRAW_ALL if render else _core.DRAW_NONE)
+            gba._run(stride, render)
             frames -= stride
             event = wait.outcome() or _first_true(gba, tests)
         if event is None:

@@ -1,9 +1,12 @@
 """What the benchmarks share: the games, fair timing and tables."""
 
 import argparse
+import importlib
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
@@ -20,9 +23,9 @@ class Game:
     rom: bytes
     inputs: np.ndarray  # a mask for each frame up to LAST_FRAME
 
-    def gbaemu(self, **options):
+    def gbaemu(self, machine=gbaemu.GBA, **options):
         """Return a GBA that has played up to FIRST_FRAME."""
-        gba = gbaemu.GBA(self.rom, **options)
+        gba = machine(self.rom, **options)
         gba.play(self.inputs[:FIRST_FRAME])
         return gba
 
@@ -31,6 +34,17 @@ class Game:
         mgba = Mgba(self.rom, **options)
         mgba.play(self.inputs[:FIRST_FRAME])
         return mgba
+
+
+def other_build(folder):
+    """Return the GBA class of the gbaemu that `pip install --target` has put in a folder."""
+    with mock.patch.dict(sys.modules), mock.patch.object(sys, "path", [str(folder), *sys.path]):
+        for name in [name for name in sys.modules if name.partition(".")[0] == "gbaemu"]:
+            del sys.modules[name]
+        package = importlib.import_module("gbaemu")
+        if not Path(package.__file__).is_relative_to(folder):
+            raise SystemExit(f"there is no gbaemu in {folder}")
+        return package.GBA
 
 
 def random_inputs(frames, seed):

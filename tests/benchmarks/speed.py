@@ -1,5 +1,6 @@
 """Frames per CPU-second on frames 1500-2400 of the games, beside mGBA's."""
 
+from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
@@ -10,6 +11,7 @@ from tests.benchmarks.harness import (
     LAST_FRAME,
     game_parser,
     markdown_table,
+    other_build,
     parse_games,
     time_in_turns,
 )
@@ -25,15 +27,17 @@ COLUMNS = [
     ("Undrawn", "undrawn", None, "{:,.0f}"),
     ("mGBA", "mgba undrawn", None, "{:,.0f}"),
     ("Ratio", "undrawn", "mgba undrawn", "{:.2f}"),
+    ("To other, drawn", "drawn", "other drawn", "{:.3f}"),
+    ("To other, undrawn", "undrawn", "other undrawn", "{:.3f}"),
     ("Sound, drawn", "drawn with sound", "drawn", "{:.0%}"),
     ("Sound, undrawn", "undrawn with sound", "undrawn", "{:.0%}"),
     ("Python loop", "loop", "drawn", "{:.0%}"),
 ]
 
 
-def native(game, *, render, audio=False):
+def native(game, *, render, audio=False, **options):
     """Run a turn without leaving C."""
-    gba = game.gbaemu(audio=audio)
+    gba = game.gbaemu(audio=audio, **options)
     gba._render_all = render
     if audio:
         gba.read_audio()
@@ -61,14 +65,18 @@ def python_loop(game):
     return turn
 
 
-def measure(game, with_mgba):
+def measure(game, with_mgba, other):
     contenders = {
         "drawn": native(game, render=True),
         "undrawn": native(game, render=False),
-        "drawn with sound": native(game, render=True, audio=True),
-        "undrawn with sound": native(game, render=False, audio=True),
-        "loop": python_loop(game),
     }
+    if other:
+        contenders["other drawn"] = native(game, render=True, machine=other)
+        contenders["other undrawn"] = native(game, render=False, machine=other)
+    else:  # they would keep this build's code warm in the host's caches, and not the other's
+        contenders["drawn with sound"] = native(game, render=True, audio=True)
+        contenders["undrawn with sound"] = native(game, render=False, audio=True)
+        contenders["loop"] = python_loop(game)
     if with_mgba:
         contenders["mgba drawn"] = game.mgba().play
         contenders["mgba undrawn"] = game.mgba(picture=False).play
@@ -88,9 +96,12 @@ def table(speeds):
 
 
 def main():
-    options, games = parse_games(game_parser(__doc__))
+    parser = game_parser(__doc__)
+    parser.add_argument("--against", type=Path, metavar="FOLDER", help="another installed gbaemu")
+    options, games = parse_games(parser)
+    other = options.against and other_build(options.against.resolve())
     progress = tqdm(games, disable=None, leave=False)
-    print(table({game.name: measure(game, options.mgba) for game in progress}))
+    print(table({game.name: measure(game, options.mgba, other) for game in progress}))
     print("\nFrames per CPU-second. Percentages are the share of that speed which remains.")
 
 

@@ -9,7 +9,7 @@ SECONDS ?= 1200
 TESTS ?= tests
 
 CORE := $(patsubst $(ROOT)/%.c,%.o,$(shell find $(ROOT)/csrc/core -name '*.c'))
-BINDING := $(patsubst $(ROOT)/%.c,%.o,$(wildcard $(ROOT)/csrc/batch/*.c $(ROOT)/csrc/python/*.c))
+BINDING := $(patsubst $(ROOT)/%.c,%.o,$(wildcard $(ROOT)/csrc/host/*.c $(ROOT)/csrc/python/*.c))
 FUZZERS := guest video state
 BIOS := $(ROOT)/gbaemu/_data/bios.bin
 COMMON := -std=c11 -g1 -MMD -MP -I$(ROOT)/csrc -I$(ROOT)/csrc/include

@@ -33,7 +33,7 @@ static uint64_t play(Gba *gba, unsigned frames) {
     gba_set_audio(gba, true);
     for (unsigned frame = 0; frame < frames; frame++) {
         gba_set_buttons(gba, frame / 8 * 0x9E3779B1u >> 22);
-        gba_run_frame(gba, true);
+        gba_run(gba, UINT64_MAX, GBA_RUN_DRAW);
         hash = fnv1a(hash, samples, gba_audio_read(gba, samples, SAMPLES) * 2 * sizeof *samples);
         if (!gba_screen(gba))
             continue;

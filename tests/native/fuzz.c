@@ -83,14 +83,8 @@ void require_equal(const Gba *first, const Gba *second) {
 }
 
 void run_to(Gba *gba, uint64_t cycle) {
-    if (gba_cycles(gba) >= cycle)
-        return;
-    GbaTrigger trigger = {GBA_TRIGGER_CYCLE, .start = (uint32_t)cycle, .value = cycle >> 32};
-    GbaWatch *watch = gba_watch_new(&trigger, GBA_WATCH_STOPS, 0, NULL);
-    REQUIRE(gba_watch_arm(watch, gba));
-    while (gba_cycles(gba) < cycle)
-        gba_run_frame(gba, true);
-    gba_watch_free(watch);
+    while (!(gba_run(gba, cycle, GBA_RUN_DRAW) & GBA_STOP_CYCLE))
+        continue;
 }
 
 /* Pieces with their offsets, so that code can lie far apart in a small input. */

@@ -85,7 +85,7 @@ static void load_and_run(Gba *gba, const uint8_t *fields, size_t size, uint32_t 
     uint64_t start = gba_cycles(gba);
     run_to(gba, start + cycles);
     if (cycles % 8 == 0)
-        gba_run_frame(gba, true);
+        gba_run(gba, UINT64_MAX, GBA_RUN_DRAW);
     REQUIRE(gba_cycles(gba) - start < 3 * GBA_FRAME_CYCLES);
     inspect(gba);
 }

@@ -80,7 +80,7 @@ static void play_frame(Gba *gba, const Scene *scene) {
     run_to(gba, band + band_cycles < end ? band + band_cycles : end);
     set_blank(gba, true);
     while (gba_frame_count(gba) == frame)
-        gba_run_frame(gba, true);
+        gba_run(gba, UINT64_MAX, GBA_RUN_DRAW);
 }
 
 static Gba *start(const Scene *scene, unsigned shortcuts) {
@@ -90,7 +90,7 @@ static Gba *start(const Scene *scene, unsigned shortcuts) {
         rom = gba_image_new(HALT, sizeof HALT);
     Gba *gba = gba_new(rom, builtin_bios(), false);
     gba_set_shortcuts(gba, shortcuts);
-    gba_run_frame(gba, false);
+    gba_run(gba, UINT64_MAX, 0);
     for (unsigned i = 0; i < 3; i++)
         fill(gba, GBA_REGION_PALETTE + i, scene->noise >> 4 * i);
     size_t size;

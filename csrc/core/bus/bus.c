@@ -1,13 +1,6 @@
-/* Routes each access to what answers at its address. GBATEK, "GBA Memory Map" and "GBA
- * Unpredictable Things". */
-#include "core/bus/io.h"
-#include "core/bus/video.h"
-#include "core/machine.h"
-
-/* The bytes of a bus word that an access at `address` takes. */
-static u32 lane_of(u32 word, u32 address, unsigned size) {
-    return size == 4 ? word : bits(word, 8 * (address & (4 - size)), 8 * size);
-}
+/* Accesses with their time and their watches, and opcode fetches. GBATEK, "GBA Unpredictable
+ * Things". */
+#include "core/bus/access.h"
 
 /* The last fetch is still on the bus. In Thumb it drove only half of a 32-bit bus. */
 u32 bus_open(const Gba *gba) {
@@ -25,74 +18,39 @@ u32 bus_open(const Gba *gba) {
         return last << 16 | previous;
     if (area == AREA_IWRAM)
         return previous << 16 | last;
-    return area == AREA_OAM ? video_load(gba, address, 4) : gba->hw.bus.bios_latch;
+    return area == AREA_OAM ? load32(bus_memory(gba, bus_route(address))) : gba->hw.bus.bios_latch;
 }
 
-static u32 load_rom(Gba *gba, u32 address, unsigned size) {
+u32 bus_load_cartridge(Gba *gba, u32 address, unsigned size) {
     u32 low = cart_read_rom(gba, address & ~1u);
     if (size == 4)
         return low | (u32)cart_read_rom(gba, address + 2) << 16;
-    return size == 2 ? low : bits(low, 8 * (address & 1), 8);
+    return lane_of(low, address & 1, size);
 }
 
-u32 bus_load(Gba *gba, u32 address, unsigned size) {
-    Hardware *hw = &gba->hw;
-    u32 aligned = address & (0 - size);
-    switch (bus_area(address)) {
-    case AREA_BIOS:
-        if (address >= GBA_BIOS_SIZE)
-            break;
-        if (cpu_runs_bios(&hw->cpu))
-            return load_sized(gba->bios + aligned, size);
-        return lane_of(hw->bus.bios_latch, address, size);
-    case AREA_UNMAPPED: break;
-    case AREA_EWRAM:
-    case AREA_IWRAM: return load_sized(hw->ram + ram_offset(aligned), size);
-    case AREA_IO: {
-        Time unused = NEVER;
-        return io_read(gba, aligned, size, &unused);
-    }
-    case AREA_PALETTE:
-    case AREA_VRAM:
-    case AREA_OAM: return video_load(gba, address, size);
-    case AREA_SAVE:
-    case AREA_SAVE + 1: /* an 8-bit bus */
-        return lane_of(cart_read_save(gba, address) * 0x01010101u, 0, size);
-    default: return load_rom(gba, aligned, size);
-    }
-    return lane_of(bus_open(gba), address, size);
-}
-
-static void store_rom(Gba *gba, u32 address, u32 value, unsigned size) {
+void bus_store_cartridge(Gba *gba, u32 address, u32 value, unsigned size) {
     cart_write_rom(gba, address & ~1u, (u16)(size == 1 ? (value & 0xFF) * 0x0101 : value));
     if (size == 4)
         cart_write_rom(gba, address + 2, (u16)(value >> 16));
 }
 
-void bus_store(Gba *gba, u32 address, u32 value, unsigned size) {
-    u32 aligned = address & (0 - size);
-    switch (bus_area(address)) {
-    case AREA_BIOS:
-    case AREA_UNMAPPED: break;
-    case AREA_EWRAM:
-    case AREA_IWRAM: {
-        u32 offset = ram_offset(aligned);
-        bool changes = load_sized(gba->hw.ram + offset, size) != lane_of(value, 0, size);
-        store_sized(gba->hw.ram + offset, value, size);
-        if (changes && (gba->ram_marks[offset / 4] & MARK_CODE))
-            code_cache_forget(gba, offset);
-        break;
-    }
-    case AREA_IO: io_write(gba, aligned, value, size); break;
-    case AREA_PALETTE:
-    case AREA_VRAM:
-    case AREA_OAM: video_store(gba, gba->hw.now, address, value, size); break;
-    case AREA_SAVE:
-    case AREA_SAVE + 1:
-        cart_write_save(gba, address, (u8)(value >> 8 * (address & (size - 1))));
-        break;
-    default: store_rom(gba, aligned, value, size);
-    }
+u32 bus_complete_read(Gba *gba, u32 address, unsigned size, unsigned master) {
+    Time unused = NEVER;
+    u32 value = bus_load(gba, address, size, &unused);
+    gba->hw.bus.dma_was_last &= master != MASTER_CPU;
+    if (bus_is_watched(gba, address, MARK_READ))
+        debug_on_read(gba, address & (0 - size), size, value, master);
+    return value;
+}
+
+void bus_complete_write(Gba *gba, u32 address, u32 value, unsigned size, unsigned master) {
+    bool watched = bus_is_watched(gba, address, MARK_WRITE);
+    if (watched)
+        debug_before_write(gba, address & (0 - size));
+    bus_store(gba, address, value, size);
+    gba->hw.bus.dma_was_last &= master != MASTER_CPU;
+    if (watched)
+        debug_on_write(gba, address & (0 - size), size, lane_of(value, 0, size), master);
 }
 
 /* An access takes effect at its end, when the devices have seen all that came before. */
@@ -105,87 +63,68 @@ static void pass_access_time(Gba *gba, u32 address, unsigned size, bool sequenti
     machine_run_due_events(gba);
 }
 
-static bool is_watched(unsigned regions, u32 address) {
-    return address >> 28 == 0 && bits(regions, address >> 24, 1);
-}
-
 u32 bus_read(Gba *gba, u32 address, unsigned size, bool sequential, unsigned master) {
     pass_access_time(gba, address, size, sequential);
-    u32 value = bus_load(gba, address, size);
-    gba->hw.bus.dma_was_last &= master != MASTER_CPU;
-    if (UNLIKELY(is_watched(gba->debugger.read_regions, address)))
-        debug_on_read(gba, address & (0 - size), size, value, master);
-    return value;
+    return bus_complete_read(gba, address, size, master);
 }
 
 void bus_write(Gba *gba, u32 address, u32 value, unsigned size, bool sequential, unsigned master) {
     pass_access_time(gba, address, size, sequential);
-    bool watched = UNLIKELY(is_watched(gba->debugger.write_regions, address));
-    if (watched)
-        debug_before_write(gba, address & (0 - size), size);
-    bus_store(gba, address, value, size);
-    gba->hw.bus.dma_was_last &= master != MASTER_CPU;
-    if (watched)
-        debug_on_write(gba, address & (0 - size), size, lane_of(value, 0, size), master);
+    bus_complete_write(gba, address, value, size, master);
 }
 
 u32 bus_peek_opcode(Gba *gba, u32 address, unsigned size) {
-    unsigned area = bus_area(address);
-    if (area_is_rom(area)) {
-        u32 offset = address % GBA_ROM_LIMIT;
-        if (offset + size <= gba->rom_size)
-            return load_sized(gba->rom + offset, size);
-        u32 low = cart_peek_rom(gba, address);
-        return size == 2 ? low : low | (u32)cart_peek_rom(gba, address + 2) << 16;
+    Route route = bus_route(address);
+    Time unused = NEVER;
+    switch (route.region) {
+    case GBA_REGION_BIOS: return load_sized(bus_memory(gba, route), size);
+    case GBA_REGION_ROM:
+        if (route.offset + size <= gba->rom_size)
+            return load_sized(bus_memory(gba, route), size);
+        return cart_peek_rom(gba, address) |
+               (size == 4 ? (u32)cart_peek_rom(gba, address + 2) << 16 : 0);
+    case GBA_REGION_IO:
+    case GBA_REGION_SAVE: return lane_of(bus_open(gba), address, size);
+    default: return bus_load(gba, address, size, &unused);
     }
-    if (address < GBA_BIOS_SIZE)
-        return load_sized(gba->bios + address, size);
-    if (area == AREA_EWRAM || area == AREA_IWRAM)
-        return load_sized(gba->hw.ram + ram_offset(address), size);
-    if (area >= AREA_PALETTE && area <= AREA_OAM)
-        return video_load(gba, address, size);
-    return lane_of(bus_open(gba), address, size);
+}
+
+/* A fetch from anywhere but the cartridge ends the prefetcher's run. */
+ALWAYS_INLINE void pass_fetch_time(Gba *gba, u32 address, unsigned size, FetchKind kind) {
+    if (area_is_rom(bus_area(address))) {
+        prefetcher_fetch(gba, address, size, kind);
+    } else {
+        gba->hw.bus.prefetcher = (Prefetcher){0};
+        gba->hw.bus.burst_broken = false;
+        gba->hw.now += bus_cycles(&gba->bus, address, size, false);
+    }
 }
 
 NOINLINE static u32 fetch_anywhere(Gba *gba, u32 address, unsigned size, FetchKind kind) {
-    Bus *bus = &gba->hw.bus;
     unsigned area = bus_area(address);
-    u32 opcode;
-    if (area_is_rom(area)) {
-        prefetcher_fetch(gba, address, size, kind);
-        bus->dma_was_last = false;
-        if (LIKELY(address - ROM_BASE + size <= gba->rom_size))
-            return size == 4 ? load32(gba->rom + (address - ROM_BASE))
-                             : load16(gba->rom + (address - ROM_BASE));
-    } else {
-        bus->prefetcher = (Prefetcher){0};
-        bus->burst_broken = false;
-        gba->hw.now += gba->bus.cycles[size == 4][false][area];
-    }
-    if (UNLIKELY(area == AREA_IO || area >= AREA_SAVE)) {
-        machine_run_due_events(gba);
-        opcode = bus_load(gba, address, size);
-    } else {
-        opcode = bus_peek_opcode(gba, address, size);
-    }
-    bus->dma_was_last = false;
-    return opcode;
+    Time unused = NEVER;
+    pass_fetch_time(gba, address, size, kind);
+    if (LIKELY(address - ROM_BASE + (u64)size <= gba->rom_size))
+        return load_opcode(gba->rom + (address - ROM_BASE), size);
+    if (area != AREA_IO && area < AREA_SAVE)
+        return bus_peek_opcode(gba, address, size);
+    machine_run_due_events(gba); /* a device answers, so it must be up to date */
+    return bus_load(gba, address, size, &unused);
 }
 
 /* Interrupts and halts bring the exact stepper to the BIOS and IWRAM, so those come first. */
 u32 bus_fetch(Gba *gba, u32 address, unsigned size, FetchKind kind) {
-    Bus *bus = &gba->hw.bus;
-    const u8 *memory;
+    u32 opcode;
     if (address < GBA_BIOS_SIZE) {
-        memory = gba->bios + address;
-        bus->bios_latch = load32(gba->bios + (address & ~3u));
-    } else if (address >> 24 == AREA_IWRAM) {
-        memory = gba->hw.ram + ram_offset(address);
+        pass_fetch_time(gba, address, size, kind);
+        bus_latch_bios(gba, address);
+        opcode = load_opcode(gba->bios + address, size);
+    } else if (address - IWRAM_BASE < 1u << 24) {
+        pass_fetch_time(gba, address, size, kind);
+        opcode = load_opcode(gba->hw.ram + ram_offset(address), size);
     } else {
-        return fetch_anywhere(gba, address, size, kind);
+        opcode = fetch_anywhere(gba, address, size, kind);
     }
-    bus->prefetcher = (Prefetcher){0};
-    bus->burst_broken = bus->dma_was_last = false;
-    gba->hw.now += 1;
-    return size == 4 ? load32(memory) : load16(memory);
+    gba->hw.bus.dma_was_last = false;
+    return opcode;
 }

@@ -4,7 +4,7 @@
 
 enum { WRITE_ONLY = 0, IO_SIZE = 0x400 };
 
-/* X(name, offset, size in bytes, bits that read back, bits that a write keeps, route in io.c) */
+/* X(name, offset, size in bytes, bits that read back, bits that a write keeps, device in io.c) */
 #define IO_REGISTERS(X)                                                                            \
     X(DISPCNT, 0x000, 2, 0xFFFF, 0xFFF7, PICTURE)                                                  \
     X(GREENSWAP, 0x002, 2, 0x0001, 0x0001, PICTURE)                                                \
@@ -114,7 +114,7 @@ enum { WRITE_ONLY = 0, IO_SIZE = 0x400 };
     X(HALTCNT, 0x301, 1, WRITE_ONLY, 0x80, POWER)
 
 enum {
-#define X(name, offset, size, readable, writable, route) REG_##name = offset,
+#define X(name, offset, size, readable, writable, device) REG_##name = offset,
     IO_REGISTERS(X) IO_ALIASES(X)
 #undef X
 };

@@ -4,62 +4,49 @@
 
 #include "core/machine.h"
 
-enum { VRAM_SPRITES = 0x10000, VRAM_BITMAP_SPRITES = 0x14000 };
-
-static inline bool video_is_bitmap(const Gba *gba) {
-    enum { FIRST_BITMAP_MODE = 3 };
-    return bits(IO(gba, DISPCNT), 0, 3) >= FIRST_BITMAP_MODE;
+/* In the bitmap modes, the second copy of the sprites' tiles lacks the part that a bitmap takes. */
+static inline bool vram_is_absent(const Gba *gba, u32 address) {
+    return address % VRAM_PERIOD >= GBA_VRAM_SIZE &&
+           bus_route(address).offset < first_sprite_tile(IO(gba, DISPCNT));
 }
 
-/* The upper mirror leaves out the part of VRAM that a bitmap takes from the sprites. */
-static inline bool vram_is_absent(const Gba *gba, u32 address) {
-    u32 offset = address & 0x1FFFF;
-    return offset >= GBA_VRAM_SIZE && vram_offset(offset) < VRAM_BITMAP_SPRITES &&
-           video_is_bitmap(gba);
+/* Video memory has no byte lanes. OAM and the sprites' tiles ignore a byte; the rest stores it in
+ * both halves of its halfword. */
+ALWAYS_INLINE bool video_accepts(const Gba *gba, u32 address, Route route, unsigned size) {
+    if (route.region != GBA_REGION_VRAM)
+        return size > 1 || route.region == GBA_REGION_PALETTE;
+    return !vram_is_absent(gba, address) &&
+           (size > 1 || route.offset < first_sprite_tile(IO(gba, DISPCNT)));
+}
+
+/* Until this time the picture needs no attention, so stores may come early or in any order. */
+static inline Time video_quiet_until(const Gba *gba) {
+    return gba->hw.display.draw_at;
 }
 
 /* Call before changing anything that the picture depends on. */
-static inline void video_catch_up(Gba *gba, Time now) {
-    if (now >= gba->hw.display.draw_at)
-        display_catch_up(gba, now);
+static inline void video_catch_up(Gba *gba) {
+    if (gba->hw.now >= video_quiet_until(gba))
+        display_catch_up(gba, gba->hw.now);
 }
 
-/* These buses have no byte lanes: a byte lands in both halves of its halfword, or nowhere. */
-ALWAYS_INLINE void video_store(Gba *gba, Time now, u32 address, u32 value, unsigned size) {
-    Hardware *hw = &gba->hw;
-    bool is_byte = size == 1;
-    if (is_byte) {
+/* A halfword or a word, before video_quiet_until. `memory` is where the route ends. */
+ALWAYS_INLINE void video_store_quietly(Gba *gba, Route route, u8 *memory, u32 value,
+                                       unsigned size) {
+    if (load_sized(memory, size) == (size == 2 ? (u16)value : value))
+        return;
+    store_sized(memory, value, size);
+    ppu_memory_written(&gba->renderer, route, size);
+}
+
+ALWAYS_INLINE void video_store(Gba *gba, Route route, u8 *memory, u32 value, unsigned size) {
+    if (size == 1) {
+        memory -= route.offset & 1;
+        route.offset &= ~1u;
         value = (value & 0xFF) * 0x0101;
-        size = 2;
     }
-    address &= 0 - size;
-    video_catch_up(gba, now);
-    if (address >> 24 == AREA_VRAM) {
-        u32 offset = vram_offset(address);
-        u32 sprites = video_is_bitmap(gba) ? VRAM_BITMAP_SPRITES : VRAM_SPRITES;
-        if (vram_is_absent(gba, address) || (is_byte && offset >= sprites))
-            return;
-        if (load_sized(hw->vram + offset, size) == (size == 2 ? (u16)value : value))
-            return;
-        store_sized(hw->vram + offset, value, size);
-        ppu_vram_touched(&gba->renderer, offset, 1);
-    } else if (address >> 24 == AREA_PALETTE) {
-        store_sized(hw->palette + address % GBA_PALETTE_SIZE, value, size);
-        ppu_palette_written(&gba->renderer, address % GBA_PALETTE_SIZE, size);
-    } else if (!is_byte) {
-        store_sized(hw->oam + address % GBA_OAM_SIZE, value, size);
-        ppu_oam_written(&gba->renderer, address % GBA_OAM_SIZE, size);
-    }
-}
-
-ALWAYS_INLINE u32 video_load(const Gba *gba, u32 address, unsigned size) {
-    const Hardware *hw = &gba->hw;
-    address &= 0 - size;
-    if (address >> 24 == AREA_VRAM)
-        return vram_is_absent(gba, address) ? 0 : load_sized(hw->vram + vram_offset(address), size);
-    if (address >> 24 == AREA_PALETTE)
-        return load_sized(hw->palette + address % GBA_PALETTE_SIZE, size);
-    return load_sized(hw->oam + address % GBA_OAM_SIZE, size);
+    video_catch_up(gba);
+    video_store_quietly(gba, route, memory, value, MAX(size, 2));
 }
 
 #endif

@@ -1,7 +1,8 @@
 /* Watches and the guest's debug prints: the hooks that the rest of the core calls.
  *
- * Watched code and memory leave the fast path, so every hook runs in the exact stepper or in a
- * single DMA unit. A hook records, and may call machine_request_stop; it changes no digest. */
+ * Hooks run in the exact stepper, in a single DMA unit, or in the fast path's slow accesses
+ * (see stopping_accesses). A hook records, and may call machine_request_stop; it changes no digest.
+ */
 #ifndef CORE_DEBUG_DEBUG_H
 #define CORE_DEBUG_DEBUG_H
 
@@ -87,9 +88,9 @@ void debug_on_execute(Gba *gba, u32 address);
  * one region's storage, but may be in a mirror. */
 bool debug_watches_reads_in(const Gba *gba, u32 address, u32 size);
 bool debug_watches_writes_in(const Gba *gba, u32 address, u32 size);
-/* In a region of read_regions or write_regions. `address` is aligned, and may be in a mirror. */
+/* Where bus_is_watched says so. `address` is aligned, and may be in a mirror. */
 void debug_on_read(Gba *gba, u32 address, unsigned size, u32 value, unsigned master);
-void debug_before_write(Gba *gba, u32 address, unsigned size);
+void debug_before_write(Gba *gba, u32 address);
 void debug_on_write(Gba *gba, u32 address, unsigned size, u32 value, unsigned master);
 
 static inline bool debug_watches_calls(const Debugger *debugger) {

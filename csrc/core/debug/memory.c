@@ -121,26 +121,12 @@ bool equals_holds(const GbaWatch *watch, GbaEvent *event) {
     return true;
 }
 
-/* Most accesses to a watched region miss every watch; in RAM, the marks say so at once. */
-static bool is_unmarked_ram(const Gba *gba, u32 address, u8 mark) {
-    switch (bus_area(address)) {
-    case AREA_EWRAM: return !(gba->ram_marks[address % GBA_EWRAM_SIZE / 4] & mark);
-    case AREA_IWRAM: return !(gba->ram_marks[(RAM_IWRAM + address % GBA_IWRAM_SIZE) / 4] & mark);
-    default: return false;
-    }
-}
-
 void debug_on_read(Gba *gba, u32 address, unsigned size, u32 value, unsigned master) {
-    if (is_unmarked_ram(gba, address, MARK_READ))
-        return;
     Access access = make_access(gba, address, size, value, master);
     report(gba, GBA_TRIGGER_READ, &access);
 }
 
-void debug_before_write(Gba *gba, u32 address, unsigned size) {
-    (void)size;
-    if (is_unmarked_ram(gba, address, MARK_WRITE))
-        return;
+void debug_before_write(Gba *gba, u32 address) {
     /* Looking at a register costs more than finding that nobody wants it. */
     u32 word = address & ~3u;
     if (bus_area(address) != AREA_IO || is_watched(gba, GBA_TRIGGER_WRITE, word, word + 3))
@@ -148,11 +134,9 @@ void debug_before_write(Gba *gba, u32 address, unsigned size) {
 }
 
 void debug_on_write(Gba *gba, u32 address, unsigned size, u32 value, unsigned master) {
-    if (is_unmarked_ram(gba, address, MARK_WRITE))
-        return;
     unsigned area = bus_area(address);
     /* Video memory is 16 bits wide: it stores a byte in both halves, or ignores it. */
-    bool video = area >= AREA_PALETTE && area <= AREA_OAM;
+    bool video = area_is_video(area);
     Access access = make_access(gba, address, video ? MAX(size, 2) : size, value, master);
     access.before = gba->debugger.overwritten;
     if (video)

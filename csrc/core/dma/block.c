@@ -1,37 +1,24 @@
 #include "core/dma/block.h"
 
-#include "core/bus/io.h"
-#include "core/bus/video.h"
-#include "core/machine.h"
+#include "core/bus/access.h"
 
 enum { SHORTEST_BLOCK = 4 /* units; below this, finding the spans costs more than it saves */ };
 
 /* Plain memory from an address on. */
 typedef struct {
+    Route route;
     u8 *bytes;
-    u32 offset; /* in its region */
-    u32 units;  /* that stay inside it; 0 where there is no such memory */
+    u32 units; /* that stay inside it; 0 where there is no such memory */
 } Span;
 
-static Span span_in(u8 *region, u32 region_size, u32 offset, i32 step, unsigned size) {
-    u32 units = step == 0 ? UINT32_MAX : step > 0 ? (region_size - offset) / size : offset / size;
-    return (Span){region + offset, offset, units};
-}
-
-static Span writable_span(Hardware *hw, u32 address, i32 step, unsigned size) {
-    switch (bus_area(address)) {
-    case AREA_EWRAM: return span_in(hw->ram, GBA_EWRAM_SIZE, address % GBA_EWRAM_SIZE, step, size);
-    case AREA_IWRAM:
-        return span_in(hw->ram + RAM_IWRAM, GBA_IWRAM_SIZE, address % GBA_IWRAM_SIZE, step, size);
-    case AREA_PALETTE:
-        return span_in(hw->palette, GBA_PALETTE_SIZE, address % GBA_PALETTE_SIZE, step, size);
-    case AREA_OAM: return span_in(hw->oam, GBA_OAM_SIZE, address % GBA_OAM_SIZE, step, size);
-    case AREA_VRAM:
-        if (vram_offset(address) == (address & 0x1FFFF))
-            return span_in(hw->vram, GBA_VRAM_SIZE, vram_offset(address), step, size);
+static Span writable_span(const Gba *gba, u32 address, i32 step, unsigned size) {
+    unsigned area = bus_area(address);
+    Route route = bus_route(address);
+    if (!(area_is_ram(area) || area_is_video(area)) ||
+        (area == AREA_VRAM && address % VRAM_PERIOD >= GBA_VRAM_SIZE))
         return (Span){0};
-    default: return (Span){0};
-    }
+    u32 room = step > 0 ? bus_storage(gba, route.region).size - route.offset : route.offset;
+    return (Span){route, bus_memory(gba, route), step ? room / size : UINT32_MAX};
 }
 
 /* The rest of a burst that is under way, so that every access is sequential. */
@@ -41,7 +28,7 @@ static Span rom_span(const Gba *gba, u32 address, i32 step, unsigned size) {
         offset >= gba->rom_size || offset % ROM_BURST == 0 || gba->hw.bus.prefetcher.head)
         return (Span){0};
     u32 bytes = MIN(gba->rom_size - offset, ROM_BURST - offset % ROM_BURST);
-    return (Span){(u8 *)gba->rom + offset, offset, bytes / size};
+    return (Span){.bytes = bus_memory(gba, bus_route(address)), .units = bytes / size};
 }
 
 ALWAYS_INLINE void copy_units(u8 *to, const u8 *from, u32 units, const DmaPlan *plan,
@@ -66,17 +53,6 @@ static bool copy(u8 *to, const u8 *from, u32 units, const DmaPlan *plan) {
     return true;
 }
 
-static void announce_change(Gba *gba, unsigned area, u32 offset, u32 bytes) {
-    if (area == AREA_VRAM)
-        ppu_vram_written(&gba->renderer, offset, bytes);
-    else if (area == AREA_PALETTE)
-        ppu_palette_written(&gba->renderer, offset, bytes);
-    else if (area == AREA_OAM)
-        ppu_oam_written(&gba->renderer, offset, bytes);
-    else
-        code_cache_check(gba, offset + (area == AREA_IWRAM ? RAM_IWRAM : 0), bytes);
-}
-
 static bool is_watched(const Gba *gba, u32 source, u32 destination, const DmaPlan *plan,
                        u32 units) {
     if (LIKELY(!(gba->debugger.read_regions | gba->debugger.write_regions)))
@@ -88,14 +64,19 @@ static bool is_watched(const Gba *gba, u32 source, u32 destination, const DmaPla
            debug_watches_writes_in(gba, to, MAX(destination, last_destination) - to + plan->size);
 }
 
+static unsigned unit_cycles(const Gba *gba, u32 source, u32 destination, unsigned size) {
+    return bus_cycles(&gba->bus, source, size, true) +
+           bus_cycles(&gba->bus, destination, size, true);
+}
+
 /* Sound comes in four words at a time from RAM, many times a frame. */
 static void feed_fifo(Gba *gba, unsigned index, const DmaPlan *plan) {
     Hardware *hw = &gba->hw;
     DmaChannel *channel = &hw->dma.channels[index];
     u32 source = channel->source & ~3u, offset = channel->destination - IO_BASE,
         units = channel->count - 1;
-    unsigned cycles = gba->bus.cycles[true][true][bus_area(source)] + 1;
-    Span from = writable_span(hw, source, plan->source_step, 4);
+    unsigned cycles = unit_cycles(gba, source, channel->destination, 4);
+    Span from = writable_span(gba, source, plan->source_step, 4);
     if ((offset != REG_FIFO_A && offset != REG_FIFO_B) || from.units <= units ||
         hw->now + units * cycles >= MIN(gba->scheduler.next, gba->timers_quiet_until) ||
         is_watched(gba, source, channel->destination, plan, units))
@@ -117,31 +98,30 @@ void dma_move_block(Gba *gba, unsigned index, const DmaPlan *plan) {
         return;
     }
     u32 source = channel->source & (0 - size), destination = channel->destination & (0 - size);
-    unsigned source_area = bus_area(source), area = bus_area(destination);
+    unsigned source_area = bus_area(source);
     Span from = area_is_rom(source_area) ? rom_span(gba, source, plan->source_step, size)
-                                         : writable_span(hw, source, plan->source_step, size);
-    Span to = writable_span(hw, destination, plan->destination_step, size);
+                                         : writable_span(gba, source, plan->source_step, size);
+    Span to = writable_span(gba, destination, plan->destination_step, size);
     u32 units = MIN(MIN(from.units, to.units), channel->count);
     if (units <= SHORTEST_BLOCK)
         return;
 
     Time limit = gba->scheduler.next;
-    if (area >= AREA_PALETTE) {
-        video_catch_up(gba, hw->now);
-        limit = MIN(limit, hw->display.draw_at);
+    if (area_is_video(bus_area(destination))) {
+        video_catch_up(gba);
+        limit = MIN(limit, video_quiet_until(gba));
     }
-    unsigned cycles =
-        gba->bus.cycles[size == 4][true][source_area] + gba->bus.cycles[size == 4][true][area];
+    unsigned cycles = unit_cycles(gba, source, destination, size);
     units = (u32)MIN(units - 1, (limit - hw->now - 1) / cycles);
     if (units == 0)
         return;
     u32 reach = (units - 1) * (plan->destination_step ? size : 0);
-    u32 lowest = plan->destination_step < 0 ? to.offset - reach : to.offset;
+    Route lowest = {to.route.region, to.route.offset - (plan->destination_step < 0 ? reach : 0)};
     if (is_watched(gba, source, destination, plan, units))
         return;
 
     if (copy(to.bytes, from.bytes, units, plan))
-        announce_change(gba, area, lowest, reach + size);
+        bus_block_written(gba, lowest, reach + size);
     channel->source += units * (u32)plan->source_step;
     channel->destination += units * (u32)plan->destination_step;
     if (area_is_rom(source_area))

@@ -1,5 +1,4 @@
 /* The moments within a line are those that NanoBoyAdvance's status-irq-dma test measures. */
-#include "core/bus/video.h"
 #include "core/machine.h"
 
 enum {

@@ -65,6 +65,11 @@ static inline unsigned mode_transformed(unsigned mode) {
     return backgrounds[mode];
 }
 
+/* Where the sprites' part of VRAM begins. */
+static inline u32 first_sprite_tile(u16 dispcnt) {
+    return dispcnt_mode(dispcnt) >= FIRST_BITMAP_MODE ? BITMAP_SPRITE_TILES : SPRITE_TILES;
+}
+
 static inline u16 bgcnt_of(const u16 *io, unsigned layer) {
     return io[REG_BG0CNT / 2 + layer];
 }

@@ -26,9 +26,9 @@ void ppu_free(Gba *gba) {
 }
 
 void ppu_notice_host_writes(Gba *gba) {
-    ppu_palette_written(&gba->renderer, 0, GBA_PALETTE_SIZE);
-    ppu_vram_written(&gba->renderer, 0, GBA_VRAM_SIZE);
-    ppu_oam_written(&gba->renderer, 0, GBA_OAM_SIZE);
+    ppu_memory_written(&gba->renderer, (Route){GBA_REGION_PALETTE, 0}, GBA_PALETTE_SIZE);
+    ppu_memory_written(&gba->renderer, (Route){GBA_REGION_VRAM, 0}, GBA_VRAM_SIZE);
+    ppu_memory_written(&gba->renderer, (Route){GBA_REGION_OAM, 0}, GBA_OAM_SIZE);
 }
 
 void ppu_state_replaced(Gba *gba) {

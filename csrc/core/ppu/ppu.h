@@ -5,7 +5,7 @@
 #ifndef CORE_PPU_PPU_H
 #define CORE_PPU_PPU_H
 
-#include "core/base.h"
+#include "core/bus/map.h"
 #include "core/ppu/render/reuse.h"
 #include "core/ppu/render/sprite.h"
 #include "core/ppu/render/strip.h"
@@ -62,29 +62,21 @@ void ppu_notice_host_writes(Gba *gba);
 void ppu_state_replaced(Gba *gba);
 void ppu_walk(StateWalk *walk, Ppu *ppu, Pictures *pictures);
 
-/* The guest wrote `size` bytes at `offset`. These run on every store, so they stay tiny. */
-static inline void ppu_palette_written(Renderer *renderer, u32 offset, u32 size) {
-    u32 first = offset / BANK_SIZE, last = (offset + size - 1) / BANK_SIZE;
-    renderer->reuse.written_banks |= (2u << last) - (1u << first);
-}
-
-/* At most CHUNK_SIZE of them. */
-static inline void ppu_vram_touched(Renderer *renderer, u32 offset, u32 size) {
-    renderer->reuse.vram_written = true;
-    renderer->reuse.chunks[offset / CHUNK_SIZE] = CHUNK_WRITTEN;
-    renderer->reuse.chunks[(offset + size - 1) / CHUNK_SIZE] = CHUNK_WRITTEN;
-}
-
-static inline void ppu_vram_written(Renderer *renderer, u32 offset, u32 size) {
-    u32 first = offset / CHUNK_SIZE;
-    renderer->reuse.vram_written = true;
-    memset(&renderer->reuse.chunks[first], CHUNK_WRITTEN,
-           (offset + size - 1) / CHUNK_SIZE - first + 1);
-}
-
-static inline void ppu_oam_written(Renderer *renderer, u32 offset, u32 size) {
-    (void)offset, (void)size;
-    renderer->oam_written = true;
+/* `size` bytes of the palette, VRAM or OAM were written. This runs on every store. */
+ALWAYS_INLINE void ppu_memory_written(Renderer *renderer, Route route, u32 size) {
+    u32 first = route.offset, last = first + size - 1;
+    if (route.region == GBA_REGION_VRAM) {
+        u8 *chunks = renderer->reuse.chunks;
+        renderer->reuse.vram_written = true;
+        chunks[first / CHUNK_SIZE] = chunks[last / CHUNK_SIZE] = CHUNK_WRITTEN;
+        if (size > CHUNK_SIZE)
+            memset(chunks + first / CHUNK_SIZE, CHUNK_WRITTEN,
+                   last / CHUNK_SIZE - first / CHUNK_SIZE);
+    } else if (route.region == GBA_REGION_PALETTE) {
+        renderer->reuse.written_banks |= (2u << last / BANK_SIZE) - (1u << first / BANK_SIZE);
+    } else {
+        renderer->oam_written = true;
+    }
 }
 
 #endif

@@ -96,7 +96,7 @@ const CodePage *code_cache_find(Gba *gba, u32 target) {
     const CodeTiming *timing = fast_timing(gba, area, target & 1);
     if (!timing)
         return NULL;
-    bool in_ram = area == AREA_EWRAM || area == AREA_IWRAM;
+    bool in_ram = area_is_ram(area);
     const Op *ops = in_ram ? ram_code_page(gba, target, timing) : image_page(gba, target, timing);
     if (!ops)
         return NULL;
@@ -108,7 +108,7 @@ const CodePage *code_cache_find(Gba *gba, u32 target) {
     return page;
 }
 
-/* All but the pages of RAM. */
+/* Forgets the pages of ROM and BIOS, but keeps the decoded code of RAM. */
 static void drop_image_pages(CodeCache *cache) {
     memset(cache->recent, 0, sizeof cache->recent);
     while (cache->watched) {

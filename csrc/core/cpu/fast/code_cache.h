@@ -16,12 +16,12 @@ typedef struct {
     u32 tag; /* see code_page_tag; 0 in an empty slot */
     u32 address;
     u32 refill; /* the timing's */
-    u32 scale;  /* with `bias`, from a target to its op */
+    u32 scale;  /* a target's op lies at `bias + scale * target` */
     uintptr_t bias;
     const CodeTiming *timing;
 } CodePage;
 
-/* An image's pages, by timing variant, number and state. Any thread may publish one. */
+/* The decoded pages of a ROM or BIOS, by timing variant, page and state. Any thread may add one. */
 typedef struct {
     _Atomic(Op *) *pages;
     _Atomic(u64) variants; /* a bit for each that has pages */
@@ -32,7 +32,7 @@ enum { RECENT_BITS = 8, RAM_PAGES = RAM_SIZE / CODE_PAGE_SIZE };
 typedef struct {
     CodePage recent[1 << RECENT_BITS];
     struct RamPage *ram[RAM_PAGES];
-    struct WatchedPage *watched; /* private copies of shared pages, in a list */
+    struct WatchedPage *watched; /* this machine's own copies of pages that its watches affect */
     u64 made_for;                /* the settings that the ops of RAM depend on */
 } CodeCache;
 
@@ -48,7 +48,7 @@ static inline u32 code_page_tag(u32 target) {
     return target | (CODE_PAGE_SIZE - 2);
 }
 
-/* The page's number, mixed with its area and state. A jump waits for this, so it is kept short. */
+/* A hash of the page's number, area and state. Every far jump waits for it, so it is kept cheap. */
 static inline unsigned code_page_slot(u32 target) {
     return (target >> 12 ^ target >> 21 ^ target << 7) % (1 << RECENT_BITS);
 }
@@ -68,7 +68,7 @@ void code_cache_clear(Gba *gba);
 void code_cache_settings_changed(Gba *gba);
 /* The word at this offset in hw.ram, which has MARK_CODE, has changed. */
 void code_cache_forget(Gba *gba, u32 offset);
-/* Any of these bytes may have. */
+/* Any of these bytes of hw.ram may have changed. */
 void code_cache_check(Gba *gba, u32 offset, u32 size);
 
 #endif

@@ -6,7 +6,8 @@
 #include "core/cpu/fast/kinds.h"
 #include "core/cpu/fast/tail_calls.h"
 
-/* Where a kind of op is performed. */
+/* The code that performs a kind of op: a function in threaded.c, and the Kind itself in switch.c.
+ */
 typedef union Handler Handler;
 union Handler {
 #if defined(TAIL_CALL)
@@ -18,7 +19,7 @@ union Handler {
 /* A handler for every kind, in code with these properties of a CodeTiming. */
 const Handler *handlers_for(bool prefetches, bool checks_reads);
 
-/* Runs fast_run.runner until it needs the exact stepper. True if that is within a jump. */
+/* Runs fast_run.runner until it needs the exact stepper. True for EXIT_IN_JUMP. */
 bool dispatch(Gba *gba);
 
 #endif

@@ -7,24 +7,26 @@
 
 #include "core/cpu/fast/idle.h"
 
-/* A run's position and clock. Handlers keep it in host registers. */
+/* The position and clock of the fast path. Handlers keep it in host registers. */
 typedef struct {
     Gba *gba;
     const Op *op;
     const CodeTiming *timing;
-    Time origin; /* from the deadline, so times before that are negative */
-    i64 lag;
-    Handler then; /* read an op ahead, so that a mispredicted dispatch is soon put right */
-    u32 target;   /* of the access or jump that goes aside; a jump has Thumb state in bit 0 */
-    Kind heir;
-    /* The timing's, but constants in the handlers that come in several forms. */
+    Time origin;     /* counted from the deadline, so that "is there time left?" is a sign test */
+    i64 lead_earned; /* bus/prefetcher_sums.h explains both */
+    /* The current op's successor. It is loaded an op early, so that the host finds out sooner when
+     * it has mispredicted the jump to it. */
+    Handler successor;
+    u32 target;    /* the address that goes with an Outcome; a jump's has Thumb state in bit 0 */
+    Kind bus_kind; /* for USE_BUS */
+    /* Copies from the timing. Frequent handlers are compiled once for each value. */
     bool prefetches, checks_reads;
 } Runner;
 
 typedef struct {
-    Runner runner; /* while no handler has it */
+    Runner runner; /* while no handler has it in registers */
     Time deadline;
-    i32 drain_end; /* while the prefetcher drains: the `at` after its first nonsequential fetch */
+    i32 drain_end; /* while the buffer drains: the `fetch_time` of the first op after it is empty */
     u32 multiplicand, multiplier; /* of the product whose carry is deferred */
     IdleProbe probe;
 } FastRun;

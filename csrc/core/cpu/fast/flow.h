@@ -1,60 +1,58 @@
-/* Between ops: landing after a jump, and deciding how carefully to go on.
+/* From op to op: jumps, and the choice between running a whole block and running checked.
  *
- * Ops run freely, by their handlers, while nothing can be due before the next jump. Otherwise they
- * go carefully: each looks at the deadline first, and runs by its `plain` kind. */
+ * A block that fits before the deadline runs by its ops' handlers. Otherwise ops run checked: one
+ * at a time, unfused, and each only if its own worst case fits. */
 #ifndef CORE_CPU_FAST_FLOW_H
 #define CORE_CPU_FAST_FLOW_H
 
-#include "core/cpu/fast/runner.h"
+#include "core/bus/access.h"
+#include "core/bus/prefetcher_sums.h"
 
-/* The prefetcher is this many opcodes past the one that executes. */
-enum { HEAD_DISTANCE = 3 };
-
-ALWAYS_INLINE bool lands_freely(Time origin, const Op *op) {
-    return LIKELY(origin + op->limit <= 0);
+ALWAYS_INLINE bool block_fits(Time origin, const Op *op) {
+    return LIKELY(origin + op->block_end <= 0);
 }
 
 ALWAYS_INLINE Outcome take_branch(Runner *run) {
     const Op *op = run->op + run->op->distance;
     i64 lead = runner_lead(run);
-    if (run->prefetches && run->op->distance == HEAD_DISTANCE && run->lag != NEVER_LED) {
-        if (UNLIKELY(run->timing->drains || op->limit == UNREACHABLE))
-            return BRANCH_ASIDE;
-        run->op = op; /* the same three fetches as if the code ran straight on */
-        return lands_freely(run->origin + runner_lead(run), op) ? LANDED : GO_CAREFULLY;
+    if (run->prefetches && run->op->distance == HEAD_DISTANCE && run->lead_earned != NEVER_LED) {
+        if (UNLIKELY(run->timing->drains || op->block_end == NO_BLOCK))
+            return SLOW_BRANCH;
+        /* The target is the prefetcher's next opcode, so this costs what running on would. */
+        run->op = op;
+        return block_fits(run->origin + runner_lead(run), op) ? RUN_BLOCK : CHECK_DEADLINE;
     }
     Time origin = run->origin + runner_stop_cost(run, lead) + run->op->cost;
-    bool freely = lands_freely(origin, op);
-    if (!freely && op->limit == UNREACHABLE)
-        return BRANCH_ASIDE;
+    bool fits = block_fits(origin, op);
+    if (!fits && op->block_end == NO_BLOCK)
+        return SLOW_BRANCH;
     run->op = op;
     run->origin = origin;
     if (run->prefetches) {
-        run->lag = NEVER_LED;
+        run->lead_earned = NEVER_LED;
         run->timing = run->timing->reading;
     }
-    return freely ? LANDED : GO_CAREFULLY;
+    return fits ? RUN_BLOCK : CHECK_DEADLINE;
 }
 
 ALWAYS_INLINE Time origin_after_jump(const Runner *run, const CodePage *page, const Op *op) {
     i64 lead = runner_lead(run);
-    return run->origin + run->op->at + page->refill - op->at +
+    return run->origin + run->op->fetch_time + page->refill - op->fetch_time +
            (page->address >= ROM_BASE ? runner_stop_cost(run, lead) : lead);
 }
 
 ALWAYS_INLINE void land(Runner *run, const CodePage *page, const Op *op, Time origin) {
     run->op = op;
     run->origin = origin;
-    run->lag = NEVER_LED;
+    run->lead_earned = NEVER_LED;
     run->timing = page->timing;
     run->gba->hw.cpu.r[PC] = page->address;
 }
 
-/* Reads of the BIOS from outside give the last opcode that was fetched from it. */
+/* Only code outside the BIOS can see its latch, so ops update that just as they leave. */
 ALWAYS_INLINE void latch_bios(const Runner *run) {
     if (!run->prefetches && UNLIKELY(run->timing->area == AREA_BIOS))
-        run->gba->hw.bus.bios_latch =
-            load32(run->gba->bios + ((runner_address(run) + 2 * run->timing->size) & ~3u));
+        bus_latch_bios(run->gba, runner_address(run) + 2 * run->timing->size);
 }
 
 ALWAYS_INLINE bool is_prefetcher_head(const Runner *run, u32 target) {
@@ -62,85 +60,80 @@ ALWAYS_INLINE bool is_prefetcher_head(const Runner *run, u32 target) {
            UNLIKELY(target - (runner_address(run) + HEAD_DISTANCE * run->timing->size) <= 1);
 }
 
-/* To a target that is known not to be the prefetcher's head. */
+/* Jumps to any page, if the target is not the prefetcher's next opcode. `slot` is the page's. */
 ALWAYS_INLINE Outcome take_far_jump(Runner *run, u32 target, size_t slot) {
     latch_bios(run);
     const CodePage *page = recent_code_page(run->gba, run->target = target, slot);
     if (UNLIKELY(!page))
-        return JUMP_ASIDE;
+        return SLOW_JUMP;
     const Op *op = code_page_op(page, target);
     Time origin = origin_after_jump(run, page, op);
-    if (!lands_freely(origin, op))
-        return JUMP_ASIDE;
+    if (!block_fits(origin, op))
+        return SLOW_JUMP;
     land(run, page, op, origin);
-    return LANDED;
+    return RUN_BLOCK;
 }
 
 ALWAYS_INLINE Outcome take_jump_by(Runner *run, u32 target, size_t slot) {
     run->target = target;
-    return is_prefetcher_head(run, target) ? JUMP_ASIDE : take_far_jump(run, target, slot);
+    return is_prefetcher_head(run, target) ? SLOW_JUMP : take_far_jump(run, target, slot);
 }
 
 ALWAYS_INLINE Outcome take_jump(Runner *run, u32 target) {
     return take_jump_by(run, target, code_page_slot(target));
 }
 
-ALWAYS_INLINE bool sees_every_op(const Gba *gba) {
+/* No block may run while a busy-wait is being proved, or with that shortcut off. */
+ALWAYS_INLINE bool checks_every_op(const Gba *gba) {
     return gba->fast_run.probe.branch || !machine_takes_shortcut(gba, GBA_SHORTCUT_FUSION);
 }
 
-/* Moves on from an op that does not know whether it ran freely. */
-ALWAYS_INLINE Outcome go_on_afresh(Runner *run, Outcome outcome) {
+/* Moves on from an op that has lost its successor's handler, or may have moved the deadline. */
+ALWAYS_INLINE Outcome advance_and_recheck(Runner *run, Outcome outcome) {
     if (outcome != NEXT)
         return outcome;
     run->op++;
-    if (sees_every_op(run->gba) || (run->prefetches && run->timing->drains))
-        return GO_CAREFULLY;
-    return lands_freely(run->origin + runner_lead(run), run->op) ? LANDED : GO_CAREFULLY;
+    if (checks_every_op(run->gba) || (run->prefetches && run->timing->drains))
+        return CHECK_DEADLINE;
+    return block_fits(run->origin + runner_lead(run), run->op) ? RUN_BLOCK : CHECK_DEADLINE;
 }
 
-/* After LEAD_IS_FULL, before moving on. */
-ALWAYS_INLINE void attend_prefetcher(Runner *run) {
-    if (runner_settle_cartridge_read(run))
-        run->origin += run->timing->restart;
-    else
-        runner_begin_draining(run, PREFETCH_CAPACITY);
-}
-
-/* Any jump may land freely, so while every op is to be seen, jumps go aside. */
-ALWAYS_INLINE Kind careful_kind(const Runner *run) {
+/* The kind that performs the current op checked. A jump's own handler would start a block at its
+ * target, so while no block may run, jumps take the slow path. */
+ALWAYS_INLINE Kind checked_kind(const Runner *run) {
     const Op *op = run->op;
-    if (UNLIKELY(sees_every_op(run->gba)) && op_jumps(op))
-        return KIND_OBSERVED_JUMP;
-    return op->condition == IF_ALWAYS ? op->plain : KIND_ONLY_IF_EQ + op->condition;
+    if (UNLIKELY(checks_every_op(run->gba)) && op_jumps(op))
+        return KIND_CHECKED_JUMP;
+    return op->condition == IF_ALWAYS ? op->kind : KIND_ONLY_IF_EQ + op->condition;
 }
 
-/* Before each op while the prefetcher drains, which is common. False if more needs attention. */
-ALWAYS_INLINE bool only_drains(const Runner *run) {
+/* No block runs while the prefetcher's buffer drains, which is common. This is the short form of
+ * check_deadline for that time. If it is false, the full one decides. */
+ALWAYS_INLINE bool may_run_while_draining(const Runner *run) {
     const Op *op = run->op;
-    return run->prefetches && run->timing->drains && !sees_every_op(run->gba) &&
-           op->at != run->gba->fast_run.drain_end &&
+    return run->prefetches && run->timing->drains && !checks_every_op(run->gba) &&
+           op->fetch_time != run->gba->fast_run.drain_end &&
            runner_time(run) + op->worst + SLOWEST_FIRST_ACCESS <= 0;
 }
 
-/* Before each op while going carefully. LANDED if it can go freely again, else PERFORM or LEAVE. */
-ALWAYS_INLINE Outcome choose_pace(Runner *run) {
+/* Before each checked op: RUN_BLOCK if its block fits, PERFORM if only the op does, else EXIT. */
+ALWAYS_INLINE Outcome check_deadline(Runner *run) {
     FastRun *state = &run->gba->fast_run;
     const Op *op = run->op;
     unsigned worst = op->worst;
-    bool may_go_freely = !sees_every_op(run->gba);
+    bool may_run_block = !checks_every_op(run->gba);
     if (run->prefetches && run->timing->drains) {
         runner_drain(run);
-        if (op->at + run->timing->step == state->drain_end)
+        if (op->fetch_time + run->timing->step == state->drain_end)
             worst += SLOWEST_FIRST_ACCESS;
-        may_go_freely = false;
+        may_run_block = false;
     }
     if (UNLIKELY(state->probe.branch))
         idle_probe_pass(&state->probe, op);
     Time origin = run->origin + runner_lead(run);
-    if (origin + op->limit <= 0 && may_go_freely)
-        return LANDED;
-    return origin + op->at + worst <= 0 ? PERFORM : LEAVE;
+    if (origin + op->block_end <= 0 && may_run_block)
+        return RUN_BLOCK;
+    return origin + op->fetch_time + worst <= 0 ? PERFORM : EXIT;
 }
 
 #endif

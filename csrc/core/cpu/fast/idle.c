@@ -27,7 +27,7 @@ static Dataflow dataflow_of(const Instruction *instruction) {
     }
 }
 
-/* A loop that counts or searches hands a register from one turn to the next; a wait does not. */
+/* A loop that counts or searches reads a register that its previous turn wrote. A wait does not. */
 bool idle_loop_is_likely(const CodeSource *source, const Op *branch) {
     if (branch->distance > 0 || branch->distance <= -LONGEST_LOOP)
         return false;

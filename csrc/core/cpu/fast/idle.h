@@ -1,14 +1,14 @@
 /* Busy-waits: loops that only read, and so repeat exactly until something else changes.
  *
  * The translator names likely ones. The proof comes at run time: one whole turn that stores nothing
- * and leaves the registers as they were. The turns after it are then skipped, by the cycle. */
+ * and leaves the registers as they were. Whole turns are then skipped by adding their cycles. */
 #ifndef CORE_CPU_FAST_IDLE_H
 #define CORE_CPU_FAST_IDLE_H
 
 #include "core/cpu/cpu.h"
 #include "core/cpu/fast/translate.h"
 
-/* The turn that is being observed. */
+/* The turn of a loop that is being observed, to prove that it repeats. */
 typedef struct {
     const Op *branch; /* NULL if there is none */
     Time began;
@@ -23,7 +23,7 @@ bool idle_loop_is_likely(const CodeSource *source, const Op *branch);
 static inline void idle_probe_pass(IdleProbe *probe, const Op *op) {
     const Op *branch = probe->branch;
     bool inside = (uintptr_t)branch - (uintptr_t)op <= (size_t)-branch->distance * sizeof *op;
-    if (!inside || op_stores(op) || op->plain == KIND_MSR || (op_jumps(op) && !op_branches(op)))
+    if (!inside || op_stores(op) || op->kind == KIND_MSR || (op_jumps(op) && !op_branches(op)))
         probe->branch = NULL;
 }
 

@@ -121,12 +121,12 @@ typedef enum {
     X(LDR_PC_AFTER,             op_load_pc(run, AT_AFTER))                                         \
     X(LDR_PC_ANY,               op_load_pc(run, AT_ANY))
 
-/* X marks a kind with one handler. T marks a frequent one that keeps time, and so has two: with the
- * prefetcher and without. */
+/* T marks a frequent kind that adds to the clock, and so is compiled twice: for code with the
+ * prefetcher and without. X marks one that has a single handler. */
 #define SINGLE_KINDS(X, T)                                                                         \
-    X(UNDECODED,                LEAVE)                                                             \
-    X(EXACT,                    LEAVE) /* for the exact stepper */                                 \
-    X(PAGE_END,                 OP_ASIDE)                                                          \
+    X(UNDECODED,                EXIT)                                                              \
+    X(STEPPER,                  EXIT) /* left to the exact stepper */                              \
+    X(PAGE_END,                 SLOW_OP)                                                           \
     X(NOTHING,                  NEXT)                                                              \
                                                                                                    \
     /* In the order of AluOperation. */                                                            \
@@ -137,7 +137,7 @@ typedef enum {
     X(COPYS,                    op_copy(run)) /* SUB_IMMEDIATE that sets N and Z alone */          \
                                                                                                    \
     T(MUL,                      op_multiply(run, false, SETS_NO_FLAGS))                            \
-    X(MULS,                     OP_ASIDE)                                                          \
+    X(MULS,                     SLOW_OP)                                                           \
     T(MULS_DEFERRED,            op_multiply(run, false, DEFERS_CARRY))                             \
     T(MLA,                      op_multiply(run, true, SETS_NO_FLAGS))                             \
     X(UMULL,                    op_multiply_long(run, false, false))                               \
@@ -155,23 +155,23 @@ typedef enum {
     TRANSFER_KINDS(X, T, STRB, op_store, 1, false)                                                 \
     TRANSFER_KINDS(X, T, STRH, op_store, 2, false)                                                 \
     TRANSFER_KINDS(X, T, STR, op_store, 4, false)                                                  \
-    X(SWP,                      OP_ASIDE)                                                          \
+    X(SWP,                      SLOW_OP)                                                           \
     T(STM,                      op_store_multiple(run, 0, LIST_SCATTERED))                         \
                                                                                                    \
     JUMP_KINDS(X, T)                                                                               \
-    X(BRANCH_IDLY,              OP_ASIDE) /* back, in what may be a busy-wait */                   \
+    X(BRANCH_IN_WAIT,           SLOW_OP) /* closes a likely busy-wait */                           \
     T(LDM_PC,                   op_load_multiple_and_jump(run))                                    \
                                                                                                    \
-    /* The rest are never `plain`. The first is no instruction, but a look at the deadline. */     \
-    X(CHECKPOINT,               GO_CAREFULLY)                                                      \
-    X(OBSERVED_JUMP,            OP_ASIDE)                                                          \
+    /* The rest are never an op's `kind`, only its handler. The first ends a block. */             \
+    X(CHECKPOINT,               CHECK_DEADLINE)                                                    \
+    X(CHECKED_JUMP,             SLOW_OP)                                                           \
                                                                                                    \
     /* One instruction with its condition. */                                                      \
     CONDITION_KINDS(T, ONLY_IF, op_only_if)                                                        \
     CONDITION_KINDS(X, SUB_IMMEDIATE_IF, op_subtract_if)                                           \
     CONDITION_KINDS(T, BRANCH_IF, op_branch_if)                                                    \
                                                                                                    \
-    /* The likely cases of a `plain` kind. */                                                      \
+    /* The likely cases of the kinds above. */                                                     \
     T(LDR_STACK,                op_load_from_stack(run))                                           \
     T(STR_STACK,                op_store_on_stack(run))                                            \
     LIST_KINDS(T, LDM, op_load_multiple)                                                           \
@@ -179,13 +179,13 @@ typedef enum {
     LIST_KINDS(T, POP, op_pop)                                                                     \
     LIST_KINDS(T, PUSH, op_push)                                                                   \
                                                                                                    \
-    /* The heirs of a load or store that has missed the windows, by size. */                       \
-    T(LDRB_ELSEWHERE,           op_load_elsewhere(run, 1))                                         \
-    T(LDRH_ELSEWHERE,           op_load_elsewhere(run, 2))                                         \
-    T(LDR_ELSEWHERE,            op_load_elsewhere(run, 4))                                         \
-    T(STRB_ELSEWHERE,           op_store_elsewhere(run, 1))                                        \
-    T(STRH_ELSEWHERE,           op_store_elsewhere(run, 2))                                        \
-    T(STR_ELSEWHERE,            op_store_elsewhere(run, 4))                                        \
+    /* The second half of a load or store that has missed the direct maps, by size. */             \
+    T(LDRB_BUS,                 op_load_through_bus(run, 1))                                       \
+    T(LDRH_BUS,                 op_load_through_bus(run, 2))                                       \
+    T(LDR_BUS,                  op_load_through_bus(run, 4))                                       \
+    T(STRB_BUS,                 op_store_through_bus(run, 1))                                      \
+    T(STRH_BUS,                 op_store_through_bus(run, 2))                                      \
+    T(STR_BUS,                  op_store_through_bus(run, 4))                                      \
                                                                                                    \
     /* Two instructions, or more. */                                                               \
     CONDITION_KINDS(T, CMP_IMMEDIATE_BRANCH_IF, op_compare_immediate_and_branch)                   \
@@ -225,6 +225,27 @@ enum {
 
 enum { UNROLLED_REGISTERS = 10 };
 
+/* Kinds are computed from one another and tested by range, so their order matters. */
+#define ASSERT_DISTANCE(from, to, distance)                                                        \
+    _Static_assert(KIND_##to - KIND_##from == (distance), #from " and " #to)
+ASSERT_DISTANCE(AND_IMMEDIATE, MVNS_SHIFT_REGISTER,
+                2 * (ALU_MVN * BY_COUNT + BY_SHIFT_REGISTER) + 1);
+ASSERT_DISTANCE(AND_IMMEDIATE, CMP_LSL, 2 * (ALU_CMP * BY_COUNT + BY_LSL));
+ASSERT_DISTANCE(UMULL, UMLAL, 1);
+ASSERT_DISTANCE(UMULL, SMLAL, 3);
+ASSERT_DISTANCE(LDRB_OFFSET, LDR_ANY, 2 * AT_COUNT + AT_ANY);
+ASSERT_DISTANCE(LDRSB_OFFSET, LDRSH_BEFORE, AT_COUNT + AT_BEFORE);
+ASSERT_DISTANCE(STRB_OFFSET, STR_ANY, 2 * AT_COUNT + AT_ANY);
+ASSERT_DISTANCE(STR_ANY, STM, 2);        /* op_stores */
+ASSERT_DISTANCE(STM, BRANCH, 1);         /* op_jumps */
+ASSERT_DISTANCE(RAM_LITERAL, MRS, 1);    /* may_exit */
+ASSERT_DISTANCE(UNDECODED, PAGE_END, 2); /* op_ends_block */
+ASSERT_DISTANCE(ONLY_IF_EQ, ONLY_IF_LE, IF_LE);
+ASSERT_DISTANCE(LDM_1, LDM_SCATTERED_1, LIST_SCATTERED *UNROLLED_REGISTERS);
+ASSERT_DISTANCE(LDRB_BUS, LDR_BUS, 2);
+ASSERT_DISTANCE(STRB_BUS, STR_BUS, 2);
+_Static_assert(BY_ASR - BY_LSL == SHIFT_ASR && SHIFT_LSL == 0, "a form follows from its shift");
+
 static inline Kind alu_kind(AluOperation operation, OperandForm form, bool sets_flags) {
     return KIND_AND_IMMEDIATE + 2 * (operation * BY_COUNT + form) + sets_flags;
 }
@@ -236,7 +257,7 @@ typedef struct {
     bool is_signed;
 } Transfer;
 
-static inline Transfer transfer_of(Kind plain) {
+static inline Transfer transfer_of(Kind kind) {
     static const struct {
         u8 form, size, is_signed;
     } transfers[KIND_LDM_PC] = {
@@ -250,7 +271,7 @@ static inline Transfer transfer_of(Kind plain) {
         [KIND_LDR_PC_AFTER] = {AT_AFTER, 4, false},
         [KIND_LDR_PC_ANY] = {AT_ANY, 4, false},
     };
-    return (Transfer){transfers[plain].form, transfers[plain].size, transfers[plain].is_signed};
+    return (Transfer){transfers[kind].form, transfers[kind].size, transfers[kind].is_signed};
 }
 
 #endif

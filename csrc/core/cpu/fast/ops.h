@@ -1,10 +1,11 @@
 /* What each kind of op does; kinds.h supplies the constant arguments.
  *
- * A call would make a handler save registers on every run, so cases that need one go aside. */
+ * A call would make a handler save registers on every run, so cases that need one return an
+ * Outcome that sends them to the slow path. */
 #ifndef CORE_CPU_FAST_OPS_H
 #define CORE_CPU_FAST_OPS_H
 
-#include "core/cpu/fast/elsewhere.h"
+#include "core/cpu/fast/bus_access.h"
 #include "core/cpu/fast/flow.h"
 #include "core/cpu/modes.h"
 
@@ -22,7 +23,7 @@ ALWAYS_INLINE u32 pc_operand(const Runner *run) {
 }
 
 ALWAYS_INLINE Outcome internal_cycles(Runner *run, unsigned cycles) {
-    return runner_spend(run, cycles + (run->prefetches ? 0 : run->timing->after_gap));
+    return runner_spend(run, cycles + (run->prefetches ? 0 : run->timing->gap_penalty));
 }
 
 /* ---- Arithmetic ---- */
@@ -58,6 +59,7 @@ ALWAYS_INLINE Outcome op_alu(Runner *run, AluOperation operation, OperandForm fo
     return form == BY_SHIFT_REGISTER ? internal_cycles(run, 1) : NEXT;
 }
 
+/* A MOVS of a register or an immediate, which the translator writes as a subtraction. */
 ALWAYS_INLINE Outcome op_copy(Runner *run) {
     u32 *r = registers(run);
     u32 value = r[run->op->rn] - run->op->immediate;
@@ -66,7 +68,8 @@ ALWAYS_INLINE Outcome op_copy(Runner *run) {
     return NEXT;
 }
 
-/* Conditional moves and steps depend on data, so the host had better not branch on them. */
+/* A conditional MOV, ADD or SUB of an immediate. Its condition is hard to predict, so this is
+ * written to become a conditional move on the host, not a branch. */
 ALWAYS_INLINE Outcome subtract_if(Runner *run, bool holds) {
     u32 *r = registers(run);
     u32 old = r[run->op->rd], moved = r[run->op->rn] - run->op->immediate;
@@ -109,11 +112,11 @@ ALWAYS_INLINE Outcome op_multiply_long(Runner *run, bool is_signed, bool accumul
     return internal_cycles(run, multiply_cycles(multiplier, is_signed) + 1 + accumulates);
 }
 
-/* ---- Status registers: translate_psr says what rd and rn hold ---- */
+/* ---- Status registers ---- */
 
 ALWAYS_INLINE Outcome op_read_psr(Runner *run) {
     Cpu *cpu = &run->gba->hw.cpu;
-    cpu->r[run->op->rd] = run->op->rn ? cpu_spsr(cpu) : cpu_cpsr(cpu);
+    cpu->r[run->op->rd] = run->op->reads_spsr ? cpu_spsr(cpu) : cpu_cpsr(cpu);
     return NEXT;
 }
 
@@ -125,12 +128,12 @@ ALWAYS_INLINE bool stays_uninterrupted(const Runner *run, u32 cpsr) {
 ALWAYS_INLINE Outcome op_write_psr(Runner *run) {
     const Op *op = run->op;
     Cpu *cpu = &run->gba->hw.cpu;
-    bool spsr = op->rd & 1;
-    unsigned fields = op->rd >> 1;
+    bool spsr = op->psr_fields & PSR_FIELDS_OF_SPSR;
+    unsigned fields = op->psr_fields & ~PSR_FIELDS_OF_SPSR;
     u32 value = op->rn == PC ? op->immediate : cpu->r[op->rn];
     if (!spsr && fields & PSR_FIELD_CONTROL &&
         (value & PSR_THUMB || !stays_uninterrupted(run, value)))
-        return LEAVE;
+        return EXIT;
     cpu_write_psr(cpu, spsr, fields, value);
     return NEXT;
 }
@@ -170,14 +173,14 @@ ALWAYS_INLINE void write_back(const Runner *run, Addressing at) {
         registers(run)[run->op->rn] = at.next_base;
 }
 
-ALWAYS_INLINE Outcome go_aside(Runner *run, Outcome outcome, u32 address) {
+ALWAYS_INLINE Outcome with_target(Runner *run, Outcome outcome, u32 address) {
     run->target = address;
     return outcome;
 }
 
-ALWAYS_INLINE Outcome hand_over(Runner *run, Kind heir, u32 address) {
-    run->heir = heir;
-    return go_aside(run, HAND_OVER, address);
+ALWAYS_INLINE Outcome use_bus(Runner *run, Kind bus_kind, u32 address) {
+    run->bus_kind = bus_kind;
+    return with_target(run, USE_BUS, address);
 }
 
 ALWAYS_INLINE Outcome end_load(Runner *run, Addressing at, u32 value, unsigned size) {
@@ -193,36 +196,49 @@ ALWAYS_INLINE Outcome op_load(Runner *run, AddressForm form, unsigned size, bool
     if (load_inline(run, at.address, size, is_signed, &value))
         return end_load(run, at, value, size);
     if (form >= AT_BEFORE || is_signed)
-        return go_aside(run, LOAD_ASIDE, at.address);
-    return hand_over(run, KIND_LDRB_ELSEWHERE + size / 2, at.address);
+        return with_target(run, SLOW_LOAD, at.address);
+    return use_bus(run, KIND_LDRB_BUS + size / 2, at.address);
 }
 
 ALWAYS_INLINE Outcome op_store(Runner *run, AddressForm form, unsigned size, bool is_signed) {
     (void)is_signed;
     Addressing at = addressing(run, form);
     u32 value = registers(run)[run->op->rd];
-    if (!store_directly(run->gba, at.address, value, size) &&
-        !store_in_vram(run, at.address, value, size))
-        return form >= AT_BEFORE ? go_aside(run, STORE_ASIDE, at.address)
-                                 : hand_over(run, KIND_STRB_ELSEWHERE + size / 2, at.address);
+    if (!store_directly(run->gba, at.address, value, size)) {
+        u8 *vram = quiet_vram(run, at.address, size, 1);
+        if (!vram)
+            return form >= AT_BEFORE ? with_target(run, SLOW_STORE, at.address)
+                                     : use_bus(run, KIND_STRB_BUS + size / 2, at.address);
+        video_store_quietly(run->gba, vram_route(at.address), vram, value, size);
+    }
     write_back(run, at);
     return runner_spend(run, run->timing->stores[size == 4][at.address >> 24]);
 }
 
-/* An heir has the address in place of `then`, so it finds the next op's handler for itself. */
+/* These two finish a load or store that has missed the direct maps. It passes them its address in
+ * the host register that otherwise holds the next handler, so they look that one up again. */
 
-ALWAYS_INLINE Outcome op_load_elsewhere(Runner *run, unsigned size) {
-    u32 address = (u32)run->then.bits, value;
-    if (address % size || !load_elsewhere(run, address, size, &value))
-        return go_aside(run, LOAD_ASIDE, address);
-    return go_on_afresh(run, end_load(run, (Addressing){.address = address}, value, size));
+ALWAYS_INLINE Outcome op_load_through_bus(Runner *run, unsigned size) {
+    u32 address = (u32)run->successor.bits, value;
+    bool loaded =
+        address % size == 0 &&
+        (LIKELY(is_register(address)) ? load_through_bus(run, as_register(address), size, &value)
+                                      : load_through_bus(run, address, size, &value));
+    if (!loaded)
+        return with_target(run, SLOW_LOAD, address);
+    return advance_and_recheck(run, end_load(run, (Addressing){.address = address}, value, size));
 }
 
-ALWAYS_INLINE Outcome op_store_elsewhere(Runner *run, unsigned size) {
-    u32 address = (u32)run->then.bits;
-    if (address % size || !store_elsewhere(run, address, registers(run)[run->op->rd], size))
-        return go_aside(run, STORE_ASIDE, address);
-    return go_on_afresh(run, runner_spend(run, run->timing->stores[size == 4][address >> 24]));
+ALWAYS_INLINE Outcome op_store_through_bus(Runner *run, unsigned size) {
+    u32 address = (u32)run->successor.bits, value = registers(run)[run->op->rd];
+    bool stored =
+        address % size == 0 &&
+        (LIKELY(is_register(address)) ? store_through_bus(run, as_register(address), value, size)
+                                      : store_through_bus(run, address, value, size));
+    if (!stored)
+        return with_target(run, SLOW_STORE, address);
+    return advance_and_recheck(run,
+                               runner_spend(run, run->timing->stores[size == 4][address >> 24]));
 }
 
 ALWAYS_INLINE Outcome op_literal(Runner *run) {
@@ -245,7 +261,7 @@ ALWAYS_INLINE size_t stack_word(const Runner *run) {
 ALWAYS_INLINE Outcome op_load_from_stack(Runner *run) {
     size_t word = stack_word(run);
     if (!can_load_from_iwram(run, word, 1))
-        return go_aside(run, LOAD_ASIDE, registers(run)[SP] + run->op->immediate);
+        return with_target(run, SLOW_LOAD, registers(run)[SP] + run->op->immediate);
     registers(run)[run->op->rd] = load32(run->gba->hw.ram + RAM_IWRAM + 4 * word);
     return runner_spend(run, run->timing->loads[true][AREA_IWRAM]);
 }
@@ -254,12 +270,12 @@ ALWAYS_INLINE Outcome op_store_on_stack(Runner *run) {
     size_t word = stack_word(run);
     if (UNLIKELY(word >= GBA_IWRAM_SIZE / 4 ||
                  run->gba->ram_marks[RAM_IWRAM / 4 + word] & SLOWS_STORES))
-        return go_aside(run, STORE_ASIDE, registers(run)[SP] + run->op->immediate);
+        return with_target(run, SLOW_STORE, registers(run)[SP] + run->op->immediate);
     store32(run->gba->hw.ram + RAM_IWRAM + 4 * word, registers(run)[run->op->rd]);
     return runner_spend(run, run->timing->stores[true][AREA_IWRAM]);
 }
 
-/* ---- Several registers. A `known` count lets the compiler unroll; 0 is for any list. ---- */
+/* ---- LDM and STM. `known` is a constant count of registers, to unroll by, or 0 for any ---- */
 
 ALWAYS_INLINE unsigned count_of(const Runner *run, unsigned known) {
     return known ? known : op_count(run->op);
@@ -289,7 +305,7 @@ ALWAYS_INLINE void load_registers(Runner *run, const u8 *from, unsigned known, L
     r[highest] = load32(from + 4 * (known - 1));
 }
 
-/* Returns the bits that it has changed, for whoever needs them. */
+/* Returns the bits that it has changed. Only a store to VRAM looks at them, to spare a redraw. */
 ALWAYS_INLINE u32 replace_word(u8 *word, u32 value) {
     u32 changes = load32(word) ^ value;
     store32(word, value);
@@ -323,10 +339,10 @@ ALWAYS_INLINE Outcome op_store_multiple(Runner *run, unsigned known, ListForm fo
     u8 *to = words_to_store(run->gba, address, count);
     if (LIKELY(to))
         store_registers(run, to, known, form);
-    else if (!is_quiet_vram(run, address, 4, count))
-        return OP_ASIDE;
-    else if (store_registers(run, run->gba->hw.vram + (address - VRAM_BASE), known, form))
-        ppu_vram_touched(&run->gba->renderer, address - VRAM_BASE, 4 * count);
+    else if (!(to = quiet_vram(run, address, 4, count)))
+        return SLOW_OP;
+    else if (store_registers(run, to, known, form))
+        ppu_memory_written(&run->gba->renderer, vram_route(address), MIN(4 * count, CHUNK_SIZE));
     return end_store_multiple(run, address, count);
 }
 
@@ -335,7 +351,7 @@ ALWAYS_INLINE Outcome op_push(Runner *run, unsigned count, ListForm form) {
     size_t word = iwram_word(top);
     if (UNLIKELY(word > GBA_IWRAM_SIZE / 4 - count) ||
         are_marked(run->gba, RAM_IWRAM / 4 + word, count, SLOWS_STORES))
-        return OP_ASIDE;
+        return SLOW_OP;
     store_registers(run, run->gba->hw.ram + RAM_IWRAM + 4 * word, count, form);
     r[SP] = top;
     return runner_spend(run, run->timing->stores[true][AREA_IWRAM] + count - 1);
@@ -345,22 +361,23 @@ ALWAYS_INLINE Outcome op_pop(Runner *run, unsigned count, ListForm form) {
     u32 *r = registers(run), top = r[SP];
     size_t word = iwram_word(top);
     if (!can_load_from_iwram(run, word, count))
-        return OP_ASIDE;
+        return SLOW_OP;
     r[SP] = top + 4 * count;
     load_registers(run, run->gba->hw.ram + RAM_IWRAM + 4 * word, count, form);
     return runner_spend(run, run->timing->loads[true][AREA_IWRAM] + count - 1);
 }
 
-/* In the same state. */
+/* The target of a jump to `address` that stays in ARM or in Thumb state. */
 ALWAYS_INLINE u32 target_of(const Runner *run, u32 address) {
     return (address & (0 - run->timing->size)) | run->timing->thumb;
 }
 
-/* The fetch after the load is the jump's, and is not counted here. */
+/* Ends a load of the PC. The load's cost assumed that a nonsequential fetch follows, which the
+ * jump counts again, so that is taken back. */
 ALWAYS_INLINE Outcome jump_after_load(Runner *run, Outcome outcome, u32 address) {
-    if (outcome == LEAD_IS_FULL && !runner_settle_cartridge_read(run))
+    if (outcome == PREFETCHER_STOPS && !runner_settle_cartridge_read(run))
         runner_begin_draining(run, PREFETCH_CAPACITY);
-    run->origin -= run->timing->after_gap;
+    run->origin -= run->timing->gap_penalty;
     return take_jump(run, target_of(run, address));
 }
 
@@ -374,7 +391,7 @@ ALWAYS_INLINE Outcome load_words(Runner *run, const u8 *from, u32 address, unsig
 ALWAYS_INLINE Outcome op_load_multiple(Runner *run, unsigned known, ListForm form) {
     u32 address = lowest_address(run);
     const u8 *from = words_to_load(run, address, count_of(run, known));
-    return from ? load_words(run, from, address, known, form) : OP_ASIDE;
+    return from ? load_words(run, from, address, known, form) : SLOW_OP;
 }
 
 ALWAYS_INLINE Outcome load_words_and_jump(Runner *run, const u8 *from, u32 address) {
@@ -385,7 +402,7 @@ ALWAYS_INLINE Outcome load_words_and_jump(Runner *run, const u8 *from, u32 addre
 ALWAYS_INLINE Outcome op_load_multiple_and_jump(Runner *run) {
     u32 address = lowest_address(run);
     const u8 *from = words_to_load(run, address, op_count(run->op));
-    return from ? load_words_and_jump(run, from, address) : OP_ASIDE;
+    return from ? load_words_and_jump(run, from, address) : SLOW_OP;
 }
 
 /* ---- Jumps and conditions ---- */
@@ -395,8 +412,9 @@ ALWAYS_INLINE Outcome op_load_pc(Runner *run, AddressForm form) {
     u32 value;
     /* The BIOS finds the interrupt handler through a mirror. */
     if (!load_inline(run, at.address, 4, false, &value) &&
-        (at.address % 4 || !load_from_mirror(run->gba, at.address, 4, &value)))
-        return go_aside(run, LOAD_ASIDE, at.address);
+        (at.address % 4 || at.address >> 24 != AREA_IWRAM ||
+         !load_through_bus(run, at.address, 4, &value)))
+        return with_target(run, SLOW_LOAD, at.address);
     write_back(run, at);
     return jump_after_load(run, runner_spend(run, run->timing->loads[true][at.address >> 24]),
                            value);
@@ -412,25 +430,27 @@ ALWAYS_INLINE Outcome op_call(Runner *run) {
     return take_jump(run, target);
 }
 
-/* Every later op waits for a jump to find its page, so the translator has worked out the slot. */
+/* A B or BL to another page. The host can run nothing until it has found that page in the cache, so
+ * the translator has worked out its slot beforehand. */
 ALWAYS_INLINE Outcome op_fixed_jump(Runner *run, bool links) {
     u32 target = registers(run)[PC] + run->op->immediate + run->timing->thumb;
     if (links)
         registers(run)[LR] = runner_address(run) + run->timing->size + run->timing->thumb;
-    return take_jump_by(run, target, run->op->rd);
+    return take_jump_by(run, target, run->op->page_slot);
 }
 
-/* Both halves of Thumb's BL. The first has taken its part of the distance from the page. */
+/* Both halves of Thumb's BL. The first half's op subtracts its immediate from the page's address,
+ * and the second adds its own. */
 ALWAYS_INLINE Outcome op_long_call(Runner *run) {
     u32 page = registers(run)[PC], target = page - run->op->immediate;
     run->op++;
     registers(run)[LR] = page + 2 * op_index(run->op) + 3;
-    return take_far_jump(run, (target + run->op->immediate) | 1, run->op->rd);
+    return take_far_jump(run, (target + run->op->immediate) | 1, run->op->page_slot);
 }
 
 ALWAYS_INLINE Outcome exchange(Runner *run, u32 address) {
     /* ARM code is aligned to words. */
-    return UNLIKELY(address % 4 == 2) ? go_aside(run, JUMP_ASIDE, address - 2)
+    return UNLIKELY(address % 4 == 2) ? with_target(run, SLOW_JUMP, address - 2)
                                       : take_jump(run, address);
 }
 
@@ -438,7 +458,7 @@ ALWAYS_INLINE Outcome op_exchange(Runner *run) {
     return exchange(run, addressing(run, AT_OFFSET).address);
 }
 
-/* This and the next need no field of the op to find their target, so the host can do that early. */
+/* BX LR. It names no register in the op, so the host can load the target before it has the op. */
 ALWAYS_INLINE Outcome op_return(Runner *run) {
     return exchange(run, registers(run)[LR]);
 }
@@ -447,7 +467,7 @@ ALWAYS_INLINE Outcome op_return(Runner *run) {
 ALWAYS_INLINE Outcome op_pop_and_return(Runner *run) {
     size_t word = iwram_word(registers(run)[SP]);
     if (UNLIKELY(word >= GBA_IWRAM_SIZE / 4))
-        return OP_ASIDE;
+        return SLOW_OP;
     u32 address = load32(run->gba->hw.ram + RAM_IWRAM + 4 * word);
     Outcome outcome = op_pop(run, 1, LIST_RUN);
     if (outcome != NEXT)
@@ -459,7 +479,7 @@ ALWAYS_INLINE Outcome op_pop_and_return(Runner *run) {
 ALWAYS_INLINE Outcome op_software_interrupt(Runner *run) {
     Cpu *cpu = &run->gba->hw.cpu;
     if (debug_watches_calls(&run->gba->debugger))
-        return LEAVE;
+        return EXIT;
     cpu_set_thumb(cpu, run->timing->thumb);
     cpu_enter_exception(cpu, MODE_SUPERVISOR, runner_address(run) + run->timing->size);
     return take_far_jump(run, VECTOR_SWI, code_page_slot(VECTOR_SWI));
@@ -469,7 +489,7 @@ ALWAYS_INLINE Outcome op_return_from_exception(Runner *run) {
     Cpu *cpu = &run->gba->hw.cpu;
     u32 cpsr = cpu_spsr(cpu), address = addressing(run, AT_OFFSET).address;
     if (!cpu_has_spsr(cpu) || !stays_uninterrupted(run, cpsr))
-        return LEAVE;
+        return EXIT;
     cpu_set_cpsr(cpu, cpsr & ~(u32)PSR_THUMB);
     return take_jump(run, cpsr & PSR_THUMB ? address | 1 : address & ~3u);
 }
@@ -484,7 +504,8 @@ ALWAYS_INLINE Outcome op_branch_if(Runner *run, Condition condition) {
 
 /* ---- An ALU op, and the conditional op after it ---- */
 
-/* The host can test the operands themselves more cheaply than the flags that they have made. */
+/* Performs a CMP or SUBS, and tests the next op's condition. Comparing the operands is cheaper for
+ * the host than reading back the flags. */
 ALWAYS_INLINE bool subtract_and_test(Runner *run, AluOperation operation, OperandForm form,
                                      Condition condition) {
     u8 unused;

@@ -1,5 +1,6 @@
-/* Code in RAM. Each word that an op depends on has MARK_CODE, which sends a store that changes it
- * to the exact stepper, and a shadow copy, which shows what the host or a block DMA has changed. */
+/* Code in RAM. Each word that an op was made from has MARK_CODE, so that a store which changes it
+ * leaves the fast path. Python and block DMA write without looking at marks, so each such word also
+ * has a shadow copy to compare with afterwards. */
 #include "core/cpu/fast/ram_code.h"
 
 #include <stdlib.h>
@@ -68,16 +69,19 @@ void code_cache_decode(Gba *gba, u32 target) {
         unsigned opcodes = 1 + (op_stores(&ops[end]) ? PIPELINE_AHEAD : 0);
         mark_code(gba, offset, offset + opcodes * size);
         offset += size;
-    } while (!op_ends_block(&ops[end++]) && ops[end].plain == KIND_UNDECODED);
+    } while (!op_ends_block(&ops[end++]) && ops[end].kind == KIND_UNDECODED);
     optimize(&source, ops, first, end);
 }
 
-/* An op's kind and limit depend on those after it, so the block goes from its start to `end`. At
- * least `count` ops go. */
+/* Forgets `count` ops before `end`, and all before them in their block, since an op's handler and
+ * block_end were chosen for those that follow it. */
 static void forget_ops(Op *ops, unsigned end, unsigned count) {
     for (unsigned gone = 0; end > 0 && (gone < count || !op_ends_block(&ops[end - 1])); gone++) {
         Op *op = &ops[--end];
-        *op = (Op){.at = op->at, .floor = op->floor, .limit = UNREACHABLE, .condition = IF_ALWAYS};
+        *op = (Op){.fetch_time = op->fetch_time,
+                   .lead_spent = op->lead_spent,
+                   .block_end = NO_BLOCK,
+                   .condition = IF_ALWAYS};
     }
 }
 

@@ -1,6 +1,6 @@
 /* Dispatch for any compiler, and for sanitizers. It does as threaded.c does, in a loop. */
-#include "core/cpu/fast/aside.h"
 #include "core/cpu/fast/perform.h"
+#include "core/cpu/fast/slow_path.h"
 
 #if !defined(TAIL_CALL)
 
@@ -19,47 +19,47 @@ static Outcome perform(Runner *run, Kind kind) {
     case KIND_##name: return do_##name(run);
         OP_KINDS(X, X)
 #undef X
-    default: return LEAVE;
+    default: return EXIT;
     }
 }
 
-static Outcome go_on_with(Runner *run, Handler handler) {
-    run->then = run->op->then;
+static Outcome run_handler(Runner *run, Handler handler) {
+    run->successor = run->op->successor;
     return perform(run, handler.bits);
 }
 
-static Outcome go_carefully(Runner *run) {
-    Outcome outcome = choose_pace(run);
+static Outcome run_checked(Runner *run) {
+    Outcome outcome = check_deadline(run);
     if (outcome != PERFORM)
         return outcome;
-    run->then = handler_of(run->timing, KIND_CHECKPOINT);
-    return perform(run, careful_kind(run));
+    run->successor = handler_of(run->timing, KIND_CHECKPOINT);
+    return perform(run, checked_kind(run));
 }
 
 bool dispatch(Gba *gba) {
     Runner *run = &gba->fast_run.runner;
-    for (Outcome outcome = GO_CAREFULLY;;) {
+    for (Outcome outcome = CHECK_DEADLINE;;) {
         run->prefetches = run->timing->prefetches;
         run->checks_reads = run->timing->checks_reads;
         switch (outcome) {
         case NEXT:
             run->op++;
-            outcome = go_on_with(run, run->then);
+            outcome = run_handler(run, run->successor);
             break;
-        case PERFORM: outcome = perform(run, run->op->plain); break;
-        case LANDED: outcome = go_on_with(run, run->op->handler); break;
-        case GO_CAREFULLY: outcome = go_carefully(run); break;
-        case LEAD_IS_FULL: outcome = finish_aside(run, outcome); break;
-        case HAND_OVER:
-            run->then.bits = run->target;
-            outcome = perform(run, run->heir);
+        case PERFORM: outcome = perform(run, run->op->kind); break;
+        case RUN_BLOCK: outcome = run_handler(run, run->op->handler); break;
+        case CHECK_DEADLINE: outcome = run_checked(run); break;
+        case PREFETCHER_STOPS: outcome = slow_finish(run, outcome); break;
+        case USE_BUS:
+            run->successor.bits = run->target;
+            outcome = perform(run, run->bus_kind);
             break;
-        case LOAD_ASIDE: outcome = load_aside(run, run->target); break;
-        case STORE_ASIDE: outcome = store_aside(run, run->target); break;
-        case OP_ASIDE: outcome = perform_aside(run); break;
-        case BRANCH_ASIDE: outcome = branch_aside(run); break;
-        case JUMP_ASIDE: outcome = jump_aside(run, run->target); break;
-        default: return outcome == LEAVE_JUMPING;
+        case SLOW_LOAD: outcome = slow_load(run, run->target); break;
+        case SLOW_STORE: outcome = slow_store(run, run->target); break;
+        case SLOW_OP: outcome = slow_op(run); break;
+        case SLOW_BRANCH: outcome = slow_branch(run); break;
+        case SLOW_JUMP: outcome = slow_jump(run, run->target); break;
+        default: return outcome == EXIT_IN_JUMP;
         }
     }
 }

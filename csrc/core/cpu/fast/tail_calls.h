@@ -14,7 +14,8 @@
 #endif
 #elif defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(GBA_NO_FORCED_INLINING) &&            \
     !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-/* gcc makes no promise. A call that it left would use stack only until the next deadline. */
+/* gcc turns these into jumps, but does not promise to. If it missed one, the stack would grow only
+ * until the next deadline. */
 #define TAIL_CALL return
 #endif
 #endif
@@ -23,14 +24,15 @@ struct CodeTiming;
 struct Gba;
 struct Op;
 
-/* Six arguments leave x86-64 only three registers to work with. */
+/* On x86-64, six arguments would leave a handler only three scratch registers. gcc can keep three
+ * of them in global register variables instead. */
 #if defined(TAIL_CALL) && defined(__x86_64__) && !defined(__clang__)
 #define RUNNER_IS_PINNED
-#define HANDLER_PARAMETERS struct Gba *gba, const struct Op *op, uintptr_t then
+#define HANDLER_PARAMETERS struct Gba *gba, const struct Op *op, uintptr_t successor
 #else
 #define HANDLER_PARAMETERS                                                                         \
-    struct Gba *gba, const struct Op *op, int64_t origin, int64_t lag, uintptr_t then,             \
-        const struct CodeTiming *timing
+    struct Gba *gba, const struct Op *op, int64_t origin, int64_t lead_earned,                     \
+        uintptr_t successor, const struct CodeTiming *timing
 #endif
 
 #endif

@@ -5,17 +5,15 @@
 #include "core/cpu/fast/tail_calls.h"
 
 #if defined(RUNNER_IS_PINNED)
-/* These are registers that calls preserve, so no other file or thread notices. gcc wants them named
- * before the first function. */
-
+/* Part of the runner is pinned in registers that calls preserve, so no other file or thread
+ * notices. gcc wants them named before the first function. */
 register int64_t pinned_origin __asm__("r12");
-register int64_t pinned_lag __asm__("r13");
-
+register int64_t pinned_lead_earned __asm__("r13");
 register const struct CodeTiming *pinned_timing __asm__("r14");
 #endif
 
-#include "core/cpu/fast/aside.h"
 #include "core/cpu/fast/perform.h"
+#include "core/cpu/fast/slow_path.h"
 
 #if defined(TAIL_CALL)
 
@@ -26,154 +24,158 @@ register const struct CodeTiming *pinned_timing __asm__("r14");
 /* clang-format off */
 #if defined(RUNNER_IS_PINNED)
 #define RUNNER \
-    {gba, op, pinned_timing, pinned_origin, pinned_lag, {.bits = then}, 0, 0, false, false}
+    {gba, op, pinned_timing, pinned_origin, pinned_lead_earned, {.bits = successor}, 0, 0, false, false}
 #define ARGUMENTS(next) (pin(run, &began), run->gba), run->op, next
 
-/* gcc does not see for itself that a pinned register still holds its value. */
+/* Writes a field back to its pinned register only if the handler may have changed it. gcc would
+ * otherwise copy all three in every handler. */
 #define PIN(field) \
     if (!__builtin_constant_p(run->field == began->field) || run->field != began->field) \
         pinned_##field = run->field
 
 ALWAYS_INLINE void pin(const Runner *run, const Runner *began) {
     PIN(origin);
-    PIN(lag);
+    PIN(lead_earned);
     PIN(timing);
 }
 #else
-#define RUNNER {gba, op, timing, origin, lag, {.bits = then}, 0, 0, false, false}
-#define ARGUMENTS(next) run->gba, run->op, run->origin, run->lag, next, run->timing
+#define RUNNER {gba, op, timing, origin, lead_earned, {.bits = successor}, 0, 0, false, false}
+#define ARGUMENTS(next) run->gba, run->op, run->origin, run->lead_earned, next, run->timing
 #endif
 
 #define BEGIN(with_prefetcher) \
     const Runner began = RUNNER; Runner runner = began, *run = &runner; \
     run->prefetches = (with_prefetcher)
 
-#define GO_TO(function, then) TAIL_CALL function(ARGUMENTS(then))
-#define GO_TO_KIND(kind, then) GO_TO(handler_of(run->timing, kind).function, then)
+#define GO_TO(function, successor) TAIL_CALL function(ARGUMENTS(successor))
+#define GO_TO_KIND(kind, successor) GO_TO(handler_of(run->timing, kind).function, successor)
 
-/* The target of an access or a jump takes the place of `then`, which is not needed aside. */
-#define HANDLER(name, with_prefetcher, with_checks, kind) \
+/* The slow path needs no successor, so that argument carries the address of the access or jump. */
+#define HANDLER(name, with_prefetcher, with_checks, performed) \
     static bool name(HANDLER_PARAMETERS) { \
         BEGIN(with_prefetcher); \
         run->checks_reads = (with_checks); \
-        Handler next = run->then; \
-        switch (do_##kind(run)) { \
-        case NEXT:         run->op++; GO_TO(next.function, run->op->then.bits); \
-        case PERFORM:      GO_TO_KIND(run->op->plain, next.bits); \
-        case LANDED:       GO_TO(run->op->handler.function, run->op->then.bits); \
-        case GO_CAREFULLY: GO_TO(careful, next.bits); \
-        case LEAD_IS_FULL: GO_TO(lead_is_full, next.bits); \
-        case HAND_OVER:    GO_TO_KIND(run->heir, run->target); \
-        case LOAD_ASIDE:   GO_TO(load, run->target); \
-        case STORE_ASIDE:  GO_TO(store, run->target); \
-        case OP_ASIDE:     GO_TO(perform, next.bits); \
-        case BRANCH_ASIDE: GO_TO(branch, next.bits); \
-        case JUMP_ASIDE:   GO_TO(jump, run->target); \
-        case LEAVE:        GO_TO(leave, next.bits); \
-        default:           GO_TO(leave_jumping, run->target); \
+        Handler next = run->successor; \
+        switch (do_##performed(run)) { \
+        case NEXT:             run->op++; GO_TO(next.function, run->op->successor.bits); \
+        case PERFORM:          GO_TO_KIND(run->op->kind, next.bits); \
+        case RUN_BLOCK:        GO_TO(run->op->handler.function, run->op->successor.bits); \
+        case CHECK_DEADLINE:   GO_TO(checked, next.bits); \
+        case PREFETCHER_STOPS: GO_TO(prefetcher_stops, next.bits); \
+        case USE_BUS:          GO_TO_KIND(run->bus_kind, run->target); \
+        case SLOW_LOAD:        GO_TO(load, run->target); \
+        case SLOW_STORE:       GO_TO(store, run->target); \
+        case SLOW_OP:          GO_TO(perform, next.bits); \
+        case SLOW_BRANCH:      GO_TO(branch, next.bits); \
+        case SLOW_JUMP:        GO_TO(jump, run->target); \
+        case EXIT:             GO_TO(exit_to_stepper, next.bits); \
+        default:               GO_TO(exit_in_jump, run->target); \
         } \
     }
 
-#define CAREFUL(name, with_prefetcher) \
+#define CHECKED(name, with_prefetcher) \
     NOINLINE static bool name(HANDLER_PARAMETERS) { \
         BEGIN(with_prefetcher); \
-        Outcome outcome = choose_pace(run); \
-        if (outcome == LANDED) \
-            GO_TO(run->op->handler.function, run->op->then.bits); \
-        if (outcome == LEAVE) \
-            GO_TO(leave, run->then.bits); \
-        GO_TO_KIND(careful_kind(run), (Handler){with_prefetcher ? draining : name}.bits); \
+        Outcome outcome = check_deadline(run); \
+        if (outcome == RUN_BLOCK) \
+            GO_TO(run->op->handler.function, run->op->successor.bits); \
+        if (outcome == EXIT) \
+            GO_TO(exit_to_stepper, run->successor.bits); \
+        GO_TO_KIND(checked_kind(run), (Handler){with_prefetcher ? draining : name}.bits); \
     }
 
-#define ASIDE(name, call) \
+#define SLOW_PATH(name, call) \
     NOINLINE static bool name(HANDLER_PARAMETERS) { \
         BEGIN(run->timing->prefetches); \
-        run = put_aside(run); \
+        run = spill(run); \
         Outcome outcome = call; \
-        if (UNLIKELY(outcome != GO_CAREFULLY)) \
-            return outcome == LEAVE_JUMPING; \
+        if (UNLIKELY(outcome != CHECK_DEADLINE)) \
+            return outcome == EXIT_IN_JUMP; \
         if (run->timing->prefetches) \
-            GO_TO(prefetching_careful, 0); \
-        GO_TO(plain_careful, 0); \
+            GO_TO(prefetching_checked, 0); \
+        GO_TO(unbuffered_checked, 0); \
     }
 /* clang-format on */
 
 static bool draining(HANDLER_PARAMETERS);
 
-ALWAYS_INLINE Runner *put_aside(const Runner *run) {
+ALWAYS_INLINE Runner *spill(const Runner *run) {
     Runner *stored = &run->gba->fast_run.runner;
     stored->op = run->op;
     stored->timing = run->timing;
     stored->origin = run->origin;
-    stored->lag = run->lag;
+    stored->lead_earned = run->lead_earned;
     stored->prefetches = run->prefetches;
     return stored;
 }
 
-NOINLINE static bool leave(HANDLER_PARAMETERS) {
+NOINLINE static bool exit_to_stepper(HANDLER_PARAMETERS) {
     BEGIN(run->timing->prefetches);
-    put_aside(run);
+    spill(run);
     return false;
 }
 
-NOINLINE static bool leave_jumping(HANDLER_PARAMETERS) {
+NOINLINE static bool exit_in_jump(HANDLER_PARAMETERS) {
     BEGIN(run->timing->prefetches);
-    put_aside(run)->target = (u32)run->then.bits;
+    spill(run)->target = (u32)run->successor.bits;
     return true;
 }
 
-CAREFUL(plain_careful, false)
-CAREFUL(prefetching_careful, true)
+CHECKED(unbuffered_checked, false)
+CHECKED(prefetching_checked, true)
 
 NOINLINE static bool draining(HANDLER_PARAMETERS) {
     BEGIN(true);
-    if (!only_drains(run))
-        GO_TO(prefetching_careful, run->then.bits);
-    GO_TO_KIND(careful_kind(run), (Handler){draining}.bits);
+    if (!may_run_while_draining(run))
+        GO_TO(prefetching_checked, run->successor.bits);
+    GO_TO_KIND(checked_kind(run), (Handler){draining}.bits);
 }
 
-NOINLINE static bool careful(HANDLER_PARAMETERS) {
+NOINLINE static bool checked(HANDLER_PARAMETERS) {
     BEGIN(false);
     if (run->timing->prefetches)
-        GO_TO(prefetching_careful, run->then.bits);
-    GO_TO(plain_careful, run->then.bits);
+        GO_TO(prefetching_checked, run->successor.bits);
+    GO_TO(unbuffered_checked, run->successor.bits);
 }
 
-NOINLINE static bool lead_is_full(HANDLER_PARAMETERS) {
+NOINLINE static bool prefetcher_stops(HANDLER_PARAMETERS) {
     BEGIN(true);
-    attend_prefetcher(run);
-    if (go_on_afresh(run, NEXT) == LANDED)
-        GO_TO(run->op->handler.function, run->op->then.bits);
-    GO_TO(draining, run->then.bits);
+    stop_prefetcher_after_op(run);
+    if (advance_and_recheck(run, NEXT) == RUN_BLOCK)
+        GO_TO(run->op->handler.function, run->op->successor.bits);
+    GO_TO(draining, run->successor.bits);
 }
 
-ASIDE(load, load_aside(run, (u32)runner.then.bits))
-ASIDE(store, store_aside(run, (u32)runner.then.bits))
-ASIDE(perform, perform_aside(run))
-ASIDE(branch, branch_aside(run))
-ASIDE(jump, jump_aside(run, (u32)runner.then.bits))
+SLOW_PATH(load, slow_load(run, (u32)runner.successor.bits))
+SLOW_PATH(store, slow_store(run, (u32)runner.successor.bits))
+SLOW_PATH(perform, slow_op(run))
+SLOW_PATH(branch, slow_branch(run))
+SLOW_PATH(jump, slow_jump(run, (u32)runner.successor.bits))
 
-/* The compiler drops the checking form of a kind that loads nothing, as no table holds it. */
+/* Each handler has a second form that checks for read watches. For a kind that loads nothing, the
+ * tables never name that form, so the compiler drops it. */
 #define FORMS(name, with_prefetcher, kind)                                                         \
     HANDLER(name, with_prefetcher, false, kind)                                                    \
     HANDLER(checking_##name, with_prefetcher, true, kind)
-#define ONE_HANDLER(kind, action) FORMS(plain_##kind, run->timing->prefetches, kind)
+#define ONE_HANDLER(kind, action) FORMS(unbuffered_##kind, run->timing->prefetches, kind)
 #define TWO_HANDLERS(kind, action)                                                                 \
-    FORMS(plain_##kind, false, kind) FORMS(prefetching_##kind, true, kind)
+    FORMS(unbuffered_##kind, false, kind) FORMS(prefetching_##kind, true, kind)
 OP_KINDS(ONE_HANDLER, TWO_HANDLERS)
 
-#define PLAIN(kind, action) {plain_##kind},
+#define UNBUFFERED(kind, action) {unbuffered_##kind},
 #define PREFETCHING(kind, action) {prefetching_##kind},
-#define CHECKING_PLAIN(kind, action) {LOADS_##kind ? checking_plain_##kind : plain_##kind},
+#define CHECKING_UNBUFFERED(kind, action)                                                          \
+    {LOADS_##kind ? checking_unbuffered_##kind : unbuffered_##kind},
 #define CHECKING_PREFETCHING(kind, action)                                                         \
     {LOADS_##kind ? checking_prefetching_##kind : prefetching_##kind},
 
-/* Handlers come by these through their timing. If they named the table, clang would take twenty
- * times as long to compile. */
+/* Handlers reach these tables through their CodeTiming. If they named the tables directly, clang
+ * would take twenty times as long to compile. */
 const Handler *handlers_for(bool prefetches, bool checks_reads) {
     static const Handler handlers[2][2][KIND_COUNT] = {
-        {{OP_KINDS(PLAIN, PLAIN)}, {OP_KINDS(CHECKING_PLAIN, CHECKING_PLAIN)}},
-        {{OP_KINDS(PLAIN, PREFETCHING)}, {OP_KINDS(CHECKING_PLAIN, CHECKING_PREFETCHING)}},
+        {{OP_KINDS(UNBUFFERED, UNBUFFERED)}, {OP_KINDS(CHECKING_UNBUFFERED, CHECKING_UNBUFFERED)}},
+        {{OP_KINDS(UNBUFFERED, PREFETCHING)},
+         {OP_KINDS(CHECKING_UNBUFFERED, CHECKING_PREFETCHING)}},
     };
     return handlers[prefetches][checks_reads];
 }
@@ -181,13 +183,14 @@ const Handler *handlers_for(bool prefetches, bool checks_reads) {
 bool dispatch(Gba *gba) {
     const Runner *run = &gba->fast_run.runner;
 #if defined(RUNNER_IS_PINNED)
-    Runner callers = {.timing = pinned_timing, .origin = pinned_origin, .lag = pinned_lag};
+    Runner callers = {
+        .timing = pinned_timing, .origin = pinned_origin, .lead_earned = pinned_lead_earned};
     pin(run, &callers);
-    bool jumps = careful(gba, run->op, 0);
+    bool jumps = checked(gba, run->op, 0);
     pin(&callers, run);
     return jumps;
 #else
-    return careful(ARGUMENTS(0));
+    return checked(ARGUMENTS(0));
 #endif
 }
 

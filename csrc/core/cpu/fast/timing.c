@@ -1,4 +1,4 @@
-#include "core/machine.h"
+#include "core/bus/access.h"
 
 static const u8 timed_areas[TIMED_AREAS] = {AREA_BIOS, AREA_EWRAM,   AREA_IWRAM,
                                             AREA_ROM,  AREA_ROM + 2, AREA_ROM + 4};
@@ -8,7 +8,7 @@ static bool is_quick_enough(const BusTables *bus, unsigned area) {
            bus->cycles[false][true][area] <= SLOWEST_NEXT_ACCESS;
 }
 
-static CodeTiming plain_timing(const BusTables *bus, unsigned area, bool thumb) {
+static CodeTiming unbuffered_timing(const BusTables *bus, unsigned area, bool thumb) {
     i32 first = bus->cycles[!thumb][false][area], next = bus->cycles[!thumb][true][area];
     unsigned variant = (bus->cycles[false][false][area] - 1u) * SLOWEST_NEXT_ACCESS +
                        (bus->cycles[false][true][area] - 1u);
@@ -17,7 +17,7 @@ static CodeTiming plain_timing(const BusTables *bus, unsigned area, bool thumb) 
         .full = INT32_MAX,
         .refill = first + 2 * next,
         .restart = first - next,
-        .after_gap = first - next,
+        .gap_penalty = first - next,
         .literal = bus->cycles[true][false][area] + 1 + first - next,
         .size = thumb ? 2 : 4,
         .thumb = thumb,
@@ -30,7 +30,7 @@ static void add_prefetcher(CodeTiming *timing, unsigned halfword_cycles, bool dr
     timing->prefetches = true;
     timing->drains = drains;
     timing->variant += 1;
-    timing->after_gap = 0;
+    timing->gap_penalty = 0;
     timing->full = drains ? 1 << RESTART_SHIFT : PREFETCH_CAPACITY * (i32)halfword_cycles;
     for (unsigned lead = 0; !drains && lead < timing->full; lead++)
         timing->penalties[lead] = (u8)prefetcher_penalty(lead, halfword_cycles);
@@ -39,7 +39,7 @@ static void add_prefetcher(CodeTiming *timing, unsigned halfword_cycles, bool dr
 static void add_transfers(CodeTiming *timing, const BusTables *bus) {
     for (unsigned wide = 0; wide < 2; wide++) {
         for (unsigned area = 0; area < AREA_COUNT; area++) {
-            u32 access = bus->cycles[wide][false][area] + (u32)timing->after_gap;
+            u32 access = bus->cycles[wide][false][area] + (u32)timing->gap_penalty;
             unsigned shift = timing->prefetches && area >= AREA_ROM ? RESTART_SHIFT : 0;
             timing->stores[wide][area] = access;
             timing->loads[wide][area] = (access + 1) << shift;
@@ -57,7 +57,7 @@ static void make_timings(Gba *gba) {
         for (unsigned variant = 0; variant < 4 && tables->usable[i]; variant++) {
             bool thumb = variant / 2, drains = variant % 2;
             CodeTiming *pair = tables->timings[i][thumb], *timing = &pair[drains];
-            *timing = plain_timing(bus, area, thumb);
+            *timing = unbuffered_timing(bus, area, thumb);
             if (area_is_rom(area) && bus->prefetch)
                 add_prefetcher(timing, bus->cycles[false][true][area], drains);
             add_transfers(timing, bus);
@@ -70,41 +70,41 @@ static void make_timings(Gba *gba) {
     }
 }
 
-static void open_window(Windows *windows, unsigned area, u32 base, u32 size) {
-    windows->base[area] = base;
-    for (unsigned shift = 0; shift < COUNT_OF(windows->units); shift++)
-        windows->units[shift][area] = (size & ~3u) >> shift;
+static void map_area(DirectMap *map, unsigned area, u32 base, u32 size) {
+    map->base[area] = base;
+    for (unsigned shift = 0; shift < COUNT_OF(map->units); shift++)
+        map->units[shift][area] = (size & ~3u) >> shift;
 }
 
-static void open_for_reading(Gba *gba, u32 base, const u8 *bytes, u32 size) {
+static void map_for_reading(Gba *gba, u32 base, const u8 *bytes, u32 size) {
     unsigned area = base >> 24;
-    open_window(&gba->fast.reads, area, base, bits(gba->debugger.read_regions, area, 1) ? 0 : size);
+    map_area(&gba->fast.reads, area, base, bits(gba->debugger.read_regions, area, 1) ? 0 : size);
     gba->fast.read_bytes[area] = bytes;
 }
 
-static void open_rom(Gba *gba) {
+/* The ROM spans two areas. Its start is left out, since the cartridge's devices answer there. */
+static void map_rom(Gba *gba) {
     enum { AREA_SIZE = 1 << 24 };
     u32 size = is_quick_enough(&gba->bus, AREA_ROM) ? gba->rom_size : 0;
     u32 low = MIN(size, AREA_SIZE), start = MIN(low, CART_PLAIN_START);
-    open_for_reading(gba, ROM_BASE + start, gba->rom + start, low - start);
-    open_for_reading(gba, ROM_BASE + AREA_SIZE, gba->rom + low, size - low);
+    map_for_reading(gba, ROM_BASE + start, gba->rom + start, low - start);
+    map_for_reading(gba, ROM_BASE + AREA_SIZE, gba->rom + low, size - low);
 }
 
-static void make_windows(Gba *gba) {
-    Hardware *hw = &gba->hw;
-    open_for_reading(gba, EWRAM_BASE, hw->ram, GBA_EWRAM_SIZE);
-    open_for_reading(gba, IWRAM_BASE, hw->ram + RAM_IWRAM, GBA_IWRAM_SIZE);
-    /* Interrupt handlers read these most. They only hold their values, but for the one cycle in
-     * which IF hides a new flag, and no access of the fast path ends in that. */
-    open_for_reading(gba, IO_BASE + REG_IE, (const u8 *)&IO(gba, IE), REG_IME + 4 - REG_IE);
-    open_for_reading(gba, AREA_PALETTE << 24, hw->palette, GBA_PALETTE_SIZE);
-    open_for_reading(gba, AREA_VRAM << 24, hw->vram, GBA_VRAM_SIZE);
-    open_for_reading(gba, AREA_OAM << 24, hw->oam, GBA_OAM_SIZE);
-    open_rom(gba);
+static void make_direct_maps(Gba *gba) {
+    for (GbaRegion region = GBA_REGION_EWRAM; region <= GBA_REGION_OAM; region++) {
+        Storage storage = bus_storage(gba, region);
+        map_for_reading(gba, storage.base, storage.bytes, storage.size);
+    }
+    /* Of I/O, only IE to IME, which interrupt handlers read most. They behave as memory except in
+     * the cycle after an interrupt is raised, and the exact stepper always runs that cycle. */
+    map_for_reading(gba, IO_BASE + REG_IE, (const u8 *)&IO(gba, IE), REG_IME + 4 - REG_IE);
+    map_rom(gba);
     gba->fast.vram_size = bits(gba->debugger.write_regions, AREA_VRAM, 1) ? 0 : GBA_VRAM_SIZE;
 
-    open_window(&gba->fast.writes, AREA_EWRAM, EWRAM_BASE, GBA_EWRAM_SIZE);
-    open_window(&gba->fast.writes, AREA_IWRAM, IWRAM_BASE - RAM_IWRAM, RAM_SIZE);
+    /* IWRAM's base is lowered so that both give offsets in hw.ram. */
+    map_area(&gba->fast.writes, AREA_EWRAM, EWRAM_BASE, GBA_EWRAM_SIZE);
+    map_area(&gba->fast.writes, AREA_IWRAM, IWRAM_BASE - RAM_IWRAM, RAM_SIZE);
 }
 
 bool fast_tables_refresh(Gba *gba) {
@@ -115,7 +115,7 @@ bool fast_tables_refresh(Gba *gba) {
         return false;
     gba->fast.made_for = settings;
     make_timings(gba);
-    make_windows(gba);
+    make_direct_maps(gba);
     return true;
 }
 

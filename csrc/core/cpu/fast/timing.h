@@ -1,14 +1,5 @@
-/* How the fast path keeps time without touching a clock in most ops.
- *
- * Straight code takes `step` cycles an op, and each op has its sum from the page's start in `at`.
- * Without the prefetcher, data accesses and internal cycles add to `origin`, and the time is
- *
- *     origin + at.
- *
- * With it they add to `lag` instead, and give the prefetcher a lead, of which each later fetch
- * takes back all but one cycle of its step. Each op has the sum of that in `floor`, and the time is
- *
- *     origin + at + lead,    lead = max(lag - floor, 0). */
+/* The fast path's tables, made from the bus's: what each access costs code in each area, and which
+ * memory ops may reach directly. bus/prefetcher_sums.h says how time is kept with them. */
 #ifndef CORE_CPU_FAST_TIMING_H
 #define CORE_CPU_FAST_TIMING_H
 
@@ -16,11 +7,13 @@
 #include "core/cpu/fast/dispatch.h"
 
 enum {
-    /* A read from the cartridge ends the prefetcher's run. Its cost is shifted up by this much, so
-     * that the one test for a full buffer notices that too. */
+    /* A read from the cartridge cuts the prefetcher off. The tables hold its cost shifted left by
+     * this much, so that it looks like a huge lead, and the test for a full buffer catches it too.
+     */
     RESTART_SHIFT = 16,
 
-    /* Ops bound their own time by these. With slower memory the fast path stays off. */
+    /* Each op's worst case assumes no access slower than these. With slower wait states, the fast
+     * path does not run or read that memory. */
     SLOWEST_FIRST_ACCESS = 5,
     SLOWEST_NEXT_ACCESS = 3,
     /* A ROM is decoded anew for each setting of its wait states that its code runs with, and for
@@ -31,24 +24,25 @@ enum {
     PENALTY_MASK = 31,
 };
 
-/* For code in one area, in ARM or Thumb state. */
+/* For code in one area, in ARM or Thumb state. Times are in cycles. */
 typedef struct CodeTiming {
-    i64 full;      /* the lead at which the prefetcher needs attention */
-    i64 refill;    /* the three fetches at a jump's target */
-    i64 after_gap; /* `restart` if every data access and internal cycle causes one, else 0 */
-    i64 literal;   /* an LDR from this area, with the restart */
-    i32 step;
-    i32 restart; /* what a nonsequential fetch takes beyond `step` */
-    u32 size;    /* of an opcode */
+    i64 full;        /* the lead at which the prefetcher's buffer is full */
+    i64 refill;      /* the three fetches at a jump's target */
+    i64 gap_penalty; /* without the prefetcher, the `restart` after any access or internal cycle */
+    i64 literal;     /* an LDR from this same area, with the `restart` that follows */
+    i32 step;        /* a sequential fetch */
+    i32 restart;     /* what a nonsequential fetch takes beyond `step` */
+    u32 size;        /* of an opcode */
     u32 thumb;
-    u8 area, variant;
-    bool checks_reads; /* a watch has closed a window on RAM */
+    u8 area;
+    u8 variant;        /* which of the TIMING_VARIANTS of a ROM's ops belongs to this */
+    bool checks_reads; /* some word of RAM has a read watch, so loads look at the marks */
     bool prefetches;
     bool drains;                    /* the buffer has filled: it rests until that is empty */
-    u8 penalties[PENALTY_MASK + 1]; /* for stopping the prefetcher, by its lead */
+    u8 penalties[PENALTY_MASK + 1]; /* prefetcher_penalty, by the lead */
     const Handler *handlers;        /* by kind */
-    const struct CodeTiming *reading, *draining;
-    i64 loads[2][AREA_COUNT]; /* [32-bit][area]: what an LDR adds */
+    const struct CodeTiming *reading, *draining; /* this timing with `drains` off, and on */
+    i64 loads[2][AREA_COUNT];                    /* [32-bit][area]: what an LDR adds */
     i64 stores[2][AREA_COUNT];
     i64 next_words[AREA_COUNT]; /* ... and each further word of an LDM or STM */
 } CodeTiming;
@@ -57,22 +51,22 @@ ALWAYS_INLINE Handler handler_of(const CodeTiming *timing, Kind kind) {
     return timing->handlers[kind];
 }
 
-/* Memory that is reached directly, by the top byte of its address. The offset from `base`, in units
- * of the access, must be whole and below `units`. */
+/* The plain memory of each area, which ops access without the bus's routing. An access is direct if
+ * its offset from `base` is aligned, and below `units` when counted in its own size. */
 typedef struct {
     u32 base[256];
     u32 units[3][256]; /* [size / 2] */
-} Windows;
+} DirectMap;
 
 enum { TIMED_AREAS = 6 /* BIOS, EWRAM, IWRAM and the cartridge's three sets of wait states */ };
 
 typedef struct {
     u64 made_for; /* the settings that these were made from */
-    Windows reads;
+    DirectMap reads;
     const u8 *read_bytes[AREA_COUNT];
-    Windows writes; /* their offsets are in hw.ram */
+    DirectMap writes; /* their offsets are in hw.ram */
 
-    u32 vram_size; /* 0 if a write there may be watched */
+    u32 vram_size; /* how much of VRAM ops may store to inline: nothing while a watch is there */
     bool usable[TIMED_AREAS];
     CodeTiming timings[TIMED_AREAS][2][2]; /* [area][thumb][drains] */
 } FastTables;

@@ -1,10 +1,11 @@
-/* Chooses each instruction's kind of op. Whatever is rare or odd stays KIND_EXACT. */
+/* Chooses each instruction's kind of op. Whatever is rare or odd is left to the exact stepper. */
 #include "core/cpu/fast/translate.h"
 
 #include "core/machine.h"
 
 enum {
-    /* This close to the end of a region or of a cartridge burst, fetches stop being regular. */
+    /* This near the end of a region or of a cartridge burst, in bytes, the pipeline or the
+     * prefetcher reaches past it. Only the exact stepper knows what happens then. */
     EDGE = 32,
 
     SLOWEST_WORD = SLOWEST_FIRST_ACCESS + SLOWEST_NEXT_ACCESS,
@@ -13,7 +14,7 @@ enum {
     SLOWEST_MULTIPLY = 6,
 };
 
-/* Where an instruction stands. */
+/* The instruction that is being translated, and the op that it becomes. */
 typedef struct {
     const CodeSource *source;
     const Instruction *instruction;
@@ -37,7 +38,8 @@ Instruction source_instruction(const CodeSource *source, unsigned index) {
     return instruction;
 }
 
-/* What reading a register adds to r[index], which for the PC is the page's address. */
+/* While ops run, r[PC] holds the page's address. An op that reads the PC therefore folds its own
+ * offset in the page into its immediate. This is that offset, or 0 for another register. */
 static u32 bias_of(const Site *site, unsigned index) {
     return index != PC ? 0 : site->instruction->aligns_pc ? site->pc & ~3u : site->pc;
 }
@@ -79,14 +81,14 @@ static Kind translate_computed_jump(const Site *site) {
     }
     bool subtracts = instruction->operation == ALU_SUB;
     if (!subtracts && instruction->operation != ALU_ADD)
-        return KIND_EXACT;
+        return KIND_STEPPER;
     if (instruction->operand == OPERAND_IMMEDIATE) {
         op->immediate = bias_of(site, op->rn) + (subtracts ? 0 - op->immediate : op->immediate);
         return instruction->sets_flags ? KIND_RESUME : KIND_JUMP;
     }
     if (instruction->sets_flags || instruction->operand != OPERAND_REGISTER ||
         instruction->rm == PC)
-        return KIND_EXACT;
+        return KIND_STEPPER;
     set_register_operand(site);
     op->indexing = INDEX_BEFORE | (subtracts ? INDEX_DESCENDS : 0);
     return KIND_JUMP_INDEXED;
@@ -103,17 +105,17 @@ static Kind translate_address(const Site *site) {
     else if (instruction->operation == ALU_SUB && immediate)
         site->op->immediate += instruction->immediate;
     else if (instruction->operation != ALU_MOV || !is_plain_register(instruction))
-        return KIND_EXACT;
-    return instruction->sets_flags ? KIND_EXACT : KIND_SUB_IMMEDIATE;
+        return KIND_STEPPER;
+    return instruction->sets_flags ? KIND_STEPPER : KIND_SUB_IMMEDIATE;
 }
 
-/* Several operations on an immediate are the same one in disguise. The fewer kinds, the better the
- * host predicts them, and the more pairs are covered. */
+/* MOV, MVN and ADD of an immediate become a SUB, CMN a CMP, and BIC an AND. With fewer kinds in
+ * use, the host predicts their handlers better, and the fused pairs cover more code. */
 static Kind translate_immediate(const Site *site) {
     AluOperation operation = site->instruction->operation;
     bool sets_flags = site->instruction->sets_flags;
     Op *op = site->op;
-    /* Negating any other number keeps the carry and the overflow. */
+    /* Adding n and subtracting -n set the same flags, except for 0 and 0x80000000. */
     bool negates = !sets_flags || (op->immediate != 0 && op->immediate != 1u << 31);
     if (alu_ignores_rn(operation)) {
         op->rn = ZERO;
@@ -156,7 +158,7 @@ static Kind translate_multiply(const Site *site) {
     bool uses_rn = is_long || instruction->accumulates;
     if (instruction->rd == PC || instruction->rm == PC || instruction->rs == PC ||
         (uses_rn && (instruction->rn == PC || instruction->sets_flags)))
-        return KIND_EXACT;
+        return KIND_STEPPER;
     set_register_operand(site);
     if (is_long)
         return KIND_UMULL + 2 * instruction->is_signed + instruction->accumulates;
@@ -167,14 +169,14 @@ static Kind translate_psr(const Site *site) {
     const Instruction *instruction = site->instruction;
     Op *op = site->op;
     if (instruction->form == FORM_READ_PSR) {
-        op->rn = instruction->privileged;
-        return instruction->rd == PC ? KIND_EXACT : KIND_MRS;
+        op->reads_spsr = instruction->privileged;
+        return instruction->rd == PC ? KIND_STEPPER : KIND_MRS;
     }
-    /* rd has the fields and which PSR; rn is the PC for an immediate. */
     bool immediate = instruction->operand == OPERAND_IMMEDIATE;
-    op->rd = (u8)(instruction->operation << 1 | instruction->privileged);
-    op->rn = immediate ? PC : instruction->rm;
-    return !immediate && instruction->rm == PC ? KIND_EXACT : KIND_MSR;
+    op->psr_fields =
+        (u8)(instruction->operation | (instruction->privileged ? PSR_FIELDS_OF_SPSR : 0));
+    op->rn = immediate ? PC : instruction->rm; /* the PC stands for the immediate */
+    return !immediate && instruction->rm == PC ? KIND_STEPPER : KIND_MSR;
 }
 
 static AddressForm set_address(const Site *site) {
@@ -194,7 +196,7 @@ static AddressForm set_address(const Site *site) {
     return op->shift == SHIFT_LSR ? AT_FRACTION : op->amount ? AT_SCALED : AT_INDEX;
 }
 
-/* A word of a literal pool has a known place. In ROM, its value is part of the op. */
+/* An LDR from a literal pool. Its address is known, so a word of ROM is copied into the op. */
 static Kind translate_literal(const Site *site) {
     const CodeSource *source = site->source;
     u32 offset = source->start + site->op->immediate;
@@ -217,11 +219,11 @@ static Kind translate_transfer(const Site *site) {
     bool loads = instruction->form == FORM_LOAD;
     if ((instruction->rn == PC && instruction->write_back) ||
         (instruction->operand != OPERAND_IMMEDIATE && instruction->rm == PC))
-        return KIND_EXACT;
+        return KIND_STEPPER;
     AddressForm form = set_address(site);
     if (instruction->rd == PC) {
         if (!loads || instruction->size != 4 || form == AT_BEFORE)
-            return KIND_EXACT;
+            return KIND_STEPPER;
         return form == AT_OFFSET  ? KIND_LDR_PC_OFFSET
                : form == AT_AFTER ? KIND_LDR_PC_AFTER
                                   : KIND_LDR_PC_ANY;
@@ -238,7 +240,7 @@ static Kind translate_swap(const Site *site) {
     const Instruction *instruction = site->instruction;
     site->op->rm = instruction->rm;
     bool uses_pc = instruction->rd == PC || instruction->rn == PC || instruction->rm == PC;
-    return uses_pc || instruction->size != 4 || site->source->timing->prefetches ? KIND_EXACT
+    return uses_pc || instruction->size != 4 || site->source->timing->prefetches ? KIND_STEPPER
                                                                                  : KIND_SWP;
 }
 
@@ -250,9 +252,9 @@ static Kind translate_multiple(const Site *site) {
     bool stores_new_base = !loads && instruction->write_back && list & base && list & (base - 1);
     if (!list || instruction->privileged || instruction->rn == PC || stores_new_base ||
         (!loads && list >> PC))
-        return KIND_EXACT;
+        return KIND_STEPPER;
     int bytes = 4 * (int)count_bits(list);
-    op->rd = (u8)(16 * highest_bit(list) + count_bits(list) - 1);
+    op->list_shape = (u8)(16 * highest_bit(list) + count_bits(list) - 1);
     op->list = list & ~(1u << PC);
     op->lowest = (i8)((instruction->descends ? -bytes : 0) +
                       4 * (instruction->pre_index != instruction->descends));
@@ -267,7 +269,7 @@ static Kind translate_branch(const Site *site) {
     if (op->rn != PC) /* the second half of Thumb's BL */
         return KIND_CALL;
     if (site->instruction->links || op->immediate >= CODE_PAGE_SIZE) {
-        op->rd = source_page_slot(site->source, op->immediate);
+        op->page_slot = source_page_slot(site->source, op->immediate);
         return site->instruction->links ? KIND_FIXED_CALL : KIND_FIXED_JUMP;
     }
     op->distance = (i16)(op->immediate / timing->size - op_index(op));
@@ -296,12 +298,12 @@ static Kind translate_instruction(const Site *site) {
         site->op->immediate = bias_of(site, instruction->rm);
         return instruction->rm == LR ? KIND_RETURN : KIND_EXCHANGE;
     case FORM_SWI: return KIND_SWI;
-    default: return KIND_EXACT;
+    default: return KIND_STEPPER;
     }
 }
 
-/* The most that its data accesses and internal cycles take. */
-static unsigned slowest_gap(const Instruction *instruction, const Op *op) {
+/* The most cycles that an instruction's data accesses and internal cycles can take. */
+static unsigned slowest_data_cycles(const Instruction *instruction, const Op *op) {
     unsigned access = instruction->size == 4 ? SLOWEST_WORD : SLOWEST_FIRST_ACCESS;
     switch (instruction->form) {
     case FORM_ALU: return instruction->operand == OPERAND_REGISTER_SHIFT;
@@ -319,13 +321,13 @@ static unsigned slowest_gap(const Instruction *instruction, const Op *op) {
 static unsigned worst_cycles(const Site *site) {
     const CodeTiming *timing = site->source->timing;
     const Op *op = site->op;
-    if (op->plain == KIND_NOTHING)
+    if (op->kind == KIND_NOTHING)
         return (unsigned)timing->step;
-    if (op->plain == KIND_LITERAL || op->plain == KIND_RAM_LITERAL)
+    if (op->kind == KIND_LITERAL || op->kind == KIND_RAM_LITERAL)
         return (unsigned)(timing->literal + timing->prefetches + timing->step);
-    if (op->plain == KIND_BRANCH)
+    if (op->kind == KIND_BRANCH)
         return (unsigned)(timing->refill + timing->prefetches);
-    unsigned gap = slowest_gap(site->instruction, op);
+    unsigned gap = slowest_data_cycles(site->instruction, op);
     if (op_jumps(op))
         return gap + SLOWEST_REFILL;
     return (gap ? gap + timing->prefetches + (unsigned)timing->restart : 0) +
@@ -345,12 +347,14 @@ static bool is_observed(const CodeSource *source, unsigned index) {
 
 Op blank_op(const CodeTiming *timing, unsigned index) {
     unsigned at = index * (unsigned)timing->step;
-    Op op = {
-        .at = (u16)at, .floor = (u16)(at - index), .limit = UNREACHABLE, .condition = IF_ALWAYS};
+    Op op = {.fetch_time = (u16)at,
+             .lead_spent = (u16)(at - index),
+             .block_end = NO_BLOCK,
+             .condition = IF_ALWAYS};
     if (index == CODE_PAGE_SIZE / timing->size) {
-        op.plain = KIND_PAGE_END;
+        op.kind = KIND_PAGE_END;
         op.handler = handler_of(timing, KIND_PAGE_END);
-        op.limit = op.at;
+        op.block_end = op.fetch_time;
     }
     return op;
 }
@@ -358,10 +362,10 @@ Op blank_op(const CodeTiming *timing, unsigned index) {
 void translate(const CodeSource *source, unsigned index, Op *op) {
     unsigned size = source_opcode_size(source);
     *op = blank_op(source->timing, index);
-    op->plain = KIND_EXACT;
+    op->kind = KIND_STEPPER;
     if (is_at_edge(source, source->start + index * size))
         return;
-    op->limit = op->at;
+    op->block_end = op->fetch_time;
     if (is_observed(source, index))
         return;
     Instruction instruction = source_instruction(source, index);
@@ -369,10 +373,10 @@ void translate(const CodeSource *source, unsigned index, Op *op) {
     op->immediate = instruction.immediate;
     op->rd = instruction.rd;
     op->rn = instruction.rn;
-    op->plain = translate_instruction(&site);
-    if (op->plain == KIND_EXACT)
+    op->kind = translate_instruction(&site);
+    if (op->kind == KIND_STEPPER)
         return;
     op->worst = (u8)worst_cycles(&site);
-    op->limit = op->at + op->worst;
+    op->block_end = op->fetch_time + op->worst;
     op->condition = MIN(instruction.condition, IF_ALWAYS);
 }

@@ -12,8 +12,8 @@ typedef struct {
     u32 start;        /* of the page, in the region */
     u32 base;         /* the region's address */
     const CodeTiming *timing;
-    bool reads_watched;  /* in an image: even a literal must be read through the bus */
-    const u8 *ram_marks; /* in RAM: these say so for each word */
+    bool reads_watched;  /* ROM or BIOS: a watch covers it, so even literals must use the bus */
+    const u8 *ram_marks; /* RAM: the marks, which say that for each word */
     const Gba *debugged; /* the machine whose execution watches apply, or NULL */
 } CodeSource;
 
@@ -26,7 +26,8 @@ static inline unsigned source_op_count(const CodeSource *source) {
     return CODE_PAGE_SIZE / source_opcode_size(source);
 }
 
-/* Of the page at this offset from the source's. In a mirror it is wrong, and jumps go aside. */
+/* The code_page_slot of the address at this offset from the page's start. For code that runs in a
+ * mirror it is the wrong slot, which only sends the jump to the slow path. */
 u8 source_page_slot(const CodeSource *source, u32 offset);
 /* The instruction at this index. Outside the region it is undefined. */
 Instruction source_instruction(const CodeSource *source, unsigned index);
@@ -36,7 +37,8 @@ Op blank_op(const CodeTiming *timing, unsigned index);
 /* Fills in the op that has this index, as if it stood alone. */
 void translate(const CodeSource *source, unsigned index, Op *op);
 
-/* Makes the most of the translated ops from `first` to before `end`, given the one at `end`. */
+/* Chooses the handlers of the ops from `first` to before `end`. The one at `end` must be finished.
+ */
 void optimize(const CodeSource *source, Op *ops, unsigned first, unsigned end);
 
 #endif

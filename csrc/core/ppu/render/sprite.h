@@ -50,11 +50,10 @@ typedef struct {
 } SpriteLayout;
 
 static inline SpriteLayout sprite_layout(const GbaSprite *sprite, u16 dispcnt) {
-    bool bitmap = dispcnt_mode(dispcnt) >= FIRST_BITMAP_MODE;
     SpriteLayout layout = {
         .first = sprite->tile * (u32)SPRITE_TILE_UNIT,
         .tile_size = 8u * sprite->bpp,
-        .reachable = bitmap ? BITMAP_SPRITE_TILES - SPRITE_TILES : 0,
+        .reachable = first_sprite_tile(dispcnt) - SPRITE_TILES,
     };
     if (dispcnt & DISPCNT_MAP_1D) {
         layout.row_stride = (u32)sprite->width / 8 * layout.tile_size;

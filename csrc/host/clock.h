@@ -1,6 +1,6 @@
 /* The host's clock, which decides only when a run looks for Ctrl-C and when a thread sleeps. */
-#ifndef BATCH_CLOCK_H
-#define BATCH_CLOCK_H
+#ifndef HOST_CLOCK_H
+#define HOST_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>

@@ -1,4 +1,4 @@
-#include "batch/job.h"
+#include "host/job.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,8 +10,6 @@ enum { SCREEN_BYTES = GBA_WIDTH * GBA_HEIGHT * sizeof(uint16_t) };
 static size_t clamp_index(int64_t index, size_t count) {
     return (uint64_t)index < count ? (size_t)index : count - 1;
 }
-
-/* ---- Results ---- */
 
 static bool read_variable(Gba *gba, const Variable *variable, uint8_t *to, uint32_t *address) {
     *address = variable->base;
@@ -31,7 +29,7 @@ static void record_values(const Job *job, Member *member, size_t row) {
     member->unmapped = false;
     for (size_t i = 0; i < job->variable_count; to += job->variables[i++].size) {
         uint32_t address;
-        if (!read_variable(member->gba, &job->variables[i], to, &address)) {
+        if (!read_variable(member->run.gba, &job->variables[i], to, &address)) {
             memset(to, 0, job->variables[i].size);
             member->unmapped = true;
             member->unmapped_address = address;
@@ -49,7 +47,7 @@ static void record_hits(Member *member, size_t row) {
 }
 
 static void keep_earlier_picture(Member *member) {
-    const uint16_t *screen = gba_screen(member->gba);
+    const uint16_t *screen = gba_screen(member->run.gba);
     if (!screen)
         return; /* the step began in the middle of that frame */
     member->earlier_picture = malloc(SCREEN_BYTES);
@@ -60,78 +58,46 @@ static void keep_earlier_picture(Member *member) {
 }
 
 static void record_picture(const Job *job, Member *member) {
-    const uint16_t *screen = gba_screen(member->gba);
+    const uint16_t *screen = gba_screen(member->run.gba);
     member->no_picture = !screen;
     if (screen && member->earlier_picture) {
         gba_pool_screens(member->earlier_picture, screen);
         screen = member->earlier_picture;
     }
     if (screen)
-        gba_convert(screen, job->format, job->width, job->height, gba_shortcuts(member->gba),
+        gba_convert(screen, job->format, job->width, job->height, gba_shortcuts(member->run.gba),
                     member->picture);
     member_release(member);
 }
 
 /* The last row of values is left to `finish`. */
 static void end_frame(const Job *job, Member *member) {
-    if (member->values && (uint64_t)member->done + 1 < job->row_count)
-        record_values(job, member, (size_t)member->done);
+    const Run *run = &member->run;
+    if (member->values && (uint64_t)run->done < job->row_count)
+        record_values(job, member, (size_t)run->done - 1);
     if (member->hits)
-        record_hits(member, clamp_index(member->done, job->row_count));
-    member->done++;
-    member->input_applied = false;
-    if (member->picture && job->drawn == 2 && member->frames - member->done == 1)
+        record_hits(member, clamp_index(run->done - 1, job->row_count));
+    if (member->picture && run->drawn == 2 && run->frames - run->done == 1)
         keep_earlier_picture(member);
 }
 
 /* Rows that no frame reached show the final values. */
 static void finish(const Job *job, Member *member) {
     if (member->values)
-        for (size_t row = clamp_index(member->done, job->row_count); row < job->row_count; row++)
+        for (size_t row = clamp_index(member->run.done, job->row_count); row < job->row_count;
+             row++)
             record_values(job, member, row);
     if (member->picture)
         record_picture(job, member);
     member->finished = true;
 }
 
-/* ---- Running ---- */
-
-static void apply_input(const Job *job, Member *member) {
-    unsigned buttons =
-        member->inputs[clamp_index(member->done, job->input_count)] & GBA_ALL_BUTTONS;
-    member->input_applied = true;
-    if (buttons == gba_buttons(member->gba))
-        return;
-    gba_set_buttons(member->gba, buttons);
-    if (member->hooked)
-        member->due |= DUE_BUTTONS;
-}
-
-static void run_frame(const Job *job, Member *member) {
-    bool render = member->draw_all || member->frames - member->done <= job->drawn;
-    unsigned stops = gba_run_frame(member->gba, render);
-    if (stops & GBA_STOP_WATCH)
-        member->due |= DUE_WATCH;
-    if (stops & GBA_STOP_FRAME) {
-        end_frame(job, member);
-        if (member->hooked)
-            member->due |= DUE_FRAME;
-    }
-}
-
 void member_advance(const Job *job, Member *member) {
-    if (member->finished)
-        return;
-    if (member->host_wrote)
-        gba_notice_host_writes(member->gba);
-    member->host_wrote = false;
-    while (!member->due && member->done < member->frames && member->done < job->pause_at) {
-        if (member->inputs && !member->input_applied)
-            apply_input(job, member);
-        else
-            run_frame(job, member);
-    }
-    if (!member->due && member->done == member->frames)
+    Run *run = &member->run;
+    while (!run->due && !run_is_over(run) && run->done < job->pause_at)
+        if (run_advance(run))
+            end_frame(job, member);
+    if (!run->due && run_is_over(run) && !member->finished)
         finish(job, member);
 }
 

@@ -1,8 +1,8 @@
 /* One step of many machines: what each is to do, and where its results go. */
-#ifndef BATCH_JOB_H
-#define BATCH_JOB_H
+#ifndef HOST_JOB_H
+#define HOST_JOB_H
 
-#include "gba.h"
+#include "host/run.h"
 
 enum { POINTER_LIMIT = 16 };
 
@@ -12,10 +12,8 @@ typedef struct {
     uint32_t offsets[POINTER_LIMIT];
 } Variable;
 
-/* What all members share. Frames beyond the last input keep it, and beyond the last row use it. */
+/* What all members share. Frames beyond the last row use that. */
 typedef struct {
-    size_t input_count;
-    unsigned drawn;   /* how many of the last frames are drawn; a picture of 2 is their maximum */
     GbaFormat format; /* of `picture` */
     unsigned width, height;
     const Variable *variables;
@@ -24,26 +22,17 @@ typedef struct {
     int64_t pause_at;           /* no member runs more frames than this for now */
 } Job;
 
-/* Why a run has returned early, for the host to see to. */
-enum { DUE_BUTTONS = 1 << 0, DUE_FRAME = 1 << 1, DUE_WATCH = 1 << 2 };
-
-/* A machine's part in a job. Any pointer but `gba` may be NULL. */
+/* A machine's part in a job. Any pointer may be NULL. */
 typedef struct {
-    Gba *gba;
-    int64_t frames;
-    const uint16_t *inputs;
-    void *picture;   /* receives the last frame */
+    Run run;
+    void *picture;   /* receives the last frame or, if the run draws 2, their maximum */
     uint8_t *values; /* receives the variables after each frame; zeros for what is unmapped */
     uint32_t *hits;  /* bit n: watches[n] fired in that frame, or holds at its end */
     GbaWatch *const *watches;
     unsigned watch_count;
-    bool host_wrote, draw_all;
-    bool hooked; /* return at each frame's end and change of buttons */
 
     /* Progress, all zeros at first. */
-    int64_t done;
-    bool input_applied, finished;
-    unsigned due; /* DUE_* */
+    bool finished;
     bool no_picture, no_memory, unmapped;
     uint32_t unmapped_address; /* in the last row */
     uint16_t *earlier_picture;

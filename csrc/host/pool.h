@@ -1,6 +1,6 @@
 /* Native threads that share out the items of a loop. They never call Python. */
-#ifndef BATCH_POOL_H
-#define BATCH_POOL_H
+#ifndef HOST_POOL_H
+#define HOST_POOL_H
 
 #include <stddef.h>
 

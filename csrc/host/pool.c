@@ -1,12 +1,12 @@
 #define _POSIX_C_SOURCE 200809L
 
-#include "batch/pool.h"
+#include "host/pool.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "batch/clock.h"
-#include "batch/threads.h"
+#include "host/clock.h"
+#include "host/threads.h"
 
 /* Waking a thread takes about as long as a frame, so one that waits stays awake for a moment. */
 enum { SPIN_MICROSECONDS = 200 };

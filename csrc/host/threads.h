@@ -1,6 +1,6 @@
 /* The little that the pool needs of threads, on POSIX and on Windows. */
-#ifndef BATCH_THREADS_H
-#define BATCH_THREADS_H
+#ifndef HOST_THREADS_H
+#define HOST_THREADS_H
 
 #include <stdbool.h>
 

@@ -1,21 +1,22 @@
-/* The memory that the fast path reaches inline. */
-#ifndef CORE_CPU_FAST_ACCESS_H
-#define CORE_CPU_FAST_ACCESS_H
+/* The memory that ops reach inline, through the direct maps, without routing on the bus. */
+#ifndef CORE_CPU_FAST_DIRECT_ACCESS_H
+#define CORE_CPU_FAST_DIRECT_ACCESS_H
 
+#include "core/bus/access.h"
+#include "core/bus/prefetcher_sums.h"
 #include "core/cpu/alu.h"
-#include "core/cpu/fast/runner.h"
 
 enum { SLOWS_STORES = MARK_CODE | MARK_WRITE };
 
-/* Whether `count` accesses lie in a window, and at which unit. Rotating makes an odd address huge.
- */
-ALWAYS_INLINE bool in_window(const Windows *windows, u32 address, unsigned size, unsigned count,
+/* Whether `count` accesses lie in the map, and at which unit. The rotation makes a misaligned
+ * address huge, so that one comparison checks both the alignment and the range. */
+ALWAYS_INLINE bool is_direct(const DirectMap *map, u32 address, unsigned size, unsigned count,
                              size_t *unit) {
     size_t area = address >> 24;
-    *unit = rotate_right(address - windows->base[area], size / 2);
+    *unit = rotate_right(address - map->base[area], size / 2);
     if (count == 1)
-        return LIKELY((u32)*unit < windows->units[size / 2][area]);
-    return LIKELY((u64)*unit + count <= windows->units[size / 2][area]);
+        return LIKELY((u32)*unit < map->units[size / 2][area]);
+    return LIKELY((u64)*unit + count <= map->units[size / 2][area]);
 }
 
 /* Each of the direct accesses does nothing if it returns false. */
@@ -23,7 +24,7 @@ ALWAYS_INLINE bool in_window(const Windows *windows, u32 address, unsigned size,
 ALWAYS_INLINE bool load_directly(const Gba *gba, u32 address, unsigned size, bool is_signed,
                                  u32 *value) {
     size_t unit;
-    if (!in_window(&gba->fast.reads, address, size, 1, &unit))
+    if (!is_direct(&gba->fast.reads, address, size, 1, &unit))
         return false;
     *value = loaded_value(load_sized(gba->fast.read_bytes[address >> 24] + size * unit, size), 0,
                           size, is_signed);
@@ -32,14 +33,14 @@ ALWAYS_INLINE bool load_directly(const Gba *gba, u32 address, unsigned size, boo
 
 ALWAYS_INLINE bool store_directly(Gba *gba, u32 address, u32 value, unsigned size) {
     size_t unit;
-    if (!in_window(&gba->fast.writes, address, size, 1, &unit) ||
+    if (!is_direct(&gba->fast.writes, address, size, 1, &unit) ||
         UNLIKELY(gba->ram_marks[unit / (4 / size)] & SLOWS_STORES))
         return false;
     store_sized(gba->hw.ram + size * unit, value, size);
     return true;
 }
 
-/* Huge for an address that is odd, or not in IWRAM. */
+/* The index of a word in IWRAM. It is huge for an address that is misaligned or elsewhere. */
 ALWAYS_INLINE size_t iwram_word(u32 address) {
     return rotate_right(address - IWRAM_BASE, 2);
 }
@@ -57,7 +58,7 @@ ALWAYS_INLINE bool are_marked(const Gba *gba, size_t word, unsigned count, u32 u
 /* NULL unless the words are RAM with none of these marks. */
 ALWAYS_INLINE u8 *unmarked_words(Gba *gba, u32 address, unsigned count, u32 unwanted) {
     size_t unit;
-    if (!in_window(&gba->fast.writes, address, 4, count, &unit) ||
+    if (!is_direct(&gba->fast.writes, address, 4, count, &unit) ||
         are_marked(gba, unit, count, unwanted))
         return NULL;
     return gba->hw.ram + 4 * unit;
@@ -67,11 +68,12 @@ ALWAYS_INLINE u8 *words_to_store(Gba *gba, u32 address, unsigned count) {
     return unmarked_words(gba, address, count, SLOWS_STORES);
 }
 
-/* A read watch closes its RAM's window, but the words without a mark are still plain memory. */
-ALWAYS_INLINE bool load_beside_watches(const Gba *gba, u32 address, unsigned size, bool is_signed,
-                                       u32 *value) {
+/* A read watch takes its whole RAM out of the map for reads. This finds the unwatched words through
+ * the map for writes, which always has both RAMs. */
+ALWAYS_INLINE bool load_unwatched_ram(const Gba *gba, u32 address, unsigned size, bool is_signed,
+                                      u32 *value) {
     size_t unit;
-    if (!in_window(&gba->fast.writes, address, size, 1, &unit) ||
+    if (!is_direct(&gba->fast.writes, address, size, 1, &unit) ||
         gba->ram_marks[unit / (4 / size)] & MARK_READ)
         return false;
     *value = loaded_value(load_sized(gba->hw.ram + size * unit, size), 0, size, is_signed);
@@ -80,7 +82,7 @@ ALWAYS_INLINE bool load_beside_watches(const Gba *gba, u32 address, unsigned siz
 
 ALWAYS_INLINE bool load_inline(const Runner *run, u32 address, unsigned size, bool is_signed,
                                u32 *value) {
-    return (run->checks_reads && load_beside_watches(run->gba, address, size, is_signed, value)) ||
+    return (run->checks_reads && load_unwatched_ram(run->gba, address, size, is_signed, value)) ||
            load_directly(run->gba, address, size, is_signed, value);
 }
 
@@ -91,7 +93,7 @@ ALWAYS_INLINE const u8 *words_to_load(const Runner *run, u32 address, unsigned c
     if (words)
         return words;
     size_t unit;
-    if (!in_window(&gba->fast.reads, address, 4, count, &unit) ||
+    if (!is_direct(&gba->fast.reads, address, 4, count, &unit) ||
         UNLIKELY(count > 1 && address % ROM_BURST > ROM_BURST - 4 * count))
         return NULL;
     words = gba->fast.read_bytes[address >> 24] + 4 * unit;
@@ -104,25 +106,21 @@ ALWAYS_INLINE bool can_load_from_iwram(const Runner *run, size_t word, unsigned 
            !(run->checks_reads && are_marked(run->gba, RAM_IWRAM / 4 + word, count, MARK_READ));
 }
 
-/* Games draw and copy with the CPU. This is the case in which no line is waiting to be drawn. */
-ALWAYS_INLINE bool is_quiet_vram(const Runner *run, u32 address, unsigned size, unsigned count) {
-    enum { LONGEST_ACCESS = 2 };
-    const Gba *gba = run->gba;
+/* Games draw and copy with the CPU, so VRAM is stored to inline while the picture allows it. NULL
+ * unless all `count` accesses are aligned, outside the mirrors, and end in that time. */
+ALWAYS_INLINE u8 *quiet_vram(const Runner *run, u32 address, unsigned size, unsigned count) {
+    Gba *gba = run->gba;
     u64 unit = rotate_right(address - VRAM_BASE, size / 2);
-    return unit + count <= gba->fast.vram_size / size &&
-           runner_now(run) + LONGEST_ACCESS * count < gba->hw.display.draw_at;
+    if (size == 1 || unit + count > gba->fast.vram_size / size ||
+        runner_now(run) + size / 2 * count >= video_quiet_until(gba))
+        return NULL;
+    u8 *memory = gba->hw.vram + size * unit;
+    ASSUME(memory != NULL);
+    return memory;
 }
 
-ALWAYS_INLINE bool store_in_vram(const Runner *run, u32 address, u32 value, unsigned size) {
-    Gba *gba = run->gba;
-    if (size == 1 || !is_quiet_vram(run, address, size, 1))
-        return false;
-    u32 offset = address - VRAM_BASE;
-    if (load_sized(gba->hw.vram + offset, size) != (size == 2 ? (u16)value : value)) {
-        store_sized(gba->hw.vram + offset, value, size);
-        ppu_vram_touched(&gba->renderer, offset, 1);
-    }
-    return true;
+ALWAYS_INLINE Route vram_route(u32 address) {
+    return (Route){GBA_REGION_VRAM, address - VRAM_BASE};
 }
 
 #endif

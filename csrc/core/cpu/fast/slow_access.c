@@ -1,0 +1,148 @@
+/* The slow path's loads and stores: rare forms, misaligned addresses and watched memory. */
+#include "core/cpu/fast/ops.h"
+#include "core/cpu/fast/slow_path.h"
+
+/* Words of RAM that the direct map lacks, because they are in a mirror or a watch is near. NULL
+ * for anything else. */
+static const u8 *unwatched_ram(Gba *gba, u32 address, unsigned count) {
+    u32 last = address + 4 * (count - 1);
+    if (address % 4 || !area_is_ram(address >> 24) || last >> 24 != address >> 24 ||
+        ram_offset(last) < ram_offset(address))
+        return NULL;
+    for (u32 at = address; at <= last; at += 4)
+        if (bus_is_watched(gba, at, MARK_READ))
+            return NULL;
+    return gba->hw.ram + ram_offset(address);
+}
+
+/* A watch that only records needs no exact stepper, just the time and the pc that it would show.
+ * Returns r[PC] as it was, for the caller to put back. */
+static u32 begin_watched_access(const Runner *run, u32 address, unsigned size) {
+    u32 page = registers(run)[PC];
+    begin_bus_access(run, address, size);
+    registers(run)[PC] = runner_address(run);
+    return page;
+}
+
+static bool load_watched(const Runner *run, u32 address, unsigned size, u32 *value) {
+    Gba *gba = run->gba;
+    if (gba->debugger.stopping_accesses || load_needs_stepper(address))
+        return false;
+    gba->fast_run.probe.branch = NULL; /* every turn of a busy-wait counts */
+    u32 page = begin_watched_access(run, address, size);
+    *value = bus_complete_read(gba, address, size, MASTER_CPU);
+    registers(run)[PC] = page;
+    return true;
+}
+
+static bool store_watched(Runner *run, u32 address, u32 value, unsigned size) {
+    Gba *gba = run->gba;
+    if (gba->debugger.stopping_accesses || store_needs_stepper(gba, address, value, size))
+        return false;
+    u32 page = begin_watched_access(run, address, size);
+    bus_complete_write(gba, address, value, size, MASTER_CPU);
+    registers(run)[PC] = page;
+    follow_deadline(run);
+    return true;
+}
+
+static bool store_words_in_video(const Runner *run, u32 address, unsigned count) {
+    Gba *gba = run->gba;
+    unsigned area = address >> 24;
+    if (!area_is_video(area) || (address + 4 * count - 1) >> 24 != area ||
+        bus_is_watched(gba, address, MARK_WRITE))
+        return false;
+    gba->hw.now = runner_now(run);
+    for (u32 list = run->op->list; list; list &= list - 1, address += 4) {
+        gba->hw.now += bus_cycles(&gba->bus, address, 4, false);
+        bus_store(gba, address, registers(run)[lowest_bit(list)], 4);
+    }
+    return true;
+}
+
+ALWAYS_INLINE Outcome finish(Runner *run, Outcome outcome) {
+    if (outcome != NEXT)
+        return slow_finish(run, outcome);
+    run->op++;
+    return CHECK_DEADLINE;
+}
+
+/* Call before the transfer changes any register, since the new base is worked out from them. */
+ALWAYS_INLINE void write_back_by_form(const Runner *run, AddressForm form) {
+    if (form == AT_ANY)
+        write_back(run, addressing(run, AT_ANY));
+    else if (form >= AT_BEFORE)
+        write_back(run, addressing(run, AT_AFTER));
+}
+
+ALWAYS_INLINE Outcome load(Runner *run, u32 address, Transfer transfer, unsigned size) {
+    u32 value;
+    if (!load_directly(run->gba, address & (0 - size), size, false, &value) &&
+        !load_through_bus(run, address, size, &value) && !load_watched(run, address, size, &value))
+        return EXIT;
+    write_back_by_form(run, transfer.form);
+    value = loaded_value(value, address, size, transfer.is_signed);
+    Outcome outcome = runner_spend(run, run->timing->loads[size == 4][address >> 24]);
+    if (op_jumps(run->op))
+        return slow_finish(run, jump_after_load(run, outcome, value));
+    registers(run)[run->op->rd] = value;
+    return finish(run, outcome);
+}
+
+Outcome slow_load(Runner *run, u32 address) {
+    Transfer transfer = transfer_of(run->op->kind);
+    return transfer.size == 2   ? load(run, address, transfer, 2)
+           : transfer.size == 4 ? load(run, address, transfer, 4)
+                                : load(run, address, transfer, 1);
+}
+
+ALWAYS_INLINE Outcome store(Runner *run, u32 address, Transfer transfer, unsigned size) {
+    u32 value = registers(run)[run->op->rd];
+    if (!store_through_bus(run, address, value, size) && !store_watched(run, address, value, size))
+        return EXIT;
+    write_back_by_form(run, transfer.form);
+    return finish(run, runner_spend(run, run->timing->stores[size == 4][address >> 24]));
+}
+
+Outcome slow_store(Runner *run, u32 address) {
+    Transfer transfer = transfer_of(run->op->kind);
+    return transfer.size == 2   ? store(run, address, transfer, 2)
+           : transfer.size == 4 ? store(run, address, transfer, 4)
+                                : store(run, address, transfer, 1);
+}
+
+/* Interrupt handlers use SWP to save and clear IME. Any other use is left to the exact stepper. */
+Outcome slow_swap(Runner *run) {
+    Gba *gba = run->gba;
+    u32 *r = registers(run), enabled = IO(gba, IME);
+    if (r[run->op->rn] != IO_BASE + REG_IME ||
+        bits(gba->debugger.read_regions | gba->debugger.write_regions, AREA_IO, 1) ||
+        r[run->op->rm] & 1)
+        return EXIT;
+    gba->hw.now = runner_now(run) + 2;
+    irq_write_enable(gba, REG_IME, 0);
+    r[run->op->rd] = enabled;
+    return finish(run, internal_cycles(run, 3));
+}
+
+Outcome slow_load_multiple(Runner *run) {
+    u32 address = lowest_address(run);
+    const u8 *from = words_to_load(run, address, op_count(run->op));
+    if (!from)
+        from = unwatched_ram(run->gba, address, op_count(run->op));
+    if (!from)
+        return EXIT;
+    return finish(run, op_jumps(run->op) ? load_words_and_jump(run, from, address)
+                                         : load_words(run, from, address, 0, LIST_SCATTERED));
+}
+
+Outcome slow_store_multiple(Runner *run) {
+    unsigned count = op_count(run->op);
+    u32 address = lowest_address(run) & ~3u;
+    u8 *to = words_to_store(run->gba, address, count);
+    if (to)
+        store_registers(run, to, 0, LIST_SCATTERED);
+    else if (!store_words_in_video(run, address, count))
+        return EXIT;
+    return finish(run, end_store_multiple(run, address, count));
+}
