@@ -19,19 +19,28 @@ typedef enum {
     EVENT_COUNT,
 } Event;
 
+enum { FIRST_RARE_EVENT = EVENT_SERIAL };
+
 typedef struct {
-    Time next; /* the earliest of the deadlines */
+    Time next;      /* the earliest of the deadlines */
+    Time next_rare; /* ... and of those from FIRST_RARE_EVENT on, so that the others skip them */
     Time deadlines[EVENT_COUNT];
 } Scheduler;
 
-/* Moves an event's deadline; NEVER cancels it. */
-static inline void schedule(Scheduler *scheduler, Event event, Time when) {
-    scheduler->deadlines[event] = when;
-    Time next = NEVER;
+ALWAYS_INLINE Time earliest_deadline(const Scheduler *scheduler, int first, int end,
+                                     Time earliest) {
     UNROLLED
-    for (int i = 0; i < EVENT_COUNT; i++)
-        next = MIN(next, scheduler->deadlines[i]);
-    scheduler->next = next;
+    for (int event = first; event < end; event++)
+        earliest = MIN(earliest, scheduler->deadlines[event]);
+    return earliest;
+}
+
+/* Moves an event's deadline; NEVER cancels it. */
+ALWAYS_INLINE void schedule(Scheduler *scheduler, Event event, Time when) {
+    scheduler->deadlines[event] = when;
+    if ((int)event >= FIRST_RARE_EVENT)
+        scheduler->next_rare = earliest_deadline(scheduler, FIRST_RARE_EVENT, EVENT_COUNT, NEVER);
+    scheduler->next = earliest_deadline(scheduler, 0, FIRST_RARE_EVENT, scheduler->next_rare);
 }
 
 /* Runs every event that is due by hw.now, each with hw.now set to its own deadline. */

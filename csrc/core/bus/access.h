@@ -9,33 +9,6 @@
 #include "core/bus/video.h"
 #include "core/machine.h"
 
-/* A region's storage, and its address outside any mirror. */
-typedef struct {
-    u8 *bytes;
-    u32 size, base;
-} Storage;
-
-ALWAYS_INLINE Storage bus_storage(const Gba *gba, GbaRegion region) {
-    Hardware *hw = (Hardware *)&gba->hw;
-    switch (region) {
-    case GBA_REGION_BIOS: return (Storage){(u8 *)gba->bios, GBA_BIOS_SIZE, 0};
-    case GBA_REGION_EWRAM: return (Storage){hw->ram, GBA_EWRAM_SIZE, EWRAM_BASE};
-    case GBA_REGION_IWRAM: return (Storage){hw->ram + RAM_IWRAM, GBA_IWRAM_SIZE, IWRAM_BASE};
-    case GBA_REGION_IO: return (Storage){NULL, IO_SIZE, IO_BASE};
-    case GBA_REGION_PALETTE: return (Storage){hw->palette, GBA_PALETTE_SIZE, AREA_PALETTE << 24};
-    case GBA_REGION_VRAM: return (Storage){hw->vram, GBA_VRAM_SIZE, VRAM_BASE};
-    case GBA_REGION_OAM: return (Storage){hw->oam, GBA_OAM_SIZE, AREA_OAM << 24};
-    case GBA_REGION_ROM: return (Storage){(u8 *)gba->rom, gba->rom_size, ROM_BASE};
-    case GBA_REGION_SAVE: return (Storage){hw->save, cart_save_size(&hw->cart), AREA_SAVE << 24};
-    default: return (Storage){0};
-    }
-}
-
-/* For a route that ends inside its region's storage. */
-ALWAYS_INLINE u8 *bus_memory(const Gba *gba, Route route) {
-    return bus_storage(gba, route.region).bytes + route.offset;
-}
-
 /* The bytes of a bus word that an access at `address` takes. */
 ALWAYS_INLINE u32 lane_of(u32 word, u32 address, unsigned size) {
     return size == 4 ? word : bits(word, 8 * (address & (4 - size)), 8 * size);
@@ -84,10 +57,7 @@ ALWAYS_INLINE void bus_store(Gba *gba, u32 address, u32 value, unsigned size) {
     case GBA_REGION_IO: io_write(gba, route.offset, value, size); break;
     case GBA_REGION_PALETTE:
     case GBA_REGION_VRAM:
-    case GBA_REGION_OAM:
-        if (video_accepts(gba, address, route, size))
-            video_store(gba, route, bus_memory(gba, route), value, size);
-        break;
+    case GBA_REGION_OAM: video_store(gba, aligned, route, value, size); break;
     case GBA_REGION_ROM: bus_store_cartridge(gba, aligned, value, size); break;
     case GBA_REGION_SAVE:
         cart_write_save(gba, address, (u8)(value >> 8 * (address & (size - 1))));
@@ -110,6 +80,27 @@ ALWAYS_INLINE bool bus_is_watched(const Gba *gba, u32 address, unsigned mark) {
     unsigned areas = mark == MARK_READ ? gba->debugger.read_regions : gba->debugger.write_regions;
     return UNLIKELY(bits(areas, area, 1)) &&
            (!area_is_ram(area) || gba->ram_marks[ram_offset(address) / 4] & mark);
+}
+
+/* An access by `master` whose time has passed, with the watches told of it. */
+ALWAYS_INLINE u32 bus_complete_read(Gba *gba, u32 address, unsigned size, unsigned master) {
+    Time unused = NEVER;
+    u32 value = bus_load(gba, address, size, &unused);
+    gba->hw.bus.dma_was_last &= master != MASTER_CPU;
+    if (bus_is_watched(gba, address, MARK_READ))
+        debug_on_read(gba, address & (0 - size), size, value, master);
+    return value;
+}
+
+ALWAYS_INLINE void bus_complete_write(Gba *gba, u32 address, u32 value, unsigned size,
+                                      unsigned master) {
+    bool watched = bus_is_watched(gba, address, MARK_WRITE);
+    if (watched)
+        debug_before_write(gba, address & (0 - size));
+    bus_store(gba, address, value, size);
+    gba->hw.bus.dma_was_last &= master != MASTER_CPU;
+    if (watched)
+        debug_on_write(gba, address & (0 - size), size, lane_of(value, 0, size), master);
 }
 
 #endif

@@ -34,25 +34,6 @@ void bus_store_cartridge(Gba *gba, u32 address, u32 value, unsigned size) {
         cart_write_rom(gba, address + 2, (u16)(value >> 16));
 }
 
-u32 bus_complete_read(Gba *gba, u32 address, unsigned size, unsigned master) {
-    Time unused = NEVER;
-    u32 value = bus_load(gba, address, size, &unused);
-    gba->hw.bus.dma_was_last &= master != MASTER_CPU;
-    if (bus_is_watched(gba, address, MARK_READ))
-        debug_on_read(gba, address & (0 - size), size, value, master);
-    return value;
-}
-
-void bus_complete_write(Gba *gba, u32 address, u32 value, unsigned size, unsigned master) {
-    bool watched = bus_is_watched(gba, address, MARK_WRITE);
-    if (watched)
-        debug_before_write(gba, address & (0 - size));
-    bus_store(gba, address, value, size);
-    gba->hw.bus.dma_was_last &= master != MASTER_CPU;
-    if (watched)
-        debug_on_write(gba, address & (0 - size), size, lane_of(value, 0, size), master);
-}
-
 /* An access takes effect at its end, when the devices have seen all that came before. */
 static void pass_access_time(Gba *gba, u32 address, unsigned size, bool sequential) {
     if (bus_area(address) >= AREA_ROM) {

@@ -42,9 +42,6 @@ void bus_write_memory_control(Gba *gba, u32 value);
 u32 bus_read(Gba *gba, u32 address, unsigned size, bool sequential, unsigned master);
 void bus_write(Gba *gba, u32 address, u32 value, unsigned size, bool sequential, unsigned master);
 u32 bus_fetch(Gba *gba, u32 address, unsigned size, FetchKind kind);
-/* The same accesses once their time has passed. */
-u32 bus_complete_read(Gba *gba, u32 address, unsigned size, unsigned master);
-void bus_complete_write(Gba *gba, u32 address, u32 value, unsigned size, unsigned master);
 /* An aligned access, split up for the cartridge's 16-bit bus. */
 u32 bus_load_cartridge(Gba *gba, u32 address, unsigned size);
 void bus_store_cartridge(Gba *gba, u32 address, u32 value, unsigned size);

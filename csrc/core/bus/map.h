@@ -74,7 +74,7 @@ ALWAYS_INLINE Route bus_route(u32 address) {
     }
     case AREA_OAM: return (Route){GBA_REGION_OAM, address % GBA_OAM_SIZE};
     case AREA_SAVE:
-    case AREA_SAVE + 1: return (Route){GBA_REGION_SAVE, address};
+    case AREA_SAVE + 1: return (Route){GBA_REGION_SAVE, address % 0x10000};
     default: return (Route){GBA_REGION_ROM, address % GBA_ROM_LIMIT};
     }
 }

@@ -2,7 +2,7 @@
 #ifndef CORE_BUS_VIDEO_H
 #define CORE_BUS_VIDEO_H
 
-#include "core/machine.h"
+#include "core/bus/storage.h"
 
 /* In the bitmap modes, the second copy of the sprites' tiles lacks the part that a bitmap takes. */
 static inline bool vram_is_absent(const Gba *gba, u32 address) {
@@ -30,23 +30,25 @@ static inline void video_catch_up(Gba *gba) {
         display_catch_up(gba, gba->hw.now);
 }
 
-/* A halfword or a word, before video_quiet_until. `memory` is where the route ends. */
-ALWAYS_INLINE void video_store_quietly(Gba *gba, Route route, u8 *memory, u32 value,
-                                       unsigned size) {
-    if (load_sized(memory, size) == (size == 2 ? (u16)value : value))
-        return;
+/* A halfword or a word, before video_quiet_until. */
+ALWAYS_INLINE void video_store_quietly(Gba *gba, Route route, u32 value, unsigned size) {
+    u8 *memory = bus_memory(gba, route);
+    if (route.region == GBA_REGION_VRAM &&
+        load_sized(memory, size) == (size == 2 ? (u16)value : value))
+        return; /* games rewrite whole maps each frame, and unchanged lines need not be redrawn */
     store_sized(memory, value, size);
     ppu_memory_written(&gba->renderer, route, size);
 }
 
-ALWAYS_INLINE void video_store(Gba *gba, Route route, u8 *memory, u32 value, unsigned size) {
+ALWAYS_INLINE void video_store(Gba *gba, u32 address, Route route, u32 value, unsigned size) {
+    if (!video_accepts(gba, address, route, size))
+        return;
     if (size == 1) {
-        memory -= route.offset & 1;
         route.offset &= ~1u;
         value = (value & 0xFF) * 0x0101;
     }
     video_catch_up(gba);
-    video_store_quietly(gba, route, memory, value, MAX(size, 2));
+    video_store_quietly(gba, route, value, MAX(size, 2));
 }
 
 #endif

@@ -205,11 +205,10 @@ ALWAYS_INLINE Outcome op_store(Runner *run, AddressForm form, unsigned size, boo
     Addressing at = addressing(run, form);
     u32 value = registers(run)[run->op->rd];
     if (!store_directly(run->gba, at.address, value, size)) {
-        u8 *vram = quiet_vram(run, at.address, size, 1);
-        if (!vram)
+        if (!quiet_vram(run, at.address, size, 1))
             return form >= AT_BEFORE ? with_target(run, SLOW_STORE, at.address)
                                      : use_bus(run, KIND_STRB_BUS + size / 2, at.address);
-        video_store_quietly(run->gba, vram_route(at.address), vram, value, size);
+        video_store_quietly(run->gba, vram_route(at.address), value, size);
     }
     write_back(run, at);
     return runner_spend(run, run->timing->stores[size == 4][at.address >> 24]);

@@ -24,7 +24,7 @@ static u32 begin_watched_access(const Runner *run, u32 address, unsigned size) {
     return page;
 }
 
-static bool load_watched(const Runner *run, u32 address, unsigned size, u32 *value) {
+NOINLINE static bool load_watched(const Runner *run, u32 address, unsigned size, u32 *value) {
     Gba *gba = run->gba;
     if (gba->debugger.stopping_accesses || load_needs_stepper(address))
         return false;
@@ -35,7 +35,7 @@ static bool load_watched(const Runner *run, u32 address, unsigned size, u32 *val
     return true;
 }
 
-static bool store_watched(Runner *run, u32 address, u32 value, unsigned size) {
+NOINLINE static bool store_watched(Runner *run, u32 address, u32 value, unsigned size) {
     Gba *gba = run->gba;
     if (gba->debugger.stopping_accesses || store_needs_stepper(gba, address, value, size))
         return false;
@@ -53,9 +53,10 @@ static bool store_words_in_video(const Runner *run, u32 address, unsigned count)
         bus_is_watched(gba, address, MARK_WRITE))
         return false;
     gba->hw.now = runner_now(run);
+    unsigned cycles = bus_cycles(&gba->bus, address, 4, false);
     for (u32 list = run->op->list; list; list &= list - 1, address += 4) {
-        gba->hw.now += bus_cycles(&gba->bus, address, 4, false);
-        bus_store(gba, address, registers(run)[lowest_bit(list)], 4);
+        gba->hw.now += cycles;
+        video_store(gba, address, bus_route(address), registers(run)[lowest_bit(list)], 4);
     }
     return true;
 }
