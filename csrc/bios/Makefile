@@ -6,7 +6,7 @@ IMAGE := ../../gbaemu/_data/bios.bin
 BUILD := ../../build/bios
 SOURCES := $(sort $(wildcard *.S *.c))
 FLAGS := -mcpu=arm7tdmi -marm -std=c11 -O2 -Wall -Wextra -Werror -ffreestanding -nostdlib \
-	-fno-tree-loop-distribute-patterns -Wa,--fatal-warnings -T bios.ld
+	-ffixed-r11 -fno-tree-loop-distribute-patterns -Wa,--fatal-warnings -T bios.ld
 
 .PHONY: all check image
 all: image

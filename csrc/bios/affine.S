@@ -3,18 +3,18 @@
 #include "bios.inc"
 
 @ Reads two scales and an angle at r0 + `offset`, and gives PA, PB, PC and PD in r4-r7.
-@ Destroys r11 and r12.
+@ Destroys lr and r12.
 .macro scaled_rotation offset
     ldrsh r5, [r0, #\offset]
     ldrsh r7, [r0, #\offset + 2]
-    ldrb r11, [r0, #\offset + 5]    @ the angle's low byte is ignored
+    ldrb lr, [r0, #\offset + 5]     @ the angle's low byte is ignored
     adr r12, sines
-    add r12, r12, r11, lsl #1
-    ldrsh r11, [r12]
+    add r12, r12, lr, lsl #1
+    ldrsh lr, [r12]
     ldrsh r12, [r12, #2 * 64]
     mul r4, r12, r5
-    mul r5, r11, r5
-    mul r6, r11, r7
+    mul r5, lr, r5
+    mul r6, lr, r7
     mul r7, r12, r7
     asr r4, #14
     asr r5, #14
@@ -29,16 +29,16 @@ function bg_affine_set
 1:  subs r2, #1
     blt 2f
     scaled_rotation 12
-    ldrsh r11, [r0, #8]             @ the centre on the screen
+    ldrsh lr, [r0, #8]              @ the centre on the screen
     ldrsh r12, [r0, #10]
-    rsb r11, #0
+    rsb lr, #0
     rsb r12, #0
     ldr r3, [r0]                    @ the centre in the texture
-    mla r3, r4, r11, r3
+    mla r3, r4, lr, r3
     mla r3, r5, r12, r3
     str r3, [r1, #8]
     ldr r3, [r0, #4]
-    mla r3, r6, r11, r3
+    mla r3, r6, lr, r3
     mla r3, r7, r12, r3
     str r3, [r1, #12]
     strh r4, [r1]
@@ -50,7 +50,7 @@ function bg_affine_set
     spend 2
     b 1b
 2:  pop {r4-r7}
-    bx lr
+    b swi_return
 
 @ r3: the distance between two results.
 function obj_affine_set
@@ -67,7 +67,7 @@ function obj_affine_set
     spend 2
     b 1b
 2:  pop {r4-r7}
-    bx lr
+    b swi_return
 
 @ 16384 sin(2 pi n / 256), rounded towards zero, for a turn and a quarter.
 sines:

@@ -25,7 +25,7 @@ function divide_arm
     mov r0, r1
     mov r1, r2
 @ r0 / r1. Gives r0: quotient, r1: remainder, r3: absolute quotient. Costs 9 + 13 a quotient bit.
-@ Keeps r11, so C can call it.
+@ C can call it.
 function divide
     ands r3, r1, #1 << 31           @ the quotient's first bit will push this one out
     rsbmi r1, #0
@@ -49,16 +49,16 @@ function square_root
     lsllo r0, #1
     lsrlo r2, #1
     blo 1b
-2:  mov r11, r12
+2:  mov lr, r12
     mov r3, #0
-    long_division r3, r11, r0, r2
+    long_division r3, lr, r0, r2
     add r1, r0, r3
     lsr r1, #1
     cmp r1, r0
     movlo r0, r1
     blo 2b
     spend 5
-    bx lr
+    b swi_return
 
 @ One step of Horner's rule in 14-bit fixed point: r3 = r3 * r1 + coefficient.
 .macro horner_step coefficient

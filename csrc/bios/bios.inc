@@ -1,7 +1,9 @@
 @ Names and macros shared by the assembly sources.
 @
 @ A call is entered in System mode and ARM state, with its arguments in r0-r3 and lr at swi_return.
-@ It may destroy r2, r11, r12, lr and the flags, which the dispatcher restores.
+@ It may destroy r2, r12, lr and the flags, which the dispatcher restores. It must keep nothing in
+@ r11: Thumb compilers leave that register alone, so some games' interrupt handlers destroy it
+@ unnoticed (Mario & Luigi).
 @
 @ BIOS fetches take one cycle. So: ALU 1 (2 with a register shift), taken branch 3, load 3, store 2,
 @ LDM n+2, STM n+1, plus the data's wait states. A "cost" in a comment is a call's body with its
@@ -88,9 +90,14 @@
     beq \refused
 .endm
 
-@ Reads a compressed stream's header at r0, leaving the size of its data in r2. Costs 9.
+@ Reads a compressed stream's header at r0, leaving the size of its data in r2. Costs 9. If r0 is
+@ misaligned, the header is the word that holds it, and the data starts at r0 + 4 all the same.
 .macro read_header refused
-    ldr r2, [r0], #4
+    ldmia r0!, {r2}
+    check_header \refused
+.endm
+
+.macro check_header refused
     lsr r2, #8
     check_source r2, \refused
 .endm

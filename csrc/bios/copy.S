@@ -9,11 +9,11 @@
     .equ FILL, 1 << 24
     .equ WORDS, 1 << 26
 
-@ Leaves the count's length as words, in bytes, in r11. Costs 7.
+@ Leaves the count's length as words, in bytes, in lr. Costs 7.
 .macro check_count refused
-    lsl r11, r2, #11
-    lsr r11, #9
-    check_source r11, \refused
+    lsl lr, r2, #11
+    lsr lr, #9
+    check_source lr, \refused
 .endm
 
 @ Word transfers advance r0 and r1; halfword transfers keep them. Besides the data's wait states, it
@@ -23,7 +23,7 @@ function cpu_set
     spend 16
     tst r2, #WORDS
     bne set_words
-    lsr r11, #1
+    lsr lr, #1
     mov r12, #0
     spend 6
     tst r2, #FILL
@@ -34,7 +34,7 @@ function cpu_set
     strh r3, [r1, r12]
     add r12, #2
     spend 1
-    cmp r12, r11
+    cmp r12, lr
     blo 1b
     b 8f
 
@@ -43,14 +43,14 @@ function cpu_set
 3:  strh r3, [r1, r12]
     add r12, #2
     spend 1
-    cmp r12, r11
+    cmp r12, lr
     blo 3b
 8:  spend 7
 9:  mov r3, #SWI_RETURN
     bx r3
 
 set_words:
-    add r11, r1
+    add lr, r1
     tst r2, #FILL
     bne 2f
 
@@ -58,7 +58,7 @@ set_words:
 1:  ldmia r0!, {r3}
     stmia r1!, {r3}
     spend 1
-    cmp r1, r11
+    cmp r1, lr
     bne 1b
     b 8b
 
@@ -66,7 +66,7 @@ set_words:
     spend 1
 3:  stmia r1!, {r3}
     spend 1
-    cmp r1, r11
+    cmp r1, lr
     bne 3b
     b 8b
 
@@ -81,18 +81,18 @@ function cpu_fast_set
 
 1:  ldmia r0!, {r2-r9}
     stmia r1!, {r2-r9}
-    subs r11, #32
+    subs lr, #32
     bgt 1b
     spend 2
 9:  pop {r4-r9}
-    bx lr
+    b swi_return
 
 2:  ldr r2, [r0]
     .irp register, r3, r4, r5, r6, r7, r8, r9
     mov \register, r2
     .endr
 3:  stmia r1!, {r2-r9}
-    subs r11, #32
+    subs lr, #32
     bgt 3b
     pop {r4-r9}
-    bx lr
+    b swi_return

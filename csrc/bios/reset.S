@@ -16,13 +16,13 @@
     .equ RESET_SOUND, 1 << 6
     .equ RESET_OTHERS, 1 << 7
 
-@ Zeroes from r1 up to r12 at the speed of CpuFastSet. r2, r3, r11 and lr are zero.
+@ Zeroes from r1 up to r12 at the speed of CpuFastSet. r2, r3 and lr are zero.
 .macro clear_range
 .Lclear\@:
-    .rept 4
-    stmia r1!, {r2, r3, r11, lr}
+    .rept 5
+    stmia r1!, {r2, r3, lr}
     .endr
-    spend 2
+    stmia r1!, {r2}
     cmp r1, r12
     blo .Lclear\@
 .endm
@@ -41,7 +41,8 @@
 .macro clear_registers first, count
     add r1, r12, #\first
     .rept \count
-    stmia r1!, {r2, r3, r11, lr}
+    stmia r1!, {r2, r3, lr}
+    stmia r1!, {r2}
     .endr
 .endm
 
@@ -49,7 +50,6 @@
 .macro reset_selected
     mov r2, #0
     mov r3, #0
-    mov r11, #0
     mov lr, #0
     mov r12, #IO
     mov r1, #0x80                   @ forced blank, whatever the flags
@@ -114,11 +114,11 @@
 @ With one flag set, the hardware takes 202 cycles besides clearing a memory, and 292 and 341 for the
 @ serial and sound registers. With the others, it stops timer 0 when that has counted 427 from just
 @ before the call. How much of this is common to all flags is an estimate.
-    .equ COMMON_PAD, 90
+    .equ COMMON_PAD, 91
     .equ MEMORY_PAD, 68
-    .equ SERIAL_PAD, 142
-    .equ SOUND_PAD, 179
-    .equ OTHERS_PAD, 229
+    .equ SERIAL_PAD, 141
+    .equ SOUND_PAD, 177
+    .equ OTHERS_PAD, 221
 
 function register_ram_reset
     spend_looping COMMON_PAD, r1
@@ -141,7 +141,6 @@ function soft_reset
     ldrb r0, [r12, #RESET_TO_RAM]
     mov r2, #0
     mov r3, #0
-    mov r11, #0
     ldr r1, =SYSTEM_AREA
 
     msr cpsr_c, #MODE_SVC | PSR_NO_IRQ | PSR_NO_FIQ

@@ -25,7 +25,7 @@ function sound_bias
 @ Ends just after line 159 begins. The hardware polls too, so its end is known only to a few cycles.
 function sound_driver_init
     bl driver_init
-    spend 6
+    spend 5
     b swi_return
 
 @ Goes on to the C function `body` with the work area in r0 and the call's argument in r1, if the
@@ -60,26 +60,24 @@ function sound_driver_vsync_on
     spend 3
     bx lr
 
-@ The 36 functions belong to the undocumented music player. Each entry only reports this call.
+@ Copies the addresses of the music player's 36 functions to r0.
 function sound_get_jump_list
-    adr r3, missing_player_function
+    ldr r12, =player_functions
     mov r1, #36
-1:  str r3, [r0], #4
-    spend 27
+1:  ldr r3, [r12], #4
+    str r3, [r0], #4
+    spend 24
     subs r1, #1
     bne 1b
-    spend 3
+    spend 1
     bx lr
-
-function missing_player_function
-    mov r2, #0x2A
-    b report_unimplemented
 
     .equ HIGHEST_KEY, 178
 
 @ r0: a wave, r1: a MIDI key, r2: 256ths of a semitone. Gives the wave's frequency field divided by
-@ 2^((180 - key) / 12), interpolating in a straight line between semitones.
+@ 2^((180 - key) / 12), interpolating in a straight line between semitones. C can call it.
 function midi_key_to_freq
+    push {r4}
     cmp r1, #HIGHEST_KEY
     movhi r1, #HIGHEST_KEY
     movhi r2, #255
@@ -90,18 +88,19 @@ function midi_key_to_freq
     sub r1, r1, r3, lsl #2
     adr r12, semitones
     add r12, r12, r1, lsl #2
-    ldmia r12, {r11, r12}
+    ldmia r12, {r4, r12}
     rsb r3, #14
     cmp r1, #11                     @ the next semitone is then an octave up
-    lsr r11, r3
+    lsr r4, r3
     subeq r3, #1
-    rsb r12, r11, r12, lsr r3
+    rsb r12, r4, r12, lsr r3
     lsl r2, #24
     umull r3, r1, r12, r2
-    add r11, r1
+    add r4, r1
     ldr r1, [r0, #4]
-    umull r3, r0, r1, r11
-    spend 54
+    umull r3, r0, r1, r4
+    spend 49
+    pop {r4}
     bx lr
 
 @ 2^(31 + n / 12) for an octave, and the first again.

@@ -3,6 +3,8 @@
 // called.
 #include "sound_driver.h"
 
+#include "music_player.h"
+
 #define IO16(offset) (*(volatile uint16_t *)(0x04000000 + (offset)))
 #define IO32(offset) (*(volatile uint32_t *)(0x04000000 + (offset)))
 #define VCOUNT IO16(0x006)
@@ -19,7 +21,6 @@
 #define DMA2CNT_H IO16(0x0D2)
 #define TM0CNT_L IO16(0x100)
 #define TM0CNT_H IO16(0x102)
-#define SOUND_AREA (*(SoundArea *volatile *)0x03007FF0)
 
 enum {
     FIFO_DMA = 0xB600,          // enabled, repeating words, started by the FIFO
@@ -47,9 +48,8 @@ static const uint16_t samples_per_frame[] = {96,  132, 176, 224, 264, 304,
 enum { RATE_COUNT = sizeof samples_per_frame / sizeof *samples_per_frame };
 
 int divide(int number, int divisor);
-void missing_player_function(void);
 
-static void clear_words(void *start, size_t bytes) {
+void clear_words(void *start, size_t bytes) {
     for (size_t i = 0; i < bytes / 4; i++)
         ((volatile uint32_t *)start)[i] = 0;
 }
@@ -87,6 +87,17 @@ static void set_rate(SoundArea *area, unsigned index) {
     TM0CNT_H = TIMER_ON;
 }
 
+void driver_set_rate(uint32_t mode) {
+    unsigned index = mode_field(mode, MODE_RATE);
+    if (index && index <= RATE_COUNT)
+        set_rate(SOUND_AREA, index);
+}
+
+void driver_set_reverb(SoundArea *area, uint32_t mode) {
+    if (mode & MODE_SET_REVERB)
+        area->reverb = mode & MODE_REVERB;
+}
+
 void driver_clear_channels(SoundArea *area) {
     for (int i = 0; i < MAX_CHANNELS; i++)
         area->channels[i].status = 0;
@@ -95,12 +106,10 @@ void driver_clear_channels(SoundArea *area) {
 void driver_set_mode(SoundArea *area, uint32_t mode) {
     unsigned channels = mode_field(mode, MODE_CHANNELS);
     unsigned volume = mode_field(mode, MODE_VOLUME);
-    unsigned rate = mode_field(mode, MODE_RATE);
     unsigned resolution = mode_field(mode, MODE_RESOLUTION);
 
     area->ident = DRIVER_READY + 1;
-    if (mode & MODE_SET_REVERB)
-        area->reverb = mode & MODE_REVERB;
+    driver_set_reverb(area, mode);
     if (channels) {
         area->channel_count = channels < MAX_CHANNELS ? channels : MAX_CHANNELS;
         driver_clear_channels(area);
@@ -110,9 +119,12 @@ void driver_set_mode(SoundArea *area, uint32_t mode) {
     if (resolution)
         SOUNDBIAS = (SOUNDBIAS & ((1 << BIAS_RESOLUTION_SHIFT) - 1)) | resolution
                                                                            << BIAS_RESOLUTION_SHIFT;
-    if (rate && rate <= RATE_COUNT)
-        set_rate(area, rate);
+    driver_set_rate(mode);
     area->ident = DRIVER_READY;
+}
+
+// Stands in for the hooks that a program may fill: calling a null pointer would reset the console.
+static void do_nothing(void) {
 }
 
 void driver_init(SoundArea *area) {
@@ -124,8 +136,11 @@ void driver_init(SoundArea *area) {
     DMA2SAD = (uintptr_t)area->left;
     DMA2DAD = (uintptr_t)&FIFO_B;
     clear_words(area, offsetof(SoundArea, right));
-    for (int i = 0; i < PLAYER_HOOKS; i++) // calling a null pointer would reset the console
-        area->player_hooks[i] = missing_player_function;
+    area->run_tone_channels = area->unused_hook = do_nothing;
+    area->stop_tone_channel = (void (*)(unsigned))do_nothing;
+    area->tone_frequency = (uint32_t (*)(unsigned, unsigned, unsigned))do_nothing;
+    area->player_functions = player_functions;
+    area->play_note = track_play_note;
     SOUND_AREA = area;
     driver_set_mode(area, DEFAULT_MODE);
 }

@@ -1,14 +1,19 @@
 // The sound driver's envelopes, resampling and reverb.
 #include "sound_driver.h"
 
-#include <stdbool.h>
-
 static void start_channel(Channel *channel) {
     channel->status = PHASE_ATTACK;
     channel->envelope = 0;
     channel->position = channel->wave->samples;
     channel->samples_left = channel->wave->size;
     channel->fraction = 0;
+}
+
+// Returns whether the note has such a tail.
+static bool start_echo(Channel *channel) {
+    channel->status |= STATUS_ECHO;
+    channel->envelope = channel->echo_volume;
+    return channel->echo_volume;
 }
 
 // Moves the envelope on by a frame. Returns whether the channel still sounds.
@@ -20,22 +25,24 @@ static bool advance_envelope(Channel *channel) {
     }
     unsigned level = channel->envelope;
     unsigned phase = channel->status & STATUS_PHASE;
+    if (channel->status & STATUS_ECHO)
+        return channel->echo_frames && --channel->echo_frames;
     if (channel->status & STATUS_RELEASE) {
-        level = level * channel->release / 256;
-        if (level == 0)
-            return false;
+        level = level * channel->shape.release / 256;
+        if (level <= channel->echo_volume)
+            return start_echo(channel);
     } else if (phase == PHASE_ATTACK) {
-        level += channel->attack;
+        level += channel->shape.attack;
         if (level >= UINT8_MAX) {
             level = UINT8_MAX;
             channel->status = PHASE_DECAY;
         }
     } else if (phase == PHASE_DECAY) {
-        level = level * channel->decay / 256;
-        if (level <= channel->sustain) {
-            level = channel->sustain;
+        level = level * channel->shape.decay / 256;
+        if (level <= channel->shape.sustain) {
+            level = channel->shape.sustain;
             if (level == 0)
-                return false;
+                return start_echo(channel);
             channel->status = PHASE_SUSTAIN;
         }
     }

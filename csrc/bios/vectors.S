@@ -87,9 +87,7 @@ calls:
     .word sound_bias, sound_driver_init, sound_driver_mode                          @ 0x19
     .word sound_driver_main, sound_driver_vsync, sound_channel_clear                @ 0x1C
     .word midi_key_to_freq                                                          @ 0x1F
-    .rept 5                                                                         @ 0x20
-    .word unimplemented             @ the music player, which is undocumented
-    .endr
+    .word player_open, player_start, player_stop, player_continue, player_fade_out  @ 0x20
     .word multi_boot, hard_reset, custom_halt                                       @ 0x25
     .word sound_driver_vsync_off, sound_driver_vsync_on, sound_get_jump_list        @ 0x28
     .rept 0x100 - 0x2B

@@ -42,6 +42,18 @@ void gba_notice_host_writes(Gba *gba) {
     ppu_notice_host_writes(gba);
 }
 
+/* A multiboot image has an entry of its own after the header (GBATEK, "GBA Cartridge Header"). One
+ * that was built without either starts at its first word. */
+static u32 entry_point(const Gba *gba) {
+    enum { FIXED_BYTE = 0xB2, FIXED_VALUE = 0x96, ARM_BRANCH = 0xEA };
+    if (!gba->multiboot)
+        return ROM_BASE;
+    u32 opcode = load32(gba->hw.ram + CART_HEADER_SIZE);
+    bool has_entry =
+        opcode >> 24 == ARM_BRANCH || (opcode && gba->hw.ram[FIXED_BYTE] == FIXED_VALUE);
+    return EWRAM_BASE + (has_entry ? CART_HEADER_SIZE : 0);
+}
+
 /* The hardware is all zeros, but for the cartridge and the buttons. */
 static void power_on(Gba *gba) {
     Hardware *hw = &gba->hw;
@@ -56,7 +68,7 @@ static void power_on(Gba *gba) {
     display_reset(gba);
     ppu_reset(gba);
     apu_reset(gba);
-    cpu_reset(gba, gba->multiboot ? EWRAM_BASE : ROM_BASE);
+    cpu_reset(gba, entry_point(gba));
     machine_state_replaced(gba);
 }
 

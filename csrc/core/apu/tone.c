@@ -75,14 +75,20 @@ static void length_tick(Tone *tone, u16 control) {
         tone->playing = false;
 }
 
+/* The time and the direction are the register's, so a write in mid-note changes them. The volume
+ * stays, unlike on a Game Boy. */
 static void envelope_tick(Tone *tone) {
-    if (!tone->playing || !envelope_time(tone->envelope) || --tone->envelope_wait)
+    u16 shape = tone->envelope;
+    if (!tone->playing || tone->envelope_ended || !envelope_time(shape))
         return;
-    tone->envelope_wait = (u8)envelope_time(tone->envelope);
-    if (tone->envelope & ENVELOPE_UP)
-        tone->volume += tone->volume < VOLUME_MAX;
-    else
-        tone->volume -= tone->volume > 0;
+    if (!tone->envelope_wait)
+        tone->envelope_wait = (u8)envelope_time(shape);
+    if (--tone->envelope_wait)
+        return;
+    tone->envelope_wait = (u8)envelope_time(shape);
+    tone->envelope_ended = tone->volume == (shape & ENVELOPE_UP ? VOLUME_MAX : 0);
+    if (!tone->envelope_ended)
+        tone->volume += shape & ENVELOPE_UP ? 1 : -1;
 }
 
 void tones_tick(Gba *gba, Time tick) {
@@ -109,6 +115,7 @@ static void restart(Gba *gba, unsigned index) {
         tone->envelope = tone_shape(gba, index);
         tone->volume = (u8)envelope_volume(tone->envelope);
         tone->envelope_wait = (u8)envelope_time(tone->envelope);
+        tone->envelope_ended = false;
     }
     if (index == TONE_SWEEP)
         sweep_restart(tones, IO(gba, SOUND1CNT_L));
@@ -128,6 +135,8 @@ void tones_write(Gba *gba, u32 offset, u16 value, u16 mask) {
         Tone *tone = &tones->channels[i];
         if (offset == LAYOUT[i].shape && mask & LOW_BYTE)
             tone->length = (u16)(LAYOUT[i].longest - (value & (LAYOUT[i].longest - 1)));
+        if (offset == LAYOUT[i].shape && i != TONE_WAVE)
+            tone->envelope = IO_AT(gba, offset);
         if (offset == LAYOUT[i].control) {
             IO_AT(gba, offset) &= (u16)~TONE_RESTART;
             tone->rate = merge_bits(tone->rate, value, mask) & TONE_RATE;
@@ -156,6 +165,7 @@ static void tone_walk(StateWalk *walk, Tone *tone, unsigned index) {
     WALK(walk, "volume", tone->volume);
     WALK(walk, "envelope_wait", tone->envelope_wait);
     WALK(walk, "envelope", tone->envelope);
+    WALK(walk, "envelope_ended", tone->envelope_ended);
     WALK(walk, "length", tone->length);
     WALK(walk, "rate", tone->rate);
     /* The guest can read how far wave RAM has turned, but no other phase. */

@@ -20,12 +20,13 @@ enum {
 typedef struct {
     u8 playing;
     u8 volume;
-    u8 envelope_wait; /* ticks of 1/64 s until the volume changes */
-    u16 envelope;     /* the register, as it was at the last restart */
-    u16 length;       /* ticks of 1/256 s */
-    u16 rate;         /* the frequency field, which the sweep changes too */
-    u16 phase;        /* eighths of a square, digits of the wave, or the noise's shift register */
-    u32 countdown;    /* cycles from apu.synced to the next step of the phase; at least 1 */
+    u8 envelope_wait;  /* ticks of 1/64 s until the volume changes */
+    u8 envelope_ended; /* it has run into 0 or 15, and rests until a restart */
+    u16 envelope;      /* the register */
+    u16 length;        /* ticks of 1/256 s */
+    u16 rate;          /* the frequency field, which the sweep changes too */
+    u16 phase;         /* eighths of a square, digits of the wave, or the noise's shift register */
+    u32 countdown;     /* cycles from apu.synced to the next step of the phase; at least 1 */
 } Tone;
 
 typedef struct {

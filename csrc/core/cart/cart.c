@@ -5,7 +5,6 @@
 
 enum {
     SAVE_START = 0x0E000000,
-    SAVE_BUS_SIZE = 0x10000,
     EEPROM_START = 0x0D000000,
     EEPROM_START_IN_LARGE_ROM = 0x0DFFFF00,
     LARGE_ROM_SIZE = 0x1000000,
@@ -36,7 +35,8 @@ void cart_reset(Gba *gba) {
 /* ---- The ROM bus ---- */
 
 static bool in_eeprom_range(const Gba *gba, u32 address) {
-    u32 start = gba->rom_size > LARGE_ROM_SIZE ? EEPROM_START_IN_LARGE_ROM : EEPROM_START;
+    bool shares_area = gba->rom_size > LARGE_ROM_SIZE && !gba->hw.cart.eeprom.has_whole_area;
+    u32 start = shares_area ? EEPROM_START_IN_LARGE_ROM : EEPROM_START;
     return address >= start && address < SAVE_START;
 }
 
@@ -77,14 +77,22 @@ void cart_write_rom(Gba *gba, u32 address, u16 value) {
 }
 
 void cart_notice_dma(Gba *gba, u32 destination, u32 count) {
-    if (in_eeprom_range(gba, destination))
-        eeprom_notice_transfer(gba, count);
+    if (destination < EEPROM_START || destination >= SAVE_START ||
+        !eeprom_notice_transfer(gba, count))
+        return;
+    /* A game that a patch has grown past 16 MiB still looks for the chip where it was. */
+    if (!in_eeprom_range(gba, destination))
+        gba->hw.cart.eeprom.has_whole_area = true;
 }
 
 /* ---- The byte bus ---- */
 
 u32 cart_save_size(const Cart *cart) {
     return save_size(cart->chip.type);
+}
+
+u32 cart_save_extent(const Cart *cart) {
+    return MAX(cart_save_size(cart), cart->chip.kept);
 }
 
 u8 cart_read_save(Gba *gba, u32 address) {
@@ -96,6 +104,9 @@ u8 cart_read_save(Gba *gba, u32 address) {
         return gba->hw.save[offset % save_size(GBA_SAVE_SRAM)];
     if (save_is(&cart->chip, SAVES_FLASH))
         return flash_read(gba, offset);
+    /* A game that was patched from EEPROM to SRAM reads its save before it first writes. */
+    if (cart->chip.named && offset < cart_save_size(cart))
+        return gba->hw.save[offset];
     return NO_CHIP;
 }
 
@@ -107,12 +118,19 @@ void cart_write_save(Gba *gba, u32 address, u8 value) {
         return;
     }
     /* Reads cannot tell SRAM from flash, but the first write does. */
-    save_narrow(gba, flash_is_addressed(offset, value) ? SAVES_FLASH : SAVES_SRAM,
-                GBA_DETECTED_BY_ACCESS);
-    if (save_is(&cart->chip, SAVES_SRAM)) {
-        gba->hw.save[offset % save_size(GBA_SAVE_SRAM)] = value;
+    SaveChip *chip = &cart->chip;
+    bool may_be_flash =
+        chip->possible & SAVES_FLASH || (chip->named && !(chip->named & SAVES_SRAM));
+    if (chip->set_aside ? flash_sees_both_keys(&cart->flash, offset, value) && may_be_flash
+                        : flash_is_addressed(offset, value) && may_be_flash)
+        flash_notice_command(gba);
+    else
+        save_notice_plain_write(gba);
+
+    if (save_is(chip, SAVES_SRAM) || chip->set_aside) {
+        gba->hw.save[offset % cart_save_size(cart)] = value;
         debug_on_save_write(gba);
-    } else if (save_is(&cart->chip, SAVES_FLASH)) {
+    } else if (save_is(chip, SAVES_FLASH)) {
         flash_write(gba, offset, value);
     }
 }
@@ -134,6 +152,9 @@ void cart_walk(StateWalk *walk, Cart *cart, u8 save[SAVE_LIMIT], Time now) {
     SaveChip *chip = &cart->chip;
     WALK(walk, "save_type", chip->type);
     WALK(walk, "possible_saves", chip->possible);
+    WALK(walk, "named_saves", chip->named);
+    WALK(walk, "save_set_aside", chip->set_aside);
+    WALK(walk, "save_kept", chip->kept);
     if (walk_includes_output(walk))
         WALK(walk, "detected_by", chip->detected_by);
     WALK(walk, "devices", cart->devices);
@@ -150,6 +171,9 @@ void cart_walk(StateWalk *walk, Cart *cart, u8 save[SAVE_LIMIT], Time now) {
     walk_require(walk, chip->detected_by <= GBA_DETECTED_BY_ACCESS, "detected_by");
     walk_require(walk, cart->devices <= GBA_DEVICE_ALL, "devices");
     walk_require(walk, cart->flash.bank <= (chip->type == GBA_SAVE_FLASH128), "flash.bank");
-    if (known_type)
-        walk_field(walk, "save", save, 1, cart_save_size(cart));
+    walk_require(walk, chip->named <= SAVES_ANY, "named_saves");
+    walk_require(walk, chip->kept <= SAVE_LIMIT, "save_kept");
+    walk_require(walk, save_set_aside_is_sound(chip), "save_set_aside");
+    if (known_type && chip->kept <= SAVE_LIMIT)
+        walk_field(walk, "save", save, 1, cart_save_extent(cart));
 }

@@ -12,7 +12,6 @@
 #include "core/state/walk.h"
 
 enum {
-    SAVE_LIMIT = 0x20000,
     /* From here to the ROM's end, reads in 0x08000000-0x09FFFFFF may bypass cart_read_rom. */
     CART_PLAIN_START = 0x100,
     CART_GAME_CODE = 0xAC, /* in the header: four letters, of which the last is the region */
@@ -46,8 +45,12 @@ void cart_write_save(Gba *gba, u32 address, u8 value);
 /* DMA 3 was set to write `count` units at 0x0D000000 or above, which tells an EEPROM's size. */
 void cart_notice_dma(Gba *gba, u32 destination, u32 count);
 
-/* How much of hw.save the chip uses. The rest is never read. */
 u32 cart_save_size(const Cart *cart);
+/* How much of hw.save is in use: the chip, and what earlier guesses at it held. The rest is never
+ * read. */
+u32 cart_save_extent(const Cart *cart);
+/* Whether the ROM's flash driver knows the chips of 128 KiB. It takes a pass over the ROM. */
+bool cart_driver_knows_flash128(const Gba *gba);
 /* What a debugger finds at an address of the byte bus. */
 GbaLocation cart_locate_save(const Gba *gba, u32 address);
 

@@ -7,24 +7,57 @@ typedef struct {
     u8 devices;
 } KnownGame;
 
-/* Games whose ID strings mislead, on purpose or not, and boards with more than a save chip. Which
- * game has what is the finding of mGBA's authors. */
-static const KnownGame known_games[] = {
-    /* These refuse to run if they find a save chip. */
+/* Which game has what is the finding of mGBA's and NanoBoyAdvance's authors. */
+
+/* These mislead on purpose, with ID strings and accesses, and refuse to run if another chip
+ * answers. */
+static const KnownGame protected_games[] = {
     {"A2Y", SAVES_NONE, 0}, /* Top Gun: Combat Zones */
     {"AI2", SAVES_NONE, 0}, /* Iridion II */
     {"ASL", SAVES_NONE, 0}, /* Stuart Little 2 */
 
-    {"F", SAVES_EEPROM, 0},    /* the Classic NES Series, which checks that SRAM is absent */
+    {"F", SAVES_EEPROM, 0},    /* the Classic NES Series */
+    {"A9D", SAVES_EEPROM, 0},  /* Doom II */
+    {"AAOJ", SAVES_EEPROM, 0}, /* Acrobat Kid */
     {"AC8", SAVES_EEPROM, 0},  /* Crash Bandicoot 2 */
     {"ALF", SAVES_EEPROM, 0},  /* Dragon Ball Z: The Legacy of Goku II */
-    {"ALGP", SAVES_EEPROM, 0}, /* Dragon Ball Z: The Legacy of Goku */
+    {"ALG", SAVES_EEPROM, 0},  /* Dragon Ball Z: The Legacy of Goku */
     {"ALU", SAVES_EEPROM, 0},  /* Super Monkey Ball Jr. */
     {"AR8E", SAVES_EEPROM, 0}, /* Rocky */
     {"AROP", SAVES_EEPROM, 0}, /* Rocky */
     {"BDB", SAVES_EEPROM, 0},  /* Dragon Ball Z: Taiketsu */
     {"BDKJ", SAVES_EEPROM, 0}, /* DigiCommunication Nyo */
+    {"BG3E", SAVES_EEPROM, 0}, /* Dragon Ball Z: Buu's Fury */
+    {"BGD", SAVES_EEPROM, 0},  /* Baldur's Gate: Dark Alliance */
+    {"BJB", SAVES_EEPROM, 0},  /* 007: Everything or Nothing */
+    {"BL8E", SAVES_EEPROM, 0}, /* Tomb Raider: Legend */
+    {"BLFE", SAVES_EEPROM, 0}, /* The Legacy of Goku I & II */
+    {"BT4E", SAVES_EEPROM, 0}, /* Dragon Ball GT: Transformation */
+    {"BUFE", SAVES_EEPROM, 0}, /* Buu's Fury and Transformation */
     {"BUHJ", SAVES_EEPROM, 0}, /* Ueki no Housoku */
+};
+
+/* Games whose ID strings are missing or unclear, and boards with more than a save chip. */
+static const KnownGame known_games[] = {
+    {"AA2", SAVES_EEPROM, 0},    /* Super Mario Advance 2 */
+    {"A3A", SAVES_EEPROM, 0},    /* Super Mario Advance 3 */
+    {"BSME", SAVES_EEPROM, 0},   /* Metal Slug Advance */
+    {"AREE", SAVES_SRAM, 0},     /* Mega Man Battle Network */
+    {"AZCE", SAVES_SRAM, 0},     /* Mega Man Zero */
+    {"BY6P", SAVES_SRAM, 0},     /* Yu-Gi-Oh! Ultimate Masters */
+    {"BYGE", SAVES_SRAM, 0},     /* Yu-Gi-Oh! GX: Duel Academy */
+    {"AFXE", SAVES_FLASH64, 0},  /* Final Fantasy Tactics Advance */
+    {"AGFE", SAVES_FLASH64, 0},  /* Golden Sun: The Lost Age */
+    {"AGSE", SAVES_FLASH64, 0},  /* Golden Sun */
+    {"AW2", SAVES_FLASH64, 0},   /* Advance Wars 2 */
+    {"AWR", SAVES_FLASH64, 0},   /* Advance Wars */
+    {"BM5P", SAVES_FLASH64, 0},  /* Mario vs. Donkey Kong */
+    {"B24E", SAVES_FLASH128, 0}, /* Pokemon Mystery Dungeon, whose Japanese board differs */
+    {"B24P", SAVES_FLASH128, 0},
+    {"BFTJ", SAVES_FLASH128, 0}, /* F-Zero: Climax */
+    {"BGWJ", SAVES_FLASH128, 0}, /* Game Boy Wars Advance 1+2 */
+    {"PEAJ", SAVES_FLASH128, 0}, /* the e-Reader */
+    {"PSA", SAVES_FLASH128, 0},
 
     {"AX4", SAVES_FLASH128, 0},                 /* Super Mario Advance 4 */
     {"BPG", SAVES_FLASH128, 0},                 /* Pokemon LeafGreen */
@@ -44,6 +77,7 @@ static const KnownGame known_games[] = {
     {"KYG", SAVES_EEPROM, GBA_DEVICE_TILT},                     /* Yoshi Topsy-Turvy */
     {"RZW", SAVES_SRAM, GBA_DEVICE_GYRO | GBA_DEVICE_RUMBLE},   /* WarioWare: Twisted! */
     {"V49", SAVES_SRAM, GBA_DEVICE_RUMBLE},                     /* Drill Dozer */
+    {"2GBP", SAVES_SRAM, GBA_DEVICE_RUMBLE},                    /* Goodboy Galaxy */
 };
 
 typedef struct {
@@ -65,10 +99,11 @@ static bool starts_with(const u8 *data, size_t size, const char *prefix) {
     return length <= size && memcmp(data, prefix, length) == 0;
 }
 
-static const KnownGame *find_game(const u8 *rom, size_t size) {
-    for (size_t i = 0; size >= CART_HEADER_SIZE && i < COUNT_OF(known_games); i++)
-        if (starts_with(rom + CART_GAME_CODE, 4, known_games[i].code))
-            return &known_games[i];
+static const KnownGame *find_game(const KnownGame *games, size_t count, const u8 *rom,
+                                  size_t size) {
+    for (size_t i = 0; size >= CART_HEADER_SIZE && i < count; i++)
+        if (starts_with(rom + CART_GAME_CODE, 4, games[i].code))
+            return &games[i];
     return NULL;
 }
 
@@ -115,23 +150,60 @@ static Findings find_id_strings(const u8 *rom, size_t size) {
     return found;
 }
 
+/* Nintendo's library describes each chip in a table. Others compare the ID in code, whose literals
+ * lie near that of the command address. */
+bool cart_driver_knows_flash128(const Gba *gba) {
+    enum { COMMAND_ADDRESS = 0x0E005555, SANYO = 0x1362, MACRONIX = 0x09C2, NEAR = 0x400 };
+    /* 128 KiB, in sectors of 4 KiB or 2^12 bytes, of which there are 32. */
+    static const u8 geometry[] = {0, 0, 2, 0, 0, 0x10, 0, 0, 12, 0, 32, 0};
+    const u8 *rom = gba_image_data(gba->rom_image);
+    i64 size = (i64)gba_image_size(gba->rom_image), address_at = -NEAR, id_at = -NEAR;
+    for (i64 at = 0; at + 4 <= size; at += 4) {
+        u32 word = load32(rom + at);
+        if (word == load32(geometry) && size - at >= (i64)sizeof geometry &&
+            memcmp(rom + at, geometry, sizeof geometry) == 0)
+            return true;
+        if (word == COMMAND_ADDRESS)
+            address_at = at;
+        else if (word == SANYO || word == MACRONIX)
+            id_at = at;
+        else
+            continue;
+        if (at - MIN(address_at, id_at) < NEAR)
+            return true;
+    }
+    return false;
+}
+
 void gba_cart_detect(Gba *gba) {
     const u8 *rom = gba_image_data(gba->rom_image);
     size_t size = gba_image_size(gba->rom_image);
+    SaveChip *chip = &gba->hw.cart.chip;
 
-    const KnownGame *game = find_game(rom, size);
+    /* A known game is searched too, since ROM hacks add clocks. */
+    Findings found = find_id_strings(rom, size);
+    gba->hw.cart.devices |= (u8)found.devices;
+
+    const KnownGame *game = find_game(protected_games, COUNT_OF(protected_games), rom, size);
+    if (game) {
+        save_narrow(gba, game->saves, GBA_DETECTED_BY_GAME_CODE);
+        return;
+    }
+    game = find_game(known_games, COUNT_OF(known_games), rom, size);
     if (game) {
         save_narrow(gba, game->saves, GBA_DETECTED_BY_GAME_CODE);
         gba->hw.cart.devices |= game->devices;
-    }
-    /* A known game is searched too, since ROM hacks add clocks. Where a ROM names several chips,
-     * its first access chooses among them. */
-    Findings found = find_id_strings(rom, size);
-    gba->hw.cart.devices |= (u8)found.devices;
-    if (game)
+        chip->named = game->saves;
         return;
+    }
+    /* The driver for 128 KiB refuses a smaller chip, and is in no ROM that does not need it. */
+    if (found.saves & SAVES_FLASH128)
+        found.saves &= ~(unsigned)SAVES_FLASH64;
+    /* Where a ROM names several chips, its first access chooses among them. */
     save_narrow(gba, found.saves, GBA_DETECTED_BY_ID_STRING);
     /* Some homebrew claims flash and then writes as to SRAM, which mGBA and flash carts allow. */
     if (found.homebrew && found.saves & SAVES_FLASH)
-        gba->hw.cart.chip.possible |= SAVES_SRAM;
+        chip->possible |= SAVES_SRAM;
+    if (found.saves)
+        chip->named = chip->possible;
 }

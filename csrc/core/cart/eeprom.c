@@ -27,14 +27,29 @@ static u8 *block_data(Gba *gba, u32 block) {
     return gba->hw.save + block * BLOCK_SIZE % cart_save_size(&gba->hw.cart);
 }
 
-void eeprom_notice_transfer(Gba *gba, u32 count) {
-    if (is_request(count, SHORT_ADDRESS_BITS))
-        save_narrow(gba, SAVES_EEPROM512, GBA_DETECTED_BY_ACCESS);
-    else if (is_request(count, LONG_ADDRESS_BITS))
+/* Some games send a request of the other chip's length on purpose, so each has its own width. A
+ * long one settles the size, and a short one leaves room to grow. */
+bool eeprom_notice_transfer(Gba *gba, u32 count) {
+    SaveChip *chip = &gba->hw.cart.chip;
+    unsigned width = is_request(count, SHORT_ADDRESS_BITS) ? SHORT_ADDRESS_BITS : LONG_ADDRESS_BITS;
+    if (!is_request(count, width))
+        return false;
+    save_notice_command(gba, SAVES_EEPROM, count == request_bits(width, false));
+    if (!save_is(chip, SAVES_EEPROM))
+        return false;
+    if (width == LONG_ADDRESS_BITS)
         save_narrow(gba, SAVES_EEPROM8K, GBA_DETECTED_BY_ACCESS);
     else
-        return;
+        save_prefer(gba, GBA_SAVE_EEPROM512);
+    gba->hw.cart.eeprom.address_bits = (u8)width;
     gba->hw.cart.eeprom.received = 0;
+    return true;
+}
+
+static unsigned address_width(const Cart *cart) {
+    if (cart->eeprom.address_bits)
+        return cart->eeprom.address_bits;
+    return cart->chip.type == GBA_SAVE_EEPROM512 ? SHORT_ADDRESS_BITS : LONG_ADDRESS_BITS;
 }
 
 bool eeprom_read_bit(Gba *gba) {
@@ -57,8 +72,7 @@ static void write_block(Gba *gba, u32 block, u64 data) {
 
 void eeprom_write_bit(Gba *gba, bool bit) {
     Eeprom *eeprom = &gba->hw.cart.eeprom;
-    unsigned address_bits =
-        gba->hw.cart.chip.type == GBA_SAVE_EEPROM512 ? SHORT_ADDRESS_BITS : LONG_ADDRESS_BITS;
+    unsigned address_bits = address_width(&gba->hw.cart);
 
     if (eeprom->received == 0) {
         if (!bit)
@@ -91,6 +105,9 @@ void eeprom_walk(StateWalk *walk, Eeprom *eeprom, Time now) {
     WALK(walk, "block", eeprom->block);
     WALK(walk, "received", eeprom->received);
     WALK(walk, "to_send", eeprom->to_send);
+    WALK(walk, "address_bits", eeprom->address_bits);
+    WALK(walk, "has_whole_area", eeprom->has_whole_area);
+    walk_require(walk, eeprom->address_bits <= LONG_ADDRESS_BITS, "address_bits");
     walk_require(walk, eeprom->busy_until >= 0 && eeprom->busy_until - WRITE_CYCLES <= now,
                  "busy_until");
     walk_require(walk, eeprom->received < request_bits(LONG_ADDRESS_BITS, false), "received");

@@ -44,6 +44,8 @@ bool gba_cart_set(Gba *gba, GbaCartField field, int64_t value) {
     switch (field) {
     case GBA_CART_SAVE_TYPE:
         cart->chip.possible = SAVES_ANY;
+        cart->chip.named = 0;
+        cart->chip.set_aside = GBA_SAVE_NONE;
         save_narrow(gba, 1u << value, GBA_DETECTED_BY_HOST);
         break;
     case GBA_CART_DEVICES: cart->devices = (u8)value; break;

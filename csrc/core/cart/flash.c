@@ -19,13 +19,16 @@ enum {
     ID_PANASONIC_64K = 0x1B32,
     ID_SANYO_128K = 0x1362,
 
-    /* While a chip erases, bit 7 reads as the inverse of what it will become and this one flips at
+    /* While a chip is busy, bit 7 reads as the inverse of what it will become and this one flips at
      * every read. Bit 5 stays clear: drivers take it for a failure. */
     STATUS_TOGGLE = 0x40,
+    STATUS_INVERSE = 0x80,
 
     SECTOR_SIZE = 0x1000,
     /* Chips differ widely. These 2 ms are well inside the shortest timeout, SST's 40 ms. */
     ERASE_CYCLES = 0x8000,
+    PROGRAM_CYCLES = 336, /* 20 microseconds, the one time that GBATEK gives */
+    PAGE_SIZE = 128,      /* of Atmel's chip */
 };
 
 static u8 *current_bank(Gba *gba) {
@@ -40,11 +43,36 @@ bool flash_is_addressed(u32 offset, u8 value) {
     return offset == COMMAND_ADDRESS && (value == FIRST_KEY || value == COMMAND_RESET);
 }
 
+bool flash_sees_both_keys(Flash *flash, u32 offset, u8 value) {
+    if (flash->unlocked == 1 && offset == SECOND_KEY_ADDRESS && value == SECOND_KEY)
+        return true;
+    flash->unlocked = offset == COMMAND_ADDRESS && value == FIRST_KEY;
+    return false;
+}
+
+void flash_notice_command(Gba *gba) {
+    SaveChip *chip = &gba->hw.cart.chip;
+    bool first = !save_is(chip, SAVES_FLASH);
+    save_notice_command(gba, SAVES_FLASH, true);
+    /* A driver checks the chip's ID before it selects a bank, and refuses one of the wrong size. */
+    if (first && save_is(chip, SAVES_FLASH) && cart_driver_knows_flash128(gba))
+        save_prefer(gba, GBA_SAVE_FLASH128);
+}
+
+/* On a console only code in RAM can read flash (GBATEK), and drivers poll from there. A program
+ * that reads from ROM was made for emulators, and expects a programmed byte at once. */
+static bool is_busy(const Gba *gba) {
+    const Flash *flash = &gba->hw.cart.flash;
+    return gba->hw.now < flash->busy_until && !(flash->programs && gba->hw.cpu.r[PC] >= ROM_BASE);
+}
+
 u8 flash_read(Gba *gba, u32 offset) {
     Flash *flash = &gba->hw.cart.flash;
-    if (gba->hw.now < flash->busy_until) {
+    flash->page_next = 0;
+    if (is_busy(gba)) {
         flash->toggle = !flash->toggle;
-        return flash->toggle ? STATUS_TOGGLE : 0;
+        u8 result = flash->programs ? flash->last_byte : SAVE_ERASED;
+        return (u8)((~result & STATUS_INVERSE) | (flash->toggle ? STATUS_TOGGLE : 0));
     }
     if (flash->shows_id && offset < 2) {
         u32 id = has_banks(&gba->hw.cart) ? ID_SANYO_128K : ID_PANASONIC_64K;
@@ -56,13 +84,31 @@ u8 flash_read(Gba *gba, u32 offset) {
 static void erase(Gba *gba, u8 *start, u32 size) {
     memset(start, SAVE_ERASED, size);
     gba->hw.cart.flash.busy_until = gba->hw.now + ERASE_CYCLES;
+    gba->hw.cart.flash.programs = false;
     debug_on_save_write(gba);
 }
 
-/* A byte is ready at once: programs such as jsmolka's flash tests read it back without polling. */
 static void program(Gba *gba, u32 offset, u8 value) {
+    Flash *flash = &gba->hw.cart.flash;
     current_bank(gba)[offset] &= value; /* only an erase sets bits */
+    flash->last_byte = value;
+    flash->programs = true;
+    flash->busy_until = gba->hw.now + PROGRAM_CYCLES;
     debug_on_save_write(gba);
+}
+
+/* Atmel's chip takes a whole page after one command, and erases it by itself. The second byte shows
+ * that the driver was written for it. */
+static void continue_page(Gba *gba, u32 offset, u8 value) {
+    Flash *flash = &gba->hw.cart.flash;
+    if (offset % PAGE_SIZE == 1) {
+        u8 *page = current_bank(gba) + offset - 1;
+        memset(page, SAVE_ERASED, PAGE_SIZE);
+        page[0] = flash->last_byte;
+    }
+    program(gba, offset, value);
+    if ((offset + 1) % PAGE_SIZE)
+        flash->page_next = (u16)(offset + 1);
 }
 
 static void select_bank(Gba *gba, u8 bank) {
@@ -94,11 +140,17 @@ static void run_command(Gba *gba, u32 offset, u8 command) {
 void flash_write(Gba *gba, u32 offset, u8 value) {
     Flash *flash = &gba->hw.cart.flash;
     u8 unlocked = flash->unlocked;
+    u16 page_next = flash->page_next;
     flash->unlocked = 0;
+    flash->page_next = 0;
 
     if (flash->command == COMMAND_PROGRAM) {
         flash->command = 0;
         program(gba, offset, value);
+        if (offset % PAGE_SIZE == 0 && !has_banks(&gba->hw.cart))
+            flash->page_next = (u16)(offset + 1);
+    } else if (page_next && offset == page_next) {
+        continue_page(gba, offset, value);
     } else if (flash->command == COMMAND_SELECT_BANK) {
         flash->command = 0;
         if (offset == 0)
@@ -122,6 +174,9 @@ void flash_walk(StateWalk *walk, Flash *flash, Time now) {
     WALK(walk, "shows_id", flash->shows_id);
     WALK(walk, "bank", flash->bank);
     WALK(walk, "toggle", flash->toggle);
+    WALK(walk, "programs", flash->programs);
+    WALK(walk, "last_byte", flash->last_byte);
+    WALK(walk, "page_next", flash->page_next);
     walk_require(walk, flash->busy_until >= 0 && flash->busy_until - ERASE_CYCLES <= now,
                  "busy_until");
     walk_leave(walk);

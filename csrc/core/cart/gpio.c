@@ -15,7 +15,7 @@ bool gpio_answers(const Gba *gba, u32 offset) {
 /* The pins that the devices hold high. */
 static unsigned device_pins(const Cart *cart) {
     unsigned pins = 0;
-    if (cart->devices & GBA_DEVICE_CLOCK && cart->rtc.output)
+    if (cart->devices & GBA_DEVICE_CLOCK && rtc_data_pin(&cart->rtc))
         pins |= PIN_RTC_DATA;
     if (cart->devices & GBA_DEVICE_SOLAR && solar_output(&cart->sensors))
         pins |= PIN_SOLAR_FLAG;

@@ -13,7 +13,6 @@ enum {
     STATUS_24_HOURS = 0x40,
     HOUR_PM = 0x80,
     SATURDAY = 6, /* 2000-01-01 */
-    LAST_POSITION = COMMAND_BITS + 8 * RTC_DATE_TIME_SIZE,
 };
 
 /* ---- The calendar ---- */
@@ -58,12 +57,10 @@ void rtc_set_status(Rtc *rtc, u8 status) {
     rtc->status = status & STATUS_WRITABLE;
 }
 
-/* The real chip sets HOUR_PM in 24-hour mode too. Games mask it off; it is left out here, as in
- * mGBA, because homebrew that was written on emulators does not. */
+/* HOUR_PM is set in 24-hour mode too. */
 static u8 hour_to_bcd(const Rtc *rtc, unsigned hour) {
-    if (rtc->status & STATUS_24_HOURS)
-        return to_bcd(hour);
-    return (u8)(to_bcd(hour % 12) | (hour >= 12 ? HOUR_PM : 0));
+    unsigned shown = rtc->status & STATUS_24_HOURS ? hour : hour % 12;
+    return (u8)(to_bcd(shown) | (hour >= 12 ? HOUR_PM : 0));
 }
 
 static unsigned hour_from_bcd(const Rtc *rtc, u8 bcd) {
@@ -102,7 +99,7 @@ static void time_from_buffer(Rtc *rtc, Time now) {
     rtc_set_weekday(rtc, now, from_bcd(bcd[WEEKDAY], 0, 6));
 }
 
-/* ---- The serial bus ---- */
+/* ---- The serial bus, as CasualPokePlayer's gba-rtc-test finds it ---- */
 
 static bool is_command(u8 command) {
     return bits(command, 4, 4) == COMMAND_PREFIX;
@@ -125,6 +122,7 @@ static unsigned register_bits(u8 command) {
 static void begin_command(Gba *gba) {
     Rtc *rtc = &gba->hw.cart.rtc;
     gba->hw.cart.devices |= GBA_DEVICE_CLOCK;
+    rtc->output = true;
     switch (command_register(rtc->command)) {
     case REGISTER_RESET:
         rtc->status = 0;
@@ -145,48 +143,81 @@ static void finish_write(Rtc *rtc, Time now) {
         time_from_buffer(rtc, now);
 }
 
-/* Which bit of the buffer travels next; past its end once the register is done. */
-static unsigned buffer_position(const Rtc *rtc) {
-    return 8 * RTC_DATE_TIME_SIZE - register_bits(rtc->command) + rtc->position - COMMAND_BITS;
+/* How many of the register's bits have travelled. */
+static unsigned bits_done(const Rtc *rtc) {
+    return rtc->position - COMMAND_BITS;
 }
 
-static void clock_fell(Rtc *rtc) {
-    if (rtc->position < COMMAND_BITS || !is_command(rtc->command) || !(rtc->command & COMMAND_READ))
-        return;
-    unsigned at = buffer_position(rtc);
-    rtc->output = at >= 8 * RTC_DATE_TIME_SIZE || bits(rtc->buffer[at / 8], at % 8, 1);
+/* Where in the buffer the register's nth bit is. */
+static unsigned buffer_position(const Rtc *rtc, unsigned n) {
+    return 8 * RTC_DATE_TIME_SIZE - register_bits(rtc->command) + n;
 }
 
-static void clock_rose(Gba *gba, bool bit) {
-    Rtc *rtc = &gba->hw.cart.rtc;
-    if (rtc->position < COMMAND_BITS) {
-        rtc->command = (u8)(rtc->command << 1 | bit);
-        if (++rtc->position == COMMAND_BITS && is_command(rtc->command))
-            begin_command(gba);
-        return;
+static bool is_sending(const Rtc *rtc) {
+    return rtc->position >= COMMAND_BITS && rtc->command & COMMAND_READ &&
+           register_bits(rtc->command);
+}
+
+bool rtc_data_pin(const Rtc *rtc) {
+    return !is_sending(rtc) || rtc->output;
+}
+
+/* A read goes round the register for ever. Each bit comes back in from the data line, so one that
+ * the GBA pulled low is a zero on the next round. */
+static void send_bit(Rtc *rtc, bool pulled_low) {
+    unsigned done = bits_done(rtc);
+    if (done && pulled_low) {
+        unsigned last = buffer_position(rtc, done - 1);
+        rtc->buffer[last / 8] &= (u8) ~(1u << last % 8);
     }
-    unsigned at = buffer_position(rtc);
-    if (!is_command(rtc->command) || at >= 8 * RTC_DATE_TIME_SIZE)
-        return;
+    unsigned at = buffer_position(rtc, done % register_bits(rtc->command));
+    rtc->output = (u8)bits(rtc->buffer[at / 8], at % 8, 1);
+}
+
+/* Bits past the register's end go on shifting through its last byte, which is taken again whenever
+ * it is full. The status is also taken one bit later. */
+static void receive_bit(Rtc *rtc, Time now, bool bit) {
+    unsigned size = register_bits(rtc->command);
+    bool starts_over = bits_done(rtc) == size;
+    if (starts_over)
+        rtc->position -= 8;
+    u8 *byte = &rtc->buffer[buffer_position(rtc, bits_done(rtc)) / 8];
+    *byte = (u8)(*byte >> 1 | bit << 7);
     rtc->position++;
-    if (rtc->command & COMMAND_READ)
-        return;
-    rtc->buffer[at / 8] = (u8)merge_bits(rtc->buffer[at / 8], (u32)bit << at % 8, 1u << at % 8);
-    if (at + 1 == 8 * RTC_DATE_TIME_SIZE)
-        finish_write(rtc, gba->hw.now);
+    if (bits_done(rtc) == size ||
+        (starts_over && command_register(rtc->command) == REGISTER_STATUS))
+        finish_write(rtc, now);
 }
 
 static void deselect(Rtc *rtc) {
     rtc->command = rtc->position = rtc->output = 0;
 }
 
+static void clock_rose(Gba *gba, bool bit) {
+    Rtc *rtc = &gba->hw.cart.rtc;
+    if (rtc->position < COMMAND_BITS) {
+        rtc->command = (u8)(rtc->command << 1 | bit);
+        if (++rtc->position < COMMAND_BITS)
+            return;
+        if (is_command(rtc->command))
+            begin_command(gba);
+        else
+            deselect(rtc); /* and wait for another byte */
+    } else if (is_sending(rtc)) {
+        rtc->position = (u8)(COMMAND_BITS + bits_done(rtc) % register_bits(rtc->command) + 1);
+    } else if (register_bits(rtc->command)) {
+        receive_bit(rtc, gba->hw.now, bit);
+    }
+}
+
 void rtc_pins_changed(Gba *gba, unsigned before, unsigned pins) {
+    Rtc *rtc = &gba->hw.cart.rtc;
     if (!(before & pins & PIN_RTC_SELECT))
-        deselect(&gba->hw.cart.rtc);
+        deselect(rtc);
     else if (pins & ~before & PIN_RTC_CLOCK)
         clock_rose(gba, before & PIN_RTC_DATA); /* the level that was set up before the edge */
-    else if (before & ~pins & PIN_RTC_CLOCK)
-        clock_fell(&gba->hw.cart.rtc);
+    else if (before & ~pins & PIN_RTC_CLOCK && is_sending(rtc))
+        send_bit(rtc, gba->hw.cart.gpio.direction & ~(before & pins) & PIN_RTC_DATA);
 }
 
 void rtc_init(Rtc *rtc) {
@@ -212,6 +243,6 @@ void rtc_walk(StateWalk *walk, Rtc *rtc) {
     WALK_ARRAY(walk, "buffer", rtc->buffer);
     WALK(walk, "output", rtc->output);
     walk_require(walk, rtc->origin >= 0 && rtc->origin < RTC_CENTURY, "origin");
-    walk_require(walk, rtc->position <= LAST_POSITION, "position");
+    walk_require(walk, rtc->position <= COMMAND_BITS + register_bits(rtc->command), "position");
     walk_leave(walk);
 }

@@ -36,6 +36,8 @@ void rtc_set_weekday(Rtc *rtc, Time now, unsigned weekday);
 void rtc_set_status(Rtc *rtc, u8 status);
 
 void rtc_pins_changed(Gba *gba, unsigned before, unsigned pins);
+/* The data line, which is high unless the chip sends a zero. */
+bool rtc_data_pin(const Rtc *rtc);
 void rtc_walk(StateWalk *walk, Rtc *rtc);
 
 #endif

@@ -16,60 +16,10 @@ enum {
     MGBA_FLAGS_SEND = 0x100,
 };
 
-/* GBATEK, "BIOS Function Summary". */
-static const char BIOS_CALLS[][22] = {
-    "SoftReset",
-    "RegisterRamReset",
-    "Halt",
-    "Stop",
-    "IntrWait",
-    "VBlankIntrWait",
-    "Div",
-    "DivArm",
-    "Sqrt",
-    "ArcTan",
-    "ArcTan2",
-    "CpuSet",
-    "CpuFastSet",
-    "GetBiosChecksum",
-    "BgAffineSet",
-    "ObjAffineSet",
-    "BitUnPack",
-    "LZ77UnCompWram",
-    "LZ77UnCompVram",
-    "HuffUnComp",
-    "RLUnCompWram",
-    "RLUnCompVram",
-    "Diff8bitUnFilterWram",
-    "Diff8bitUnFilterVram",
-    "Diff16bitUnFilter",
-    "SoundBias",
-    "SoundDriverInit",
-    "SoundDriverMode",
-    "SoundDriverMain",
-    "SoundDriverVSync",
-    "SoundChannelClear",
-    "MidiKey2Freq",
-    "SoundWhatever0",
-    "SoundWhatever1",
-    "SoundWhatever2",
-    "SoundWhatever3",
-    "SoundWhatever4",
-    "MultiBoot",
-    "HardReset",
-    "CustomHalt",
-    "SoundDriverVSyncOff",
-    "SoundDriverVSyncOn",
-    "SoundGetJumpList",
-};
-
+/* A state that continues on an older built-in BIOS may lack calls that do exist. */
 static void warn_of_missing_call(Gba *gba, unsigned number) {
     char text[GBA_LOG_WIDTH];
-    if (number < COUNT_OF(BIOS_CALLS))
-        snprintf(text, sizeof text, "BIOS call 0x%02X (%s) is not implemented by the built-in BIOS",
-                 number, BIOS_CALLS[number]);
-    else
-        snprintf(text, sizeof text, "BIOS call 0x%02X does not exist", number);
+    snprintf(text, sizeof text, "BIOS call 0x%02X does not exist in the built-in BIOS", number);
     log_print(gba, GBA_LOG_WARNING, text, sizeof text);
 }
 

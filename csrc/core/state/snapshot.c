@@ -49,7 +49,7 @@ static void lay_out(const Hardware *hw, Extent *next) {
     const Pictures *pictures = &hw->pictures;
     size_t picture = sizeof *pictures->pixels, line = sizeof **pictures->pixels;
     size_t pixels = offsetof(Hardware, pictures.pixels), rest = pixels + 2 * picture;
-    size_t end = offsetof(Hardware, save) + cart_save_size(&hw->cart);
+    size_t end = offsetof(Hardware, save) + cart_save_extent(&hw->cart);
     next = lay_out_part(next, 0, pixels, pixels);
     next = lay_out_part(next, pixels + pictures->front * picture, pictures->has_screen * picture,
                         picture);

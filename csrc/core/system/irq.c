@@ -72,8 +72,11 @@ void irq_write_enable(Gba *gba, u32 offset, u16 value) {
 
 Time irq_halt_ends_at(Gba *gba, Time earliest) {
     advance_lines(gba);
-    if (gba->hw.cpu.sleep == STOPPED && !(IO(gba, IE) & IO(gba, IF) & ENDS_STOP))
-        return NEVER;
+    if (gba->hw.cpu.sleep == STOPPED && !(IO(gba, IE) & IO(gba, IF) & ENDS_STOP)) {
+        /* Games go to sleep with KEYCNT's interrupt bit clear, and its condition still wakes them.
+         */
+        return IO(gba, IE) & IRQ_KEYPAD && keypad_meets_condition(gba) ? earliest : NEVER;
+    }
     unsigned wait = (unsigned)MIN(earliest - gba->hw.now, IRQ_LINE_LENGTH);
     u32 on_the_way = bits(irq_delayed(gba->hw.irq.requested, wait), 0, HALT_DELAY + 1);
     return on_the_way ? earliest + HALT_DELAY - highest_bit(on_the_way) : NEVER;

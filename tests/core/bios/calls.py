@@ -68,8 +68,8 @@ def signed(value, bits=32):
 class Caller:
     """One machine for one list of calls. `memory` maps addresses to what they hold beforehand."""
 
-    def __init__(self, memory=None):
-        self.guest = Guest("bios/calls", "make_calls")
+    def __init__(self, memory=None, entry="make_calls", **options):
+        self.guest = Guest("bios/calls", entry, **options)
         self.gba = self.guest.gba
         for address, data in (memory or {}).items():
             self.gba.mem.write(address, data)

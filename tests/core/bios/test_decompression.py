@@ -149,6 +149,42 @@ def test_the_bios_cannot_be_read_by_unpacking_it(name):
     assert caller.read(EWRAM, 64) == bytes(64)
 
 
+def unpack_misaligned(call, packed, misalignment):
+    caller = Caller({IWRAM: packed})
+    caller.call(call, IWRAM + misalignment, EWRAM)
+    return caller.read(EWRAM, 12)
+
+
+@pytest.mark.parametrize("misalignment", [1, 2, 3])
+@pytest.mark.parametrize("call", [Call.RL_WRAM, Call.RL_VRAM])
+def test_misaligned_runs_have_an_aligned_header_and_data_four_bytes_on(call, misalignment):
+    packed = header(0x30, 8) + bytes(misalignment) + b"\x85\x77"
+    assert unpack_misaligned(call, packed, misalignment) == b"\x77" * 8 + bytes(4)
+
+
+@pytest.mark.parametrize("misalignment", [1, 2, 3])
+@pytest.mark.parametrize("name", [name for name in FORMATS if name.startswith(("huff", "diff"))])
+def test_huffman_and_differences_start_at_the_aligned_word(name, misalignment):
+    call, _, encode = FORMATS[name]
+    assert unpack_misaligned(call, encode(b"aligned!"), misalignment) == b"aligned!" + bytes(4)
+
+
+def test_a_huffman_header_without_a_width_means_bytes():
+    assert unpack(Call.HUFFMAN, b"\x20" + huffman(b"ABBABAAB", 8)[1:], 8) == b"ABBABAAB"
+
+
+@pytest.mark.parametrize("name", [name for name in FORMATS if "huffman" not in name])
+def test_the_kind_in_the_header_is_not_checked(name):
+    call, destination, encode = FORMATS[name]
+    assert unpack(call, b"\0" + encode(b"whatever")[1:], 8, destination) == b"whatever"
+
+
+@pytest.mark.parametrize("widths", [(0, 4), (4, 0)])
+def test_bit_unpack_with_a_width_of_zero_returns_and_writes_nothing(widths):
+    info = struct.pack("<HBBI", 4, *widths, 0)
+    assert unpack(Call.BIT_UNPACK, b"data" + info, 0, EWRAM, IWRAM + 4) == b""
+
+
 @pytest.mark.parametrize("call", [Call.LZ77_WRAM, Call.LZ77_VRAM])
 def test_lz77_reaches_back_4096_bytes(call):
     data = bytes(n * n >> 3 & 0xFF for n in range(4096))

@@ -1,8 +1,5 @@
 """Waiting, resetting, and the calls that cannot do what the hardware's do."""
 
-import struct
-from importlib.resources import files
-
 import pytest
 
 from gbaemu import Exec
@@ -32,6 +29,17 @@ def test_stop_ends_on_a_key_but_not_on_a_vertical_blank(custom):
     assert guest.results == []
     guest.gba.buttons = "A"
     assert guest.run() == [0x3FE]
+
+
+@pytest.mark.parametrize("keycnt", [0x8304, 0xC304])
+def test_the_sleep_mode_of_games_ends_on_its_keys_whatever_keycnts_interrupt_bit_says(keycnt):
+    guest = Guest("bios/system", "sleep_as_games_do", keycnt)
+    for too_few in "A", "L+R":
+        guest.gba.buttons = too_few
+        guest.gba.step(3)
+    assert guest.results == []
+    guest.gba.buttons = "L+R+SELECT"
+    assert guest.run() == [0x0FB]
 
 
 def test_a_handler_can_make_calls_while_a_call_is_interrupted():
@@ -87,25 +95,17 @@ def test_register_ram_reset_clears_one_group_of_registers_for_each_flag(flags):
     assert (sound == 0, others == 0) == (bool(flags & 0x40), bool(flags & 0x80))
 
 
-def test_the_checksum_is_the_sum_of_our_own_words():
-    image = (files("gbaemu") / "_data" / "bios.bin").read_bytes()
-    assert Caller().call(Call.CHECKSUM).r0 == sum(struct.unpack("<4096I", image)) % 2**32
+def test_the_checksum_tells_a_gba_from_a_ds():
+    assert Caller().call(Call.CHECKSUM)[:3] == (0xBAAE187F, 1, 0x4000)
 
 
 def test_multi_boot_fails_without_a_cable():
     assert Caller().call(Call.MULTI_BOOT, 0x03001000, 1).r0 == 1
 
 
-@pytest.mark.parametrize("number", [0x20, 0x24, 0x2B, 0xFF])
-def test_an_unimplemented_call_returns_and_warns_with_its_number(number):
+@pytest.mark.parametrize("number", [0x2B, 0xFF])
+def test_a_call_that_does_not_exist_returns_and_warns_with_its_number(number):
     caller = Caller()
     assert caller.call(number, 5, 6, 7, 8)[:3] == (5, 6, 8)
     [record] = caller.gba.log
     assert f"0x{number:02x}" in record.text.lower()
-
-
-def test_an_entry_of_the_jump_list_returns_and_warns():
-    guest = Guest("bios/system", "call_through_the_jump_list")
-    assert guest.run() == [1]
-    [record] = guest.gba.log
-    assert "0x2a" in record.text.lower()

@@ -107,6 +107,47 @@ def test_volume_zero_going_down_switches_a_channel_off(channel):
     assert not listen(gba, 0.1).any()
 
 
+def volumes_heard(gba, seconds):
+    return list(rig.runs(abs(listen(gba, seconds)) * 15 // FULL_TONE)[0])
+
+
+@pytest.mark.parametrize("channel", [1, 2, 4])
+@pytest.mark.parametrize(("up", "volumes"), [(False, range(8, -1, -1)), (True, range(8, 16))])
+def test_an_envelope_written_in_mid_note_starts_from_the_present_volume(channel, up, volumes):
+    gba = machine()
+    start(gba, channel, shape(volume=8), 0x60)
+    gba.step(10)
+    setattr(gba.io, rig.REGISTERS[channel][0], shape(volume=3, up=up, time=2))
+    assert volumes_heard(gba, 0.5) == list(volumes)
+
+
+def test_a_time_of_zero_written_in_mid_note_holds_the_volume():
+    gba = machine()
+    start(gba, 2, shape(time=4), 0x60)
+    gba.step(20)
+    gba.io.SOUND2CNT_L = shape()
+    [volume] = volumes_heard(gba, 0.5)
+    assert volume in (9, 10)
+
+
+def test_an_envelope_that_has_run_out_rests_until_a_restart():
+    gba = machine()
+    start(gba, 2, shape(volume=2, time=1), 0x60)
+    gba.step(10)
+    gba.io.SOUND2CNT_L = shape(up=True, time=1)
+    assert volumes_heard(gba, 0.3) == [0]
+
+
+def test_duty_and_frequency_change_in_mid_note():
+    gba = machine()
+    start(gba, 2, shape(duty=2), 1024)
+    gba.step(2)
+    gba.io.SOUND2CNT_L, gba.io.SOUND2CNT_H = shape(duty=1), 1792
+    gba.step()
+    samples = listen(gba, 1)
+    assert (pitch(samples), (samples > 0).mean()) == (512, 0.25)
+
+
 @pytest.mark.parametrize(("down", "rate", "shift"), [(True, 1900, 5), (False, 1600, 6)])
 def test_sweep_changes_the_frequency_by_a_shifted_copy(down, rate, shift):
     gba = machine()

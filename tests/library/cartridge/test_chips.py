@@ -86,7 +86,7 @@ def test_flash_shows_its_id_until_it_is_reset(id_string, ids):
 
 
 def test_flash_ignores_plain_writes_and_programming_only_clears_bits():
-    script = Script().write8(SAVE + 9, 0).read8(SAVE + 9)
+    script = Script().flash(0xF0).write8(SAVE + 9, 0).read8(SAVE + 9)
     script.flash_program(9, 0xF0).flash_program(9, 0x3C).read8(SAVE + 9)
     assert script.run(b"FLASH_V126") == [0xFF, 0x30]
 

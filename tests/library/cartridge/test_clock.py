@@ -27,7 +27,9 @@ times = st.datetimes(datetime(2000, 1, 1), datetime(2099, 12, 31, 23, 59, 59)).m
 
 
 def digits(time):
-    return f"{time:%y %m %d 0%w %H %M %S}"
+    """The hour's top bit marks the afternoon."""
+    hour = int(f"{time:%H}", 16) | (time.hour >= 12) << 7
+    return f"{time:%y %m %d 0%w} {hour:02x} {time:%M %S}"
 
 
 @given(times, times)
@@ -40,7 +42,7 @@ def test_the_game_reads_and_sets_dates_as_pythons_calendar_has_them(first, secon
 
 def test_a_new_clock_is_healthy_and_in_24_hour_mode():
     script = Script().rtc_read(RTC_STATUS, 1).rtc_read(RTC_TIME, 3)
-    assert script.run(rtc=EVENING) == ["40", "21 45 30"]
+    assert script.run(rtc=EVENING) == ["40", "a1 45 30"]
 
 
 def test_in_12_hour_mode_the_top_bit_marks_the_afternoon():

@@ -81,7 +81,8 @@ def test_we_continue_from_the_time_in_mgbas_footer(mgba, save, chip, code):
     (theirs,) = mgba(writer(chip).rtc_read(RTC_DATE_TIME, 7), code=code)
     assert theirs == "24 02 29 04 21 45 30"
     ours = reader(chip).rtc_read(RTC_DATE_TIME, 7)
-    assert ours.run(code=code, save=save) == [LAST, FIRST, theirs]
+    with_afternoon_flag = "24 02 29 04 a1 45 30"  # which this version of mGBA leaves out
+    assert ours.run(code=code, save=save) == [LAST, FIRST, with_afternoon_flag]
     assert ours.gba.cart.export_save() == save.read_bytes()
 
 

@@ -118,8 +118,8 @@ def test_a_wild_string_prints_a_bounded_amount(game, pointer):
     assert len("".join(texts(game))) <= 1024
 
 
-def test_a_bios_call_that_is_not_implemented_is_named(game):
+def test_a_bios_call_that_does_not_exist_is_named(game):
     game.call("missing_bios_call")
     (record,) = game.log
     assert record.level == LogLevel.WARNING
-    assert "0x20 (SoundWhatever0)" in record.text
+    assert "0x2B does not exist" in record.text

@@ -53,6 +53,38 @@ call:
     bne 1b
     b finish
 
+@ The same, under a timer's interrupts with a handler that destroys r11 whenever it finds the BIOS at
+@ work. `interruptions` counts those times.
+arm_function make_interrupted_calls, .iwram
+    ldr r1, =IRQ_HANDLER_ADDRESS
+    adr r2, careless_handler
+    str r2, [r1]
+    ldr r1, =IE
+    mov r2, #IRQ_TIMER(0)
+    strh r2, [r1]
+    mov r2, #1
+    strh r2, [r1, #IME - IE]
+    ldr r1, =TMCNT(0)
+    ldr r2, =(TIMER_ON | TIMER_IRQ_ON) << 16 | 0x10000 - 83
+    str r2, [r1]
+    b make_calls
+
+careless_handler:
+    ldr r1, =IF
+    mov r2, #IRQ_TIMER(0)
+    strh r2, [r1]
+    ldr r2, [sp, #20]               @ where the interrupt will return
+    cmp r2, #0x4000
+    bxhs lr
+    mvn r11, #0
+    ldr r2, interruptions
+    add r2, #1
+    str r2, interruptions
+    bx lr
+
+    .global interruptions
+interruptions:
+    .word 0
 remaining:
     .word 0
 next_request:

@@ -35,6 +35,13 @@ void stop_until_a_is_pressed(u32 custom) {
     report(KEYINPUT);
 }
 
+void sleep_as_games_do(u32 keycnt) {
+    KEYCNT = keycnt;
+    enable_irqs(IRQ_KEYPAD, NULL);
+    SWI(SWI_STOP);
+    report(KEYINPUT);
+}
+
 static void divide_in_handler(u32 flags) {
     (void)flags;
     irq_count += SWI(SWI_DIV, 21, 7).r0;
@@ -105,9 +112,49 @@ void run_sound_driver(u32 mode) {
     }
 }
 
-void call_through_the_jump_list(void) {
-    static void (*list[36])(void);
-    SWI(SWI_SOUND_JUMP_LIST, (u32)list);
-    list[35]();
-    report(1);
+u32 player[2][0x40 / 4], tracks[2][4 * 0x50 / 4];
+u32 jump_list[36];
+// A call that the test asks for, by writing its number last.
+volatile u32 request[3];
+
+// Runs the driver with two music players of four tracks.
+void run_music_players(u32 mode) {
+    enum { OPEN = 0x20, START, STOP, CONTINUE, FADE_OUT };
+    SWI(SWI_SOUND_INIT, (u32)sound_area);
+    SWI(SWI_SOUND_MODE, mode);
+    SWI(SWI_SOUND_JUMP_LIST, (u32)jump_list);
+    for (int i = 0; i < 2; i++)
+        SWI(OPEN, (u32)player[i], (u32)tracks[i], 4);
+    DISPSTAT = VBLANK_IRQ_ON;
+    enable_irqs(IRQ_VBLANK, NULL);
+    for (;;) {
+        SWI(SWI_VBLANK_INTR_WAIT);
+        SWI(SWI_SOUND_VSYNC);
+        switch (request[2]) {
+        case START: SWI(START, request[0], request[1]); break;
+        case STOP: SWI(STOP, request[0]); break;
+        case CONTINUE: SWI(CONTINUE, request[0]); break;
+        case FADE_OUT: SWI(FADE_OUT, request[0], request[1]); break;
+        }
+        request[2] = 0;
+        SWI(SWI_SOUND_MAIN);
+    }
+}
+
+// A program's own code for the tone channels.
+u32 tone_channels[4][0x40 / 4];
+
+u32 tone_frequency(u32 number, u32 key, u32 fine) {
+    return number << 16 | key << 8 | fine;
+}
+
+void stop_tone_channel(u32 number) {
+    report(number);
+}
+
+// Games call the list's last function to clear their own structures.
+void clear_through_the_jump_list(void) {
+    SWI(SWI_SOUND_JUMP_LIST, (u32)jump_list);
+    memset(tone_channels, 0x11, sizeof tone_channels);
+    ((void (*)(void *))jump_list[35])(tone_channels[1]);
 }

@@ -130,3 +130,18 @@ void use_eeprom(u32 port, u32 address_bits, u32 block) {
         report(value);
     }
 }
+
+// Reports the first status after programming a byte, and the cycles until the byte can be read.
+IN_IWRAM void time_programming(u32 value) {
+    AT8(SRAM + 0x5555) = 0xAA;
+    AT8(SRAM + 0x2AAA) = 0x55;
+    AT8(SRAM + 0x5555) = 0xA0;
+    TMCNT(2) = TIMER_ON << 16;
+    AT8(SRAM + 7) = value;
+    u32 status = AT8(SRAM + 7);
+    while (AT8(SRAM + 7) != value) {
+    }
+    u32 cycles = TMCNT_L(2);
+    report(status);
+    report(cycles);
+}

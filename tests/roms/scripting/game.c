@@ -121,5 +121,5 @@ CALLED void mere_nop(void) {
 }
 
 CALLED void missing_bios_call(void) {
-    SWI(0x20, 0);
+    SWI(0x2B, 0);
 }
