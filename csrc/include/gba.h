@@ -344,6 +344,10 @@ bool gba_explain(const GbaRecording *recording, unsigned x, unsigned y, GbaPixel
  * bit 15 set where it is opaque. */
 bool gba_draw_map(const GbaRecording *recording, unsigned y, unsigned layer, uint16_t *out);
 bool gba_draw_sprite(const GbaRecording *recording, unsigned y, unsigned number, uint16_t *out);
+/* The 64 texels of each of `count` tiles with 4 or 8 bits a texel, row by row. */
+void gba_decode_tiles(const uint8_t *data, size_t count, unsigned bpp, uint8_t *values);
+/* For each 32 bytes of VRAM, the bank of colours that a map or a sprite shows them in, or 0. */
+bool gba_tile_banks(const GbaRecording *recording, unsigned y, uint8_t *banks);
 
 /* ---- Sound ---- */
 

@@ -182,6 +182,35 @@ static PyObject *refuse(const char *what) {
     return NULL;
 }
 
+static PyObject *tile_banks(PyObject *module, PyObject *args) {
+    (void)module;
+    GbaRecording recording;
+    unsigned y;
+    void *out;
+    if (!PyArg_ParseTuple(args, "O&I", parse_recording, &recording, &y) ||
+        !is_below(y, GBA_HEIGHT, "line"))
+        return NULL;
+    PyObject *bytes = new_bytes(GBA_VRAM_SIZE / 32, &out);
+    return bytes ? if_filled(bytes, gba_tile_banks(&recording, y, out)) : NULL;
+}
+
+static PyObject *decode_tiles(PyObject *module, PyObject *args) {
+    (void)module;
+    PyObject *tiles;
+    unsigned bpp;
+    size_t count;
+    void *out;
+    if (!PyArg_ParseTuple(args, "SI", &tiles, &bpp))
+        return NULL;
+    const uint8_t *data = bpp == 4 || bpp == 8 ? items_of(tiles, 8 * bpp, &count) : NULL;
+    if (!data)
+        return refuse("whole tiles of 4 or 8 bits");
+    PyObject *bytes = new_bytes(64 * count, &out);
+    if (bytes)
+        gba_decode_tiles(data, count, bpp, out);
+    return bytes;
+}
+
 static PyObject *update_carries(PyObject *module, PyObject *args) {
     (void)module;
     enum { SIZE = GBA_HEIGHT * sizeof(GbaLine) };
@@ -236,6 +265,8 @@ static PyMethodDef functions[] = {
     {"redraw_layer", redraw_layer, METH_VARARGS, NULL},
     {"draw_map", draw_map, METH_VARARGS, NULL},
     {"draw_sprite", draw_sprite, METH_VARARGS, NULL},
+    {"tile_banks", tile_banks, METH_VARARGS, NULL},
+    {"decode_tiles", decode_tiles, METH_VARARGS, NULL},
     {"update_carries", update_carries, METH_VARARGS, NULL},
     {"decode_sprites", decode_sprites, METH_O, NULL},
     {"screen_to_rgb", screen_to_rgb, METH_O, NULL},

@@ -16,8 +16,6 @@ _SPRITE_TILES, _VRAM_SIZE = 0x10000, 0x18000
 _TILE_UNIT = 32  # bytes in a tile of 4 bits
 _SHEET_TILES = 32  # across, as in the sprites' 2D mapping
 _SPRITE_COLORS = 256
-_DISPCNT_1D = 1 << 6
-_ENTRY_TILE, _ENTRY_BANK_SHIFT = 0x3FF, 12
 
 
 def _drawn_to_rgba(drawn: bytes, width: int) -> NDArray[np.uint8]:
@@ -80,27 +78,6 @@ def palette(recording: Recording, line: int, scale: int) -> NDArray[np.uint8]:
     return to_rgba(colors, np.ones(colors.shape, bool)).repeat(scale, 0).repeat(scale, 1)
 
 
-def _banks_in_use(recording: Recording, vram: NDArray[np.uint8], line: int) -> NDArray[np.uint16]:
-    """For each 32 bytes of VRAM, a bank that a sprite or a map shows them in, or else 0."""
-    banks = np.zeros(_VRAM_SIZE // _TILE_UNIT, np.uint16)
-    first_sprite_tile = _SPRITE_TILES // _TILE_UNIT
-    backgrounds = [recording.background(layer, line) for layer in range(len(BACKGROUNDS))]
-    for bg in sorted(backgrounds, key=lambda bg: bg.enabled):
-        if bg.kind == "text" and bg.bpp == 4:
-            entries = vram[bg.map : bg.map + bg.width * bg.height // 32].view(np.uint16)
-            tiles = bg.tiles // _TILE_UNIT + (entries & _ENTRY_TILE)
-            reachable = tiles < first_sprite_tile
-            banks[tiles[reachable]] = entries[reachable] >> _ENTRY_BANK_SHIFT
-
-    sprites = decode_sprites(recording.oam_at(line))[0]
-    one_dimension = recording.raw_lines()["DISPCNT"][line] & _DISPCNT_1D
-    for entry in sprites[sprites["visible"] & (sprites["bpp"] == 4)][::-1]:
-        rows, columns = np.indices((entry["height"] // 8, entry["width"] // 8))
-        tiles = entry["tile"] + rows * (rows.shape[1] if one_dimension else _SHEET_TILES) + columns
-        banks[first_sprite_tile + tiles % 1024] = entry["bank"]
-    return banks
-
-
 def tiles(
     recording: Recording, layer: int | None, bpp: int | None, bank: int | None, line: int
 ) -> NDArray[np.uint8]:
@@ -111,15 +88,12 @@ def tiles(
         start, bpp = bg.tiles, bpp or bg.bpp
         end = min(start + (1024 if bg.kind == "text" else 256) * 8 * bpp, _SPRITE_TILES)
 
-    vram = recording.vram_at(line)
-    data = vram[start:end].astype(np.uint16)
-    values = (np.stack([data & 15, data >> 4], -1) if bpp == 4 else data).reshape(-1, 64)
+    data = recording.vram_at(line)[start:end].tobytes()
+    values = np.frombuffer(_core.decode_tiles(data, bpp), np.uint8).reshape(-1, 64)
     offsets = np.arange(start, end, 8 * bpp)
     first_colors = np.where(offsets >= _SPRITE_TILES, _SPRITE_COLORS, 0)
     if bpp == 4:
-        banks = (
-            _banks_in_use(recording, vram, line)[offsets // _TILE_UNIT] if bank is None else bank
-        )
-        first_colors += 16 * banks
+        in_use = np.frombuffer(_core.tile_banks(recording, line), np.uint8)
+        first_colors += 16 * (in_use[offsets // _TILE_UNIT] if bank is None else bank)
     pixels = to_rgba(recording.palette_at(line)[values + first_colors[:, None]], values != 0)
     return pixels.reshape(-1, _SHEET_TILES, 8, 8, 4).swapaxes(1, 2).reshape(-1, _SHEET_TILES * 8, 4)

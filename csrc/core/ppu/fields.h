@@ -70,6 +70,11 @@ static inline u32 first_sprite_tile(u16 dispcnt) {
     return dispcnt_mode(dispcnt) >= FIRST_BITMAP_MODE ? BITMAP_SPRITE_TILES : SPRITE_TILES;
 }
 
+/* The bit of a tile's data at which a texel begins. Rows follow one another, low bits first. */
+static inline u32 texel_bit(u32 x, u32 y, u32 bpp) {
+    return (y % 8 * 8 + x % 8) * bpp;
+}
+
 static inline u16 bgcnt_of(const u16 *io, unsigned layer) {
     return io[REG_BG0CNT / 2 + layer];
 }

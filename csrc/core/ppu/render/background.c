@@ -9,7 +9,7 @@ static void read_text(const Scene *scene, const GbaBackground *bg, GbaTexel *tex
     u16 entry = load16(scene->vram + texel->entry_offset);
     i32 x = texel->x % 8 ^ (entry & ENTRY_HFLIP ? 7 : 0);
     i32 y = texel->y % 8 ^ (entry & ENTRY_VFLIP ? 7 : 0);
-    i32 bit = (8 * y + x) * bg->bpp;
+    i32 bit = (i32)texel_bit((u32)x, (u32)y, (u32)bg->bpp);
     texel->entry = entry;
     texel->tile = entry & ENTRY_TILE;
     texel->tile_offset = (i32)(bg->tiles + (u32)texel->tile * tile_size(bg));
@@ -27,7 +27,7 @@ static void read_affine(const Scene *scene, const GbaBackground *bg, GbaTexel *t
     texel->entry_offset = (i32)bg->map + texel->y / 8 * (bg->width / 8) + texel->x / 8;
     texel->tile = texel->entry = scene->vram[texel->entry_offset];
     texel->tile_offset = (i32)(bg->tiles + (u32)texel->tile * tile_size(bg));
-    texel->offset = texel->tile_offset + texel->y % 8 * 8 + texel->x % 8;
+    texel->offset = texel->tile_offset + (i32)texel_bit((u32)texel->x, (u32)texel->y, 8) / 8;
     texel->index = texel->value = scene->vram[texel->offset];
 }
 

@@ -179,7 +179,7 @@ GbaTexel sprite_texel(const Scene *scene, const GbaSprite *sprite, i32 point_x, 
         return texel;
     SpriteLayout layout = sprite_layout(sprite, LINE_IO(scene->line, DISPCNT));
     u32 tile = sprite_tile_offset(&layout, (u32)texel.x / 8, (u32)texel.y / 8);
-    u32 bit = (u32)(texel.y % 8 * 8 + texel.x % 8) * sprite->bpp;
+    u32 bit = texel_bit((u32)texel.x, (u32)texel.y, sprite->bpp);
     u32 offset = (tile + bit / 8) % SPRITE_VRAM_SIZE;
 
     texel.tile = (i32)(tile / SPRITE_TILE_UNIT);
