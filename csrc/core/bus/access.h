@@ -14,6 +14,33 @@ ALWAYS_INLINE u32 lane_of(u32 word, u32 address, unsigned size) {
     return size == 4 ? word : bits(word, 8 * (address & (4 - size)), 8 * size);
 }
 
+/* The address in the usual map at which the memory switches make this one arrive. */
+ALWAYS_INLINE u32 bus_switched(const Gba *gba, u32 address) {
+    if (LIKELY(!gba->bus.switched) || address >= IO_BASE)
+        return address;
+    u32 control = gba->hw.bus.memory_control;
+    if (control & MEMORY_SWAPS_BIOS)
+        address ^= EWRAM_BASE;
+    bool mirrors_iwram = address >> 24 == AREA_EWRAM && !(control & MEMORY_HAS_EWRAM);
+    return mirrors_iwram ? address + (IWRAM_BASE - EWRAM_BASE) : address;
+}
+
+ALWAYS_INLINE bool bus_is_unmapped(const Gba *gba, u32 address) {
+    address = bus_switched(gba, address);
+    return (address >= GBA_BIOS_SIZE && address < EWRAM_BASE) || bus_area(address) == AREA_UNMAPPED;
+}
+
+/* This word stays on the bus for as long as nothing answers. */
+static inline void bus_float(Gba *gba, u32 word) {
+    gba->hw.bus.floats = true;
+    gba->hw.bus.floating_value = word;
+}
+
+/* By its last fetch. Only then can the BIOS be read and the CPU be halted. */
+ALWAYS_INLINE bool cpu_runs_bios(const Gba *gba) {
+    return bus_switched(gba, cpu_last_fetch(&gba->hw.cpu)) < GBA_BIOS_SIZE;
+}
+
 /* The CPU fetches an opcode at this address of the BIOS. */
 ALWAYS_INLINE void bus_latch_bios(Gba *gba, u32 address) {
     gba->hw.bus.bios_latch = load32(gba->bios + (address & ~3u));
@@ -25,8 +52,8 @@ ALWAYS_INLINE u32 bus_load(Gba *gba, u32 address, unsigned size, Time *stable_un
     Route route = bus_route(aligned);
     switch (route.region) {
     case GBA_REGION_BIOS:
-        return cpu_runs_bios(&gba->hw.cpu) ? load_sized(bus_memory(gba, route), size)
-                                           : lane_of(gba->hw.bus.bios_latch, address, size);
+        return cpu_runs_bios(gba) ? load_sized(bus_memory(gba, route), size)
+                                  : lane_of(gba->hw.bus.bios_latch, address, size);
     case GBA_REGION_IO: return io_read(gba, route.offset, size, stable_until);
     case GBA_REGION_VRAM:
         return vram_is_absent(gba, address) ? 0 : load_sized(bus_memory(gba, route), size);

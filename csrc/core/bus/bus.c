@@ -7,6 +7,8 @@ u32 bus_open(const Gba *gba) {
     const Cpu *cpu = &gba->hw.cpu;
     if (gba->hw.bus.dma_was_last)
         return gba->hw.dma.bus_value;
+    if (gba->hw.bus.floats)
+        return gba->hw.bus.floating_value;
     if (!cpu_is_thumb(cpu))
         return cpu->opcodes[2];
     u32 address = cpu->r[PC] + 4, last = cpu->opcodes[2] & 0xFFFF,
@@ -45,16 +47,18 @@ static void pass_access_time(Gba *gba, u32 address, unsigned size, bool sequenti
 }
 
 u32 bus_read(Gba *gba, u32 address, unsigned size, bool sequential, unsigned master) {
+    address = bus_switched(gba, address);
     pass_access_time(gba, address, size, sequential);
     return bus_complete_read(gba, address, size, master);
 }
 
 void bus_write(Gba *gba, u32 address, u32 value, unsigned size, bool sequential, unsigned master) {
+    address = bus_switched(gba, address);
     pass_access_time(gba, address, size, sequential);
     bus_complete_write(gba, address, value, size, master);
 }
 
-u32 bus_peek_opcode(Gba *gba, u32 address, unsigned size) {
+static u32 opcode_at(Gba *gba, u32 address, unsigned size) {
     Route route = bus_route(address);
     Time unused = NEVER;
     switch (route.region) {
@@ -70,12 +74,25 @@ u32 bus_peek_opcode(Gba *gba, u32 address, unsigned size) {
     }
 }
 
-/* A fetch from anywhere but the cartridge ends the prefetcher's run. */
+u32 bus_peek_opcode(Gba *gba, u32 address, unsigned size) {
+    return opcode_at(gba, bus_switched(gba, address), size);
+}
+
+/* Where nothing answers, the CPU executes what the bus last carried. The jump there may have
+ * changed state, so the last opcode's own width tells whether it lay on both halves. */
+static u32 last_word_carried(const Gba *gba) {
+    u32 opcode = gba->hw.cpu.opcodes[2];
+    if (gba->hw.bus.dma_was_last || gba->hw.bus.floats)
+        return bus_open(gba);
+    return opcode >> 16 ? opcode : opcode << 16 | opcode;
+}
+
 ALWAYS_INLINE void pass_fetch_time(Gba *gba, u32 address, unsigned size, FetchKind kind) {
     if (area_is_rom(bus_area(address))) {
         prefetcher_fetch(gba, address, size, kind);
     } else {
-        gba->hw.bus.prefetcher = (Prefetcher){0};
+        if (gba->hw.bus.prefetcher.head)
+            prefetcher_leave(gba);
         gba->hw.bus.burst_broken = false;
         gba->hw.now += bus_cycles(&gba->bus, address, size, false);
     }
@@ -84,11 +101,17 @@ ALWAYS_INLINE void pass_fetch_time(Gba *gba, u32 address, unsigned size, FetchKi
 NOINLINE static u32 fetch_anywhere(Gba *gba, u32 address, unsigned size, FetchKind kind) {
     unsigned area = bus_area(address);
     Time unused = NEVER;
+    u32 left_on_bus = last_word_carried(gba);
+    gba->hw.bus.floats = false;
     pass_fetch_time(gba, address, size, kind);
     if (LIKELY(address - ROM_BASE + (u64)size <= gba->rom_size))
         return load_opcode(gba->rom + (address - ROM_BASE), size);
+    if (bus_route(address).region == GBA_REGION_NONE) {
+        bus_float(gba, left_on_bus);
+        return lane_of(left_on_bus, address, size);
+    }
     if (area != AREA_IO && area < AREA_SAVE)
-        return bus_peek_opcode(gba, address, size);
+        return opcode_at(gba, address, size);
     machine_run_due_events(gba); /* a device answers, so it must be up to date */
     return bus_load(gba, address, size, &unused);
 }
@@ -96,12 +119,15 @@ NOINLINE static u32 fetch_anywhere(Gba *gba, u32 address, unsigned size, FetchKi
 /* Interrupts and halts bring the exact stepper to the BIOS and IWRAM, so those come first. */
 u32 bus_fetch(Gba *gba, u32 address, unsigned size, FetchKind kind) {
     u32 opcode;
+    address = bus_switched(gba, address);
     if (address < GBA_BIOS_SIZE) {
         pass_fetch_time(gba, address, size, kind);
+        gba->hw.bus.floats = false;
         bus_latch_bios(gba, address);
         opcode = load_opcode(gba->bios + address, size);
     } else if (address - IWRAM_BASE < 1u << 24) {
         pass_fetch_time(gba, address, size, kind);
+        gba->hw.bus.floats = false;
         opcode = load_opcode(gba->hw.ram + ram_offset(address), size);
     } else {
         opcode = fetch_anywhere(gba, address, size, kind);

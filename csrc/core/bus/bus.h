@@ -15,12 +15,22 @@ typedef struct {
     u32 memory_control; /* the undocumented register at 0x04000800 */
     u8 burst_broken;    /* the CPU has lost the cartridge bus since its last fetch */
     u8 dma_was_last;    /* DMA made the last access, and its data is still on the bus */
+    u8 floats;          /* nothing answered the last fetch, or will answer the next */
+    u32 floating_value; /* what the bus then still holds */
+    /* After a jump out of the cartridge the prefetcher reads on, until its buffer is full. */
+    Time coasts_until;
+    u32 coasting_head;
+    u8 coasting_cycles; /* for each halfword */
 } Bus;
+
+/* In memory_control (GBATEK, and png183's memcnt test). */
+enum { MEMORY_SWAPS_BIOS = 1 << 0, MEMORY_HAS_EWRAM = 1 << 5 };
 
 /* What WAITCNT makes of each area. */
 typedef struct {
     u8 cycles[2][2][AREA_COUNT]; /* [32-bit][sequential][area] */
     bool prefetch;
+    bool switched; /* memory_control has changed the map, which only the plain paths follow */
 } BusTables;
 
 /* How long an access takes without the prefetcher. */
@@ -31,6 +41,20 @@ static inline unsigned bus_cycles(const BusTables *tables, u32 address, unsigned
         return 1; /* as in the table, but known to the compiler */
     sequential &= (address & (ROM_BURST - size)) != 0; /* else a new burst begins */
     return tables->cycles[size == 4][sequential][area];
+}
+
+/* The prefetcher, which began on `head` at `since`, reads on though the CPU has left. */
+static inline void prefetcher_coast(Bus *bus, u32 head, Time since, unsigned halfword_cycles) {
+    bus->coasting_head = head;
+    bus->coasts_until = since + PREFETCH_CAPACITY * halfword_cycles;
+    bus->coasting_cycles = (u8)halfword_cycles;
+}
+
+/* As it is, if the CPU comes back before `coasts_until`. */
+static inline Prefetcher prefetcher_coasting(const Bus *bus) {
+    return (Prefetcher){.head = bus->coasting_head,
+                        .has_led = true,
+                        .since = bus->coasts_until - PREFETCH_CAPACITY * bus->coasting_cycles};
 }
 
 void bus_reset(Gba *gba);

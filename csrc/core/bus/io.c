@@ -1,8 +1,7 @@
 /* Which bits of which register go where. GBATEK, "GBA I/O Map". */
 #include "core/bus/io.h"
 
-#include "core/bus/video.h"
-#include "core/machine.h"
+#include "core/bus/access.h"
 
 enum {
     MEMORY_CONTROL = 0x800, /* repeats every 64 KiB */
@@ -103,7 +102,7 @@ NOINLINE static void write_picture_register(Gba *gba, u32 offset, u16 value) {
 
 /* Only the BIOS may write POSTFLG and HALTCNT (NanoBoyAdvance's haltcnt test). */
 static void write_power_control(Gba *gba, u16 value, u16 mask) {
-    if (!cpu_runs_bios(&gba->hw.cpu))
+    if (!cpu_runs_bios(gba))
         return;
     IO(gba, POSTFLG) |= value & mask & io_ports[REG_POSTFLG / 2].writable;
     if (mask >> 8)

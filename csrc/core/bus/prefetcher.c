@@ -1,4 +1,5 @@
-/* The rules here are those that alyosha's prefetcher tests and the mGBA suite's timing tests show.
+/* The rules here are those that alyosha's prefetcher and IRQ_sub tests, AGBEEG and the mGBA suite's
+ * timing tests show.
  */
 #include "core/machine.h"
 
@@ -27,6 +28,8 @@ void prefetcher_abort(Gba *gba) {
     if (prefetcher_is_reading(prefetcher))
         gba->hw.now += prefetcher_penalty((unsigned)(gba->hw.now - prefetcher->since),
                                           halfword_cycles(gba, prefetcher->head));
+    else
+        gba->hw.now += gba->hw.now + 1 == prefetcher->ends_at;
     *prefetcher = (Prefetcher){0};
 }
 
@@ -35,9 +38,33 @@ void prefetcher_pause(Gba *gba) {
     stop_if_full(gba);
     if (!prefetcher_is_reading(prefetcher))
         return;
-    Time read = (gba->hw.now - prefetcher->since) / halfword_cycles(gba, prefetcher->head);
-    u8 buffered = (u8)MIN(read, halfwords_left_in_burst(prefetcher->head));
-    *prefetcher = (Prefetcher){.head = buffered ? prefetcher->head : 0, .left = buffered};
+    unsigned cycles = halfword_cycles(gba, prefetcher->head);
+    unsigned per_opcode = cpu_opcode_size(&gba->hw.cpu) / 2, opcode_cycles = per_opcode * cycles;
+    Time opcodes = (gba->hw.now - prefetcher->since + opcode_cycles - 1) / opcode_cycles;
+    u8 buffered = (u8)MIN(opcodes * per_opcode, halfwords_left_in_burst(prefetcher->head));
+    Prefetcher paused = {.head = prefetcher->head,
+                         .left = buffered,
+                         .ends_at = prefetcher->since + buffered * cycles};
+    *prefetcher = buffered ? paused : (Prefetcher){0};
+}
+
+/* The halfwords that it has read stay read. */
+void prefetcher_retime(Gba *gba, unsigned old_cycles) {
+    Prefetcher *prefetcher = &gba->hw.bus.prefetcher;
+    gba->hw.bus.coasts_until = 0;
+    if (!prefetcher_is_reading(prefetcher))
+        return;
+    Time cycles = halfword_cycles(gba, prefetcher->head), lead = gba->hw.now - prefetcher->since;
+    lead = lead / old_cycles * cycles + MIN(lead % old_cycles, cycles - 1);
+    prefetcher->since = MAX(gba->hw.now - lead, 0);
+}
+
+void prefetcher_leave(Gba *gba) {
+    Prefetcher *prefetcher = &gba->hw.bus.prefetcher;
+    if (prefetcher_is_reading(prefetcher))
+        prefetcher_coast(&gba->hw.bus, prefetcher->head, prefetcher->since,
+                         halfword_cycles(gba, prefetcher->head));
+    *prefetcher = (Prefetcher){0};
 }
 
 /* False if the opcode has to come from the cartridge itself. */
@@ -60,15 +87,23 @@ static bool deliver(Gba *gba, u32 address, unsigned size, FetchKind kind) {
     if (prefetcher->left < halfwords)
         return false;
     prefetcher->left -= (u8)halfwords;
-    prefetcher->head = prefetcher->left ? prefetcher->head + size : 0;
+    prefetcher->head += size;
     *now += 1;
+    if (!prefetcher->left) {
+        *now = MAX(*now, prefetcher->ends_at);
+        *prefetcher = (Prefetcher){0};
+    }
     return true;
 }
 
 void prefetcher_fetch(Gba *gba, u32 address, unsigned size, FetchKind kind) {
     Bus *bus = &gba->hw.bus;
-    bool was_on = bus->prefetcher.head;
-    if (was_on && deliver(gba, address, size, kind)) {
+    if (gba->hw.now < bus->coasts_until)
+        bus->prefetcher = prefetcher_coasting(bus);
+    bus->coasts_until = 0;
+    /* It does not recognise the addresses of ARM code whose PC has bit 1 set. */
+    bool follows = gba->hw.cpu.r[PC] % size == 0, was_on = bus->prefetcher.head;
+    if (was_on && follows && deliver(gba, address, size, kind)) {
         bus->burst_broken = true;
         return;
     }
@@ -76,7 +111,7 @@ void prefetcher_fetch(Gba *gba, u32 address, unsigned size, FetchKind kind) {
         prefetcher_abort(gba);
     bool sequential = kind == FETCH_SEQUENTIAL && !bus->burst_broken;
     gba->hw.now += bus_cycles(&gba->bus, address, size, sequential);
-    bus->burst_broken = gba->bus.prefetch;
-    if (gba->bus.prefetch)
+    bus->burst_broken = gba->bus.prefetch && follows;
+    if (bus->burst_broken)
         bus->prefetcher = (Prefetcher){.head = address + size, .since = gba->hw.now};
 }

@@ -16,6 +16,7 @@ typedef struct {
     u8 left;    /* once it has stopped reading: the halfwords still in its buffer */
     u8 has_led; /* while it reads: it has been ahead of the CPU, and so has taken over the burst */
     Time since; /* while it reads: when it began on the halfword at `head` */
+    Time ends_at; /* once it has been switched off: when the last of those halfwords arrives */
 } Prefetcher;
 
 static inline bool prefetcher_is_reading(const Prefetcher *prefetcher) {
@@ -32,7 +33,11 @@ static inline unsigned prefetcher_penalty(unsigned lead, unsigned halfword_cycle
 void prefetcher_fetch(Gba *gba, u32 address, unsigned size, FetchKind kind);
 /* Something else needs the cartridge bus: empties the buffer, which may take a cycle. */
 void prefetcher_abort(Gba *gba);
-/* It reads no further, but keeps what it has. */
+/* It finishes the opcode that it is reading and keeps what it has, but reads no further. */
 void prefetcher_pause(Gba *gba);
+/* The wait states have been written, and a halfword took `old_cycles` until now. */
+void prefetcher_retime(Gba *gba, unsigned old_cycles);
+/* The CPU fetches from outside the cartridge. */
+void prefetcher_leave(Gba *gba);
 
 #endif

@@ -112,7 +112,7 @@ ALWAYS_INLINE bool adopt_prefetcher(Runner *run, Time time) {
     run->lead_earned = NEVER_LED;
     if (!timing->prefetches)
         return !prefetcher->head && !bus->burst_broken;
-    if (!bus->burst_broken ||
+    if (!bus->burst_broken || prefetcher->ends_at ||
         (prefetcher->head &&
          prefetcher->head != runner_address(run) + HEAD_DISTANCE * timing->size))
         return false;

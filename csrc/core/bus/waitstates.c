@@ -5,7 +5,7 @@ enum {
     WAITCNT_PREFETCH = 1 << 14,
     BOOT_BIOS_LATCH = 0xE129F000,
     BOOT_MEMORY_CONTROL = 0x0D000020,
-    MEMORY_CONTROL_BITS = 0x0F00002F,
+    MEMORY_CONTROL_BITS = 0xFF00002F,
 };
 
 static void set_area(BusTables *tables, unsigned area, unsigned first, unsigned next, bool wide) {
@@ -37,15 +37,19 @@ void bus_refresh_tables(Gba *gba) {
     /* No wait at all locks a real machine up. */
     unsigned ewram = 1 + MAX(15 - bits(gba->hw.bus.memory_control, 24, 4), 1);
     set_area(tables, AREA_EWRAM, ewram, ewram, false);
+    tables->switched =
+        (gba->hw.bus.memory_control & (MEMORY_SWAPS_BIOS | MEMORY_HAS_EWRAM)) != MEMORY_HAS_EWRAM;
     set_cartridge(tables, IO(gba, WAITCNT));
     code_cache_settings_changed(gba);
 }
 
 void bus_write_waitcnt(Gba *gba, u16 value) {
+    BusTables before = gba->bus;
     if (!(value & WAITCNT_PREFETCH))
         prefetcher_pause(gba);
     IO(gba, WAITCNT) = value;
     bus_refresh_tables(gba);
+    prefetcher_retime(gba, before.cycles[false][true][bus_area(gba->hw.bus.prefetcher.head)]);
 }
 
 void bus_write_memory_control(Gba *gba, u32 value) {
@@ -65,10 +69,34 @@ void bus_walk(StateWalk *walk, Bus *bus, Time now) {
     prefetcher->has_led |= prefetcher_is_reading(prefetcher) && now > prefetcher->since;
     WALK(walk, "prefetch_has_led", prefetcher->has_led);
     WALK(walk, "prefetch_since", prefetcher->since);
+    WALK(walk, "prefetch_ends_at", prefetcher->ends_at);
+    /* What can no longer matter is left out, since the stepper and the fast path drop it at
+     * different times. */
+    if (bus->coasts_until <= now)
+        bus->coasts_until = 0;
+    WALK(walk, "coasts_until", bus->coasts_until);
+    if (!bus->coasts_until)
+        bus->coasting_head = bus->coasting_cycles = 0;
+    WALK(walk, "coasting_head", bus->coasting_head);
+    WALK(walk, "coasting_cycles", bus->coasting_cycles);
+    WALK(walk, "floats", bus->floats);
+    if (!bus->floats)
+        bus->floating_value = 0;
+    WALK(walk, "floating_value", bus->floating_value);
     WALK(walk, "bios_latch", bus->bios_latch);
     WALK(walk, "memory_control", bus->memory_control);
     WALK(walk, "burst_broken", bus->burst_broken);
     WALK(walk, "dma_was_last", bus->dma_was_last);
+    enum { LONGEST_PREFETCH = PREFETCH_CAPACITY * 9 };
+    walk_require(walk, prefetcher->ends_at >= 0 && prefetcher->ends_at - LONGEST_PREFETCH <= now,
+                 "prefetch_ends_at");
+    walk_require(walk, bus->coasts_until >= 0 && bus->coasts_until - LONGEST_PREFETCH <= now,
+                 "coasts_until");
+    Time coasts_since = prefetcher_coasting(bus).since;
+    walk_require(walk,
+                 coasts_since >= 0 && coasts_since <= now &&
+                     (bus->coasting_cycles || !bus->coasts_until),
+                 "coasting_cycles");
     walk_require(walk, prefetcher->left <= PREFETCH_CAPACITY, "prefetch_left");
     walk_require(walk, prefetcher->since >= 0 && prefetcher->since <= now, "prefetch_since");
 }

@@ -24,10 +24,21 @@ enum {
 
 /* The bytes that an MSR writes. */
 enum { PSR_FIELD_CONTROL = 1, PSR_FIELD_FLAGS = 8 };
+/* In a BX, these two together stand for the Thumb bit alone. */
+enum { PSR_FIELDS_OF_BX = PSR_FIELD_CONTROL | PSR_FIELD_FLAGS };
 
 enum { VECTOR_UNDEFINED = 0x04, VECTOR_SWI = 0x08, VECTOR_IRQ = 0x18 };
 
-enum { BANK_USER, BANK_FIQ, BANK_IRQ, BANK_SUPERVISOR, BANK_ABORT, BANK_UNDEFINED, BANK_COUNT };
+enum {
+    BANK_USER,
+    BANK_FIQ,
+    BANK_IRQ,
+    BANK_SUPERVISOR,
+    BANK_ABORT,
+    BANK_UNDEFINED,
+    BANK_NONE, /* of a mode that does not exist: SP, LR and the SPSR hold nothing */
+    BANK_COUNT,
+};
 
 /* The condition flags, in the form that is cheapest to set. */
 typedef struct {
@@ -74,12 +85,13 @@ typedef struct {
     OWN_WORD u8 control; /* the CPSR's low byte */
     OWN_WORD u8 stage;
     OWN_WORD u8 sleep;
-    OWN_WORD u8 nonsequential; /* the next fetch does not follow another */
-    OWN_WORD u8 stalled;       /* it has begun an access, and waits for the bus */
-    OWN_WORD u8 sees_irq;      /* an unmasked interrupt was there when its latest cycle began */
-    OWN_WORD u8 takes_irq;     /* the instruction being fetched gives way to an interrupt */
-    OWN_WORD u8 banks_overlap; /* the instruction follows an LDM of the user bank */
-    u32 opcodes[3];            /* executing, decoded, fetched */
+    OWN_WORD u8 nonsequential;  /* the next fetch does not follow another */
+    OWN_WORD u8 stalled;        /* it has begun an access, and waits for the bus */
+    OWN_WORD u8 sees_irq;       /* an unmasked interrupt was there when its latest cycle began */
+    OWN_WORD u8 takes_irq;      /* the instruction being fetched gives way to an interrupt */
+    OWN_WORD u8 banks_overlap;  /* the instruction follows an LDM of the user bank */
+    OWN_WORD u8 decoded_as_arm; /* bit n: opcodes[n] was decoded before Thumb state began */
+    u32 opcodes[3];             /* executing, decoded, fetched */
     Progress progress;
     Time sleeps_from; /* `sleep` holds up the accesses that begin from then on; 0 while awake */
 
@@ -100,9 +112,9 @@ static inline unsigned cpu_opcode_size(const Cpu *cpu) {
     return cpu_is_thumb(cpu) ? 2 : 4;
 }
 
-/* By its last fetch. Only then can the BIOS be read and the CPU be halted. */
-static inline bool cpu_runs_bios(const Cpu *cpu) {
-    return cpu->r[PC] + 2 * cpu_opcode_size(cpu) < GBA_BIOS_SIZE;
+/* The address of opcodes[2]. */
+static inline u32 cpu_last_fetch(const Cpu *cpu) {
+    return cpu->r[PC] + 2 * cpu_opcode_size(cpu);
 }
 
 /* The address of the next instruction to execute, as far as it is known. */

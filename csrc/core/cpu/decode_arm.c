@@ -20,6 +20,7 @@ enum {
     BIT_SIGNED_LOAD = 1 << 6,
     BIT_HALFWORD = 1 << 5,
     BIT_REGISTER_SHIFT = 1 << 4,
+    BIT_REGISTER_TRANSFER = 1 << 4,
 };
 
 static void decode_operand(u32 opcode, Instruction *instruction) {
@@ -41,21 +42,38 @@ static void decode_alu(u32 opcode, Instruction *instruction) {
     decode_operand(opcode, instruction);
 }
 
-/* What stands where a comparison would not set the flags. */
+/* What stands where a comparison would not set the flags. The chip looks at few of the bits that
+ * ARM prescribes here (png183's branches and psr2 tests). */
 static void decode_status(u32 opcode, Instruction *instruction) {
     instruction->privileged = opcode & BIT_PRIVILEGED;
-    if ((opcode & 0x0FF000F0) == 0x01200010) {
-        instruction->form = FORM_EXCHANGE;
+    instruction->operation = bits(opcode, 16, 4);
+    if (opcode & BIT_REGISTER_SHIFT && !(opcode & BIT_IMMEDIATE)) {
+        bool is_plain = instruction->rd == PC && !instruction->privileged &&
+                        (instruction->operation & PSR_FIELDS_OF_BX) == PSR_FIELDS_OF_BX;
+        instruction->form = is_plain ? FORM_EXCHANGE : FORM_ODD_EXCHANGE;
     } else if (opcode & BIT_WRITE_PSR) {
         instruction->form = FORM_WRITE_PSR;
-        instruction->operation = bits(opcode, 16, 4);
-        if (opcode & BIT_IMMEDIATE)
-            decode_operand(opcode, instruction);
-        else
-            instruction->operand = OPERAND_REGISTER;
-    } else if (!(opcode & BIT_IMMEDIATE)) {
+        decode_operand(opcode, instruction);
+    } else if (opcode & BIT_IMMEDIATE) { /* an MRS that reads rn instead */
+        instruction->form = FORM_ALU;
+        instruction->operation = ALU_MOV;
+        instruction->operand = OPERAND_REGISTER;
+        instruction->rm = instruction->rn;
+    } else {
         instruction->form = FORM_READ_PSR;
     }
+}
+
+/* Coprocessor 14, the debug unit, takes register transfers but is not wired up (GBATEK, "ARM CP14
+ * ICEbreaker"). The Wii U's re-releases signal to their emulator with data operations for
+ * coprocessor 0. No other answers, so the rest is undefined. */
+static void decode_coprocessor(u32 opcode, Instruction *instruction) {
+    enum { DEBUG_UNIT = 14, WII_U = 0 };
+    unsigned number = bits(opcode, 8, 4);
+    if (opcode & BIT_REGISTER_TRANSFER && number == DEBUG_UNIT)
+        instruction->form = opcode & BIT_LOAD ? FORM_READ_COPROCESSOR : FORM_IDLE_COPROCESSOR;
+    else if (!(opcode & BIT_REGISTER_TRANSFER) && number == WII_U)
+        instruction->form = FORM_IDLE_COPROCESSOR;
 }
 
 static void decode_multiply(u32 opcode, Instruction *instruction) {
@@ -143,10 +161,12 @@ void decode_arm(u32 opcode, Instruction *instruction) {
     case 3: decode_word_transfer(opcode, instruction); break;
     case 4: decode_multiple(opcode, instruction); break;
     case 5: decode_branch(opcode, instruction); break;
-    default: /* No coprocessor answers, so its instructions are undefined. */
+    default:
         if (bits(opcode, 24, 4) == 0xF) {
             instruction->form = FORM_SWI;
             instruction->immediate = bits(opcode, 16, 8);
+        } else if (bits(opcode, 24, 4) == 0xE) {
+            decode_coprocessor(opcode, instruction);
         }
     }
 }

@@ -1,6 +1,17 @@
 /* The exact stepper's first stage: what each instruction does inside the CPU. */
 #include "core/cpu/stages.h"
 
+/* Call after an ARM instruction has written the CPSR. If that began Thumb state without a jump, the
+ * next opcode has been decoded already, half of the one after it is lost, and the fetches go on in
+ * halfwords from the third. */
+static void follow_state_change(Cpu *cpu) {
+    if (!cpu_is_thumb(cpu) || cpu->progress.jumps || cpu->decoded_as_arm)
+        return;
+    cpu->decoded_as_arm = 1 << 1;
+    cpu->opcodes[2] &= 0xFFFF;
+    cpu->r[PC] += 3 * 4 - 3 * 2;
+}
+
 static void execute_alu(Gba *gba, const Instruction *instruction) {
     Cpu *cpu = &gba->hw.cpu;
     AluOperation operation = instruction->operation;
@@ -15,8 +26,22 @@ static void execute_alu(Gba *gba, const Instruction *instruction) {
         cpu_set_cpsr(cpu, cpu_spsr(cpu));
     if (!alu_only_tests(operation))
         write_register(cpu, instruction->rd, result);
+    else if (instruction->rd == PC)
+        follow_state_change(cpu);
     if (shifts_by_register)
         begin_internal_cycles(gba, 1);
+}
+
+/* A multiplication reads the PC as in its first cycle, and cannot write it (png183's multiply
+ * test). */
+static u32 read_factor(Cpu *cpu, const Instruction *instruction, unsigned index) {
+    /* An accumulator is read first, and delays the factors by a cycle. */
+    return read_register(cpu, index, instruction->accumulates && index != PC);
+}
+
+static void write_product(Cpu *cpu, unsigned index, u32 value) {
+    if (index != PC)
+        cpu->r[index] = value;
 }
 
 static void execute_multiply(Gba *gba, const Instruction *instruction) {
@@ -28,15 +53,14 @@ static void execute_multiply(Gba *gba, const Instruction *instruction) {
         if (is_long)
             accumulator |= (u64)read_register(cpu, instruction->rd, false) << 32;
     }
-    /* An accumulator is read first, and delays the factors by a cycle. */
-    u32 multiplicand = read_register(cpu, instruction->rm, instruction->accumulates);
-    u32 multiplier = read_register(cpu, instruction->rs, instruction->accumulates);
+    u32 multiplicand = read_factor(cpu, instruction, instruction->rm);
+    u32 multiplier = read_factor(cpu, instruction, instruction->rs);
     u64 product = multiply_long(multiplicand, multiplier, is_signed) + accumulator;
 
     u32 top = (u32)(is_long ? product >> 32 : product);
     if (is_long)
-        write_register(cpu, instruction->rn, (u32)product);
-    write_register(cpu, instruction->rd, top);
+        write_product(cpu, instruction->rn, (u32)product);
+    write_product(cpu, instruction->rd, top);
     if (instruction->sets_flags) {
         cpu->flags.n = top;
         cpu->flags.z = top | (u32)product;
@@ -59,6 +83,29 @@ static void execute_exchange(Cpu *cpu, const Instruction *instruction) {
     jump(cpu, target);
 }
 
+/* BX is an MSR that also moves its operand to a register, and obeys the same fields. */
+static void execute_odd_exchange(Cpu *cpu, const Instruction *instruction) {
+    u32 value = read_register(cpu, instruction->rm, false), thumb = value & 1 ? PSR_THUMB : 0;
+    write_register(cpu, instruction->rd, value);
+    if ((instruction->operation & PSR_FIELDS_OF_BX) != PSR_FIELDS_OF_BX)
+        cpu_write_psr(cpu, instruction->privileged, instruction->operation, value);
+    else if (instruction->privileged)
+        cpu_set_spsr(cpu, merge_bits(cpu_spsr(cpu), thumb, PSR_THUMB));
+    else
+        cpu_set_thumb(cpu, thumb);
+    follow_state_change(cpu);
+}
+
+/* With the PC as its destination, an MRC sets the flags. */
+static void read_coprocessor(Gba *gba, const Instruction *instruction) {
+    Cpu *cpu = &gba->hw.cpu;
+    if (instruction->rd == PC)
+        cpu_set_flags(cpu, bus_open(gba));
+    else
+        cpu->r[instruction->rd] = bus_open(gba);
+    begin_internal_cycles(gba, 2);
+}
+
 static void trap(Cpu *cpu, unsigned mode, u32 vector) {
     cpu_enter_exception(cpu, mode, cpu->r[PC] + cpu_opcode_size(cpu));
     jump(cpu, vector);
@@ -68,7 +115,7 @@ bool cpu_execute(Gba *gba, const Instruction *instruction) {
     Cpu *cpu = &gba->hw.cpu;
     if (!condition_holds(&cpu->flags, instruction->condition))
         return false;
-    u8 carry = 0;
+    u8 carry = cpu->flags.c;
     switch (instruction->form) {
     case FORM_ALU:
         if (is_message_marker(cpu->opcodes[0], cpu_is_thumb(cpu)))
@@ -84,9 +131,13 @@ bool cpu_execute(Gba *gba, const Instruction *instruction) {
     case FORM_WRITE_PSR:
         cpu_write_psr(cpu, instruction->privileged, instruction->operation,
                       read_operand(cpu, instruction, &carry));
+        follow_state_change(cpu);
         break;
     case FORM_BRANCH: execute_branch(cpu, instruction); break;
     case FORM_EXCHANGE: execute_exchange(cpu, instruction); break;
+    case FORM_ODD_EXCHANGE: execute_odd_exchange(cpu, instruction); break;
+    case FORM_READ_COPROCESSOR: read_coprocessor(gba, instruction); break;
+    case FORM_IDLE_COPROCESSOR: begin_internal_cycles(gba, 1); break;
     case FORM_SWI:
         debug_on_swi(gba, instruction->immediate);
         trap(cpu, MODE_SUPERVISOR, VECTOR_SWI);

@@ -22,6 +22,7 @@ void cpu_walk(StateWalk *walk, Cpu *cpu, Time now) {
     WALK(walk, "sees_irq", cpu->sees_irq);
     WALK(walk, "takes_irq", cpu->takes_irq);
     WALK(walk, "banks_overlap", cpu->banks_overlap);
+    WALK(walk, "decoded_as_arm", cpu->decoded_as_arm);
 
     Progress *progress = &cpu->progress;
     WALK(walk, "jumps", progress->jumps);

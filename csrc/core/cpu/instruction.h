@@ -19,7 +19,10 @@ typedef enum {
     FORM_STORE_MULTIPLE, /* ditto */
     FORM_BRANCH,         /* to rn + `immediate`; rn is LR in the second half of Thumb's BL */
     FORM_EXCHANGE,       /* BX rm */
-    FORM_SWI,            /* call number `immediate` */
+    FORM_ODD_EXCHANGE,   /* BX with other bits: rd = rm, and a write to the PSR as in `operation` */
+    FORM_READ_COPROCESSOR, /* rd = whatever is on the bus */
+    FORM_IDLE_COPROCESSOR, /* accepted, with no effect */
+    FORM_SWI,              /* call number `immediate` */
 } Form;
 
 /* In the order of ARM's opcode field. */

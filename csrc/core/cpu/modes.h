@@ -12,14 +12,13 @@ ALWAYS_INLINE u32 psr_implemented_bits(u32 psr) {
 }
 
 ALWAYS_INLINE unsigned bank_of(unsigned control) {
-    static const u8 banks[PSR_MODE + 1] = {
-        [MODE_FIQ] = BANK_FIQ,
-        [MODE_IRQ] = BANK_IRQ,
-        [MODE_SUPERVISOR] = BANK_SUPERVISOR,
-        [MODE_ABORT] = BANK_ABORT,
-        [MODE_UNDEFINED] = BANK_UNDEFINED,
+    /* By the mode's low four bits. */
+    static const u8 banks[16] = {
+        BANK_USER, BANK_FIQ,   BANK_IRQ,  BANK_SUPERVISOR, BANK_NONE, BANK_NONE,
+        BANK_NONE, BANK_ABORT, BANK_NONE, BANK_NONE,       BANK_NONE, BANK_UNDEFINED,
+        BANK_NONE, BANK_NONE,  BANK_NONE, BANK_USER,
     };
-    return banks[control & PSR_MODE];
+    return banks[control % COUNT_OF(banks)];
 }
 
 ALWAYS_INLINE bool cpu_has_spsr(const Cpu *cpu) {
@@ -72,7 +71,7 @@ ALWAYS_INLINE u32 cpu_spsr(const Cpu *cpu) {
 
 ALWAYS_INLINE void cpu_set_spsr(Cpu *cpu, u32 value) {
     unsigned bank = bank_of(cpu->control);
-    if (bank != BANK_USER)
+    if (bank != BANK_USER && bank != BANK_NONE)
         cpu->spsr[bank] = psr_implemented_bits(value);
 }
 

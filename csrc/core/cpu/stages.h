@@ -16,9 +16,10 @@ static inline u32 read_register(Cpu *cpu, unsigned index, bool late) {
     return cpu->r[index];
 }
 
+/* Bit 1 stays even in ARM state, where only the fetches ignore it. */
 static inline void jump(Cpu *cpu, u32 target) {
     cpu->progress.jumps = true;
-    cpu->progress.target = target & (0 - cpu_opcode_size(cpu));
+    cpu->progress.target = target & ~1u;
 }
 
 static inline void write_register(Cpu *cpu, unsigned index, u32 value) {

@@ -2,6 +2,7 @@
  *
  * It defines what the CPU does. The fast path must agree with it, and leaves it all that is rare.
  */
+#include "core/bus/access.h"
 #include "core/cpu/stages.h"
 
 void cpu_place(Gba *gba, u32 address) {
@@ -13,7 +14,8 @@ void cpu_place(Gba *gba, u32 address) {
     cpu->progress = (Progress){0};
     cpu->stage = STAGE_EXECUTE;
     cpu->nonsequential = cpu->takes_irq = cpu->banks_overlap = false;
-    cpu->stalled = cpu->sees_irq = false;
+    cpu->stalled = cpu->sees_irq = cpu->decoded_as_arm = false;
+    gba->hw.bus.floats = false;
     machine_set_sleep(gba, AWAKE);
     gba->hw.bus.prefetcher = (Prefetcher){0};
     gba->announced = false;
@@ -78,6 +80,7 @@ ALWAYS_INLINE void advance_pipeline(Gba *gba, FetchKind kind) {
     cpu->opcodes[0] = cpu->opcodes[1];
     cpu->opcodes[1] = cpu->opcodes[2];
     cpu->opcodes[2] = opcode;
+    cpu->decoded_as_arm >>= 1;
     cpu->nonsequential = false;
 }
 
@@ -97,7 +100,7 @@ static void take_interrupt(Gba *gba) {
 static bool is_mapped(const Gba *gba, u32 address) {
     bool usual = address < GBA_BIOS_SIZE || address >> 24 == AREA_IWRAM ||
                  address - ROM_BASE < gba->rom_size;
-    return usual || gba_locate(gba, address).region != GBA_REGION_NONE;
+    return usual || gba_locate(gba, bus_switched(gba, address)).region != GBA_REGION_NONE;
 }
 
 /* Returns the next stage; the same one if the CPU has to wait. */
@@ -139,7 +142,7 @@ void cpu_step(Gba *gba) {
     Cpu *cpu = &gba->hw.cpu;
     Instruction instruction;
     if (cpu->stage <= STAGE_TRANSFER)
-        decode(cpu->opcodes[0], cpu_is_thumb(cpu), &instruction);
+        decode(cpu->opcodes[0], cpu_is_thumb(cpu) && !cpu->decoded_as_arm, &instruction);
     Stage next = cpu->stage;
     do {
         UNROLLED /* so that each stage leads straight into the next */
@@ -152,6 +155,8 @@ void cpu_step(Gba *gba) {
             cpu->stage = (u8)next;
         }
     } while (next != STAGE_EXECUTE);
+    if (UNLIKELY(bank_of(cpu->control) == BANK_NONE))
+        cpu->r[SP] = cpu->r[LR] = 0;
     if (UNLIKELY(!is_mapped(gba, cpu->r[PC])))
         debug_on_unmapped_code(gba, cpu->r[PC]);
 }

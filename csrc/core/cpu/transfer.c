@@ -1,4 +1,5 @@
 /* The exact stepper's loads and stores, one bus access at a time. */
+#include "core/bus/access.h"
 #include "core/cpu/stages.h"
 
 static bool is_multiple(const Instruction *instruction) {
@@ -28,16 +29,28 @@ void cpu_begin_transfer(Cpu *cpu, const Instruction *instruction) {
     }
 }
 
+/* What a transfer leaves on the bus matters only if nothing will answer the next fetch. */
+static void leave_on_bus(Gba *gba, u32 value, unsigned size, bool loads_pc) {
+    const Cpu *cpu = &gba->hw.cpu;
+    u32 next_fetch = loads_pc ? value : cpu_last_fetch(cpu) + cpu_opcode_size(cpu);
+    if (UNLIKELY(bus_is_unmapped(gba, next_fetch)))
+        bus_float(gba, size == 4   ? value
+                       : size == 2 ? (u16)value * 0x10001u
+                                   : (u8)value * 0x01010101u);
+}
+
 static u32 load(Gba *gba, const Instruction *instruction) {
     u32 address = gba->hw.cpu.progress.transfer_address;
     u32 value = bus_read(gba, address, instruction->size, false, MASTER_CPU);
+    leave_on_bus(gba, value, instruction->size, instruction->rd == PC);
     return loaded_value(value, address, instruction->size, instruction->is_signed);
 }
 
 static void store(Gba *gba, const Instruction *instruction, unsigned source) {
     Cpu *cpu = &gba->hw.cpu;
-    bus_write(gba, cpu->progress.transfer_address, read_register(cpu, source, true),
-              instruction->size, false, MASTER_CPU);
+    u32 value = read_register(cpu, source, true);
+    bus_write(gba, cpu->progress.transfer_address, value, instruction->size, false, MASTER_CPU);
+    leave_on_bus(gba, value, instruction->size, false);
 }
 
 static void write_back(Cpu *cpu, const Instruction *instruction) {
@@ -55,6 +68,10 @@ static void transfer_single(Gba *gba, const Instruction *instruction) {
     u32 value = load(gba, instruction);
     if (instruction->form == FORM_SWAP) /* the bus is locked: no DMA comes between the two */
         store(gba, instruction, instruction->rm);
+    /* A load writes its base back a cycle late, when the PC has moved on (png183's halfword test).
+     */
+    if (instruction->rn == PC)
+        cpu->progress.written_back += cpu_opcode_size(cpu);
     write_back(cpu, instruction);
     write_register(cpu, instruction->rd, value);
     begin_internal_cycles(gba, 1);
@@ -73,12 +90,13 @@ static void transfer_next_of_multiple(Gba *gba, const Instruction *instruction) 
     bool user = uses_user_bank(instruction), first = !progress->transfer_begun;
     u32 *moved = user ? cpu_user_register(cpu, index) : &cpu->r[index];
 
-    u32 value = 0;
-    if (instruction->form == FORM_LOAD_MULTIPLE)
+    bool loads = instruction->form == FORM_LOAD_MULTIPLE;
+    u32 value = index == PC ? read_register(cpu, PC, true) : *moved;
+    if (loads)
         value = bus_read(gba, progress->transfer_address, 4, !first, MASTER_CPU);
     else
-        bus_write(gba, progress->transfer_address,
-                  index == PC ? read_register(cpu, PC, true) : *moved, 4, !first, MASTER_CPU);
+        bus_write(gba, progress->transfer_address, value, 4, !first, MASTER_CPU);
+    leave_on_bus(gba, value, 4, loads && index == PC);
     /* The base changes after the first access: an STM stores its old value only if it comes first,
      * and an LDM overwrites it. */
     if (first && instruction->write_back && user && instruction->rn != PC)
@@ -86,11 +104,11 @@ static void transfer_next_of_multiple(Gba *gba, const Instruction *instruction) 
     else if (first)
         write_back(cpu, instruction);
 
-    if (instruction->form == FORM_LOAD_MULTIPLE && index == PC) {
+    if (loads && index == PC) {
         if (instruction->privileged)
             cpu_set_cpsr(cpu, cpu_spsr(cpu));
         jump(cpu, value);
-    } else if (instruction->form == FORM_LOAD_MULTIPLE) {
+    } else if (loads) {
         *moved = value;
     }
     progress->transfer_begun = true;

@@ -79,7 +79,7 @@ void dma_run(Gba *gba) {
             dma->burst = 0;
         dma->current = (u8)index;
         DmaPlan plan = plan_of(gba, index);
-        if (machine_takes_shortcut(gba, GBA_SHORTCUT_BLOCK_DMA))
+        if (machine_takes_shortcut(gba, GBA_SHORTCUT_BLOCK_DMA) && !gba->bus.switched)
             dma_move_block(gba, index, &plan);
         move_unit(gba, index, &plan);
         machine_run_due_events(gba);

@@ -4,43 +4,24 @@ The expected values are GBATEK's, from "ARM CPU Memory Alignments", "ARM CPU Exc
 pages of each opcode. Every test runs on the exact stepper and on the fast path.
 """
 
-import struct
-
 import pytest
 
-from gbaemu import GBA
-from gbaemu._scripting.triggers import Cycle
-from tests.core.cpu.twins import ALL
-
-CODE, DATA = 0x03000100, 0x02000100
-STAY, THUMB_STAY, NOP = 0xEAFFFFFE, 0xE7FE, 0xE1A00000
-USER, FIQ, IRQ, SUPERVISOR, ABORT, UNDEFINED, SYSTEM = 0x10, 0x11, 0x12, 0x13, 0x17, 0x1B, 0x1F
-NO_IRQ, THUMB = 0x80, 0x20
-
-
-class Bench:
-    """A machine whose every vector stays put, with the bytes 0x80, 0x81 and so on at DATA."""
-
-    def __init__(self, shortcuts):
-        stay = struct.pack("<I", STAY)
-        self.gba = GBA(stay * 64, bios=stay * 0x1000)
-        self.gba._shortcuts = shortcuts
-        self.cpu, self.words = self.gba.cpu, self.gba.mem.u32
-        self.gba.mem.write(DATA, bytes(range(0x80, 0x100)))
-
-    def run(self, *opcodes, thumb=False, at=CODE, **registers):
-        layout, stay = ("H", THUMB_STAY) if thumb else ("I", STAY)
-        self.gba.mem.write(at, struct.pack(f"<{len(opcodes) + 16}{layout}", *opcodes, *[stay] * 16))
-        self.cpu.thumb = thumb
-        for name, value in {**registers, "pc": at}.items():
-            setattr(self.cpu, name, value)
-        self.gba.run_until(Cycle(self.gba.cycles + 500), render=False)
-        return self.cpu
-
-
-@pytest.fixture(params=[0, ALL], ids=["exact", "fast"])
-def bench(request):
-    return Bench(request.param)
+from tests.core.cpu.bench import (
+    ABORT,
+    CODE,
+    DATA,
+    FIQ,
+    IRQ,
+    NO_IRQ,
+    NOP,
+    SUPERVISOR,
+    SYSTEM,
+    THUMB,
+    THUMB_STAY,
+    UNDEFINED,
+    USER,
+    enter,
+)
 
 
 @pytest.mark.parametrize(
@@ -150,10 +131,6 @@ def test_the_condition_never_holds_never(bench):
 def test_the_second_half_of_bl_works_alone(bench):
     cpu = bench.run(0xF804, thumb=True, lr=CODE + 8)
     assert (cpu.pc, cpu.lr) == (CODE + 16, CODE + 3)
-
-
-def enter(mode):
-    return 0xE321F000 | mode  # msr cpsr_c, #mode
 
 
 @pytest.mark.parametrize("mode", [FIQ, IRQ, SUPERVISOR, ABORT, UNDEFINED])

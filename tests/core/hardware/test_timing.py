@@ -2,7 +2,17 @@
 
 import pytest
 
-from tests.core.hardware.harness import EWRAM, IWRAM, OAM, PALETTE, ROM, SRAM, VRAM, measure
+from tests.core.hardware.harness import (
+    EWRAM,
+    IWRAM,
+    OAM,
+    PALETTE,
+    ROM,
+    SRAM,
+    VRAM,
+    address_of,
+    measure,
+)
 
 FREE_IWRAM = IWRAM + 0x4000
 PREFETCHING = 0x4014  # with wait states of 3 and 1
@@ -89,3 +99,36 @@ def test_a_cartridge_burst_ends_every_128_kib(offset, restarts):
 def test_the_prefetcher_fills_and_meets_branches_as_on_hardware(case, measured):
     """The figures are those of alyosha's prefetcher_full_thumb and prefetcher_branch_thumb."""
     assert measure("timing", case, PREFETCHING, EWRAM) == [measured]
+
+
+@pytest.mark.parametrize(
+    ("was_on", "idle_cycles", "measured"),
+    [
+        *((True, idle, [38, 37, 27, 26]) for idle in (1, 2, 3)),
+        (True, 4, [38, 37, 26, 25]),
+        *((False, idle, [39, 38, 28, 27]) for idle in (1, 2, 3, 4)),
+    ],
+)
+def test_a_prefetcher_that_is_switched_off_finishes_its_opcode_and_keeps_its_buffer(
+    was_on, idle_cycles, measured
+):
+    """The figures are those of AGBEEG's toggle_prefetcher, for four sets of wait states."""
+    multiplier = 0xAAAAAAAA >> 8 * (4 - idle_cycles)
+
+    def time(waitcnt):
+        with_it, without = (
+            measure("timing", case, waitcnt, waitcnt ^ 0x4000, multiplier)[0]
+            for case in ("switch_waitcnt", "switch_nothing")
+        )
+        return with_it - without
+
+    assert [time(was_on << 14 | waits) for waits in (0, 4, 0x10, 0x14)] == measured
+
+
+def test_the_prefetcher_reads_on_while_a_short_function_runs_in_ram():
+    """As in alyosha's IRQ_sub, a return in a halfword's last cycle costs one until it is full."""
+    end = address_of("timing", "iwram_return")
+    times = [measure("timing", "call", PREFETCHING, end - 4 * n)[0] - n for n in range(20)]
+    penalties = [time - min(times) for time in times]
+    assert penalties[:12] in ([0, 1] * 6, [1, 0] * 6)
+    assert penalties[14:] == [0] * 6

@@ -27,11 +27,3 @@ arm_function read_after_user_load
     msr cpsr_c, #0x1F
     bl report
     finish_with r4
-
-@ Reports how far ahead the PC reads after a BX to an ARM instruction's address plus r0.
-arm_function pc_after_exchange
-    adr r1, 1f
-    add r0, r1
-    bx r0
-1:  sub r0, pc, r1
-    finish_with r0

@@ -91,6 +91,27 @@
     repeat 2, nop
     stop
 
+@ Writes r1 to WAITCNT after a multiplication by r2, which gives the prefetcher its lead.
+.macro switch_prefetcher name, code:vararg
+arm_function \name
+    ldr r7, =WAITCNT
+    strh r0, [r7]
+    ldr r3, =TMCNT(0)
+    ldr r4, =TIMER_ON << 16
+    str r4, [r3]
+    mul r0, r4, r2
+    \code
+    stop
+.endm
+
+.macro write_waitcnt
+    str r1, [r7]
+    repeat 5, nop
+.endm
+
+    switch_prefetcher switch_nothing
+    switch_prefetcher switch_waitcnt, write_waitcnt
+
 @ Calls the address in r1, which is somewhere before `iwram_return`.
     start call, arm
     mov lr, pc

@@ -1,7 +1,7 @@
 /* Entering and leaving the fast path. A runner keeps neither the pipeline nor the prefetcher's
  * buffer. It starts only where both follow from its position, and rebuilds them when it ends. */
-#include "core/cpu/alu.h"
 #include "core/cpu/fast/flow.h"
+#include "core/cpu/modes.h"
 
 /* Ops run only from ROM, RAM and the BIOS. Testing for those in turn is quicker than a switch. */
 ALWAYS_INLINE const u8 *code_at(const Gba *gba, u32 address) {
@@ -29,7 +29,9 @@ ALWAYS_INLINE bool runner_enter(Runner *run) {
     Time deadline = MIN(next_deadline(gba), hw->now + HORIZON);
     if (deadline <= hw->now + 1 ||
         (cpu->banks_overlap | cpu->sees_irq | cpu->nonsequential | dma_wants_bus(&hw->dma) |
-         hw->bus.dma_was_last | (address & (size - 1))))
+         hw->bus.dma_was_last | hw->bus.floats | gba->bus.switched | cpu->decoded_as_arm |
+         (address & (size - 1))) ||
+        bank_of(cpu->control) == BANK_NONE)
         return false;
     const CodePage *page = code_cache_page(gba, target);
     if (!page)

@@ -35,6 +35,13 @@ ALWAYS_INLINE Outcome take_branch(Runner *run) {
     return fits ? RUN_BLOCK : CHECK_DEADLINE;
 }
 
+/* Whether a jump to this page comes back to the cartridge while the prefetcher still reads there.
+ */
+ALWAYS_INLINE bool meets_coasting_prefetcher(const Runner *run, const CodePage *page) {
+    return !run->prefetches && UNLIKELY(runner_now(run) < run->gba->hw.bus.coasts_until) &&
+           page->address >= ROM_BASE;
+}
+
 ALWAYS_INLINE Time origin_after_jump(const Runner *run, const CodePage *page, const Op *op) {
     i64 lead = runner_lead(run);
     return run->origin + run->op->fetch_time + page->refill - op->fetch_time +
@@ -42,6 +49,10 @@ ALWAYS_INLINE Time origin_after_jump(const Runner *run, const CodePage *page, co
 }
 
 ALWAYS_INLINE void land(Runner *run, const CodePage *page, const Op *op, Time origin) {
+    if (run->prefetches && page->address < ROM_BASE && !run->timing->drains)
+        prefetcher_coast(&run->gba->hw.bus, runner_address(run) + HEAD_DISTANCE * run->timing->size,
+                         runner_now(run) - runner_lead(run),
+                         (unsigned)run->timing->step >> !run->timing->thumb);
     run->op = op;
     run->origin = origin;
     run->lead_earned = NEVER_LED;
@@ -64,7 +75,7 @@ ALWAYS_INLINE bool is_prefetcher_head(const Runner *run, u32 target) {
 ALWAYS_INLINE Outcome take_far_jump(Runner *run, u32 target, size_t slot) {
     latch_bios(run);
     const CodePage *page = recent_code_page(run->gba, run->target = target, slot);
-    if (UNLIKELY(!page))
+    if (UNLIKELY(!page) || meets_coasting_prefetcher(run, page))
         return SLOW_JUMP;
     const Op *op = code_page_op(page, target);
     Time origin = origin_after_jump(run, page, op);
@@ -79,8 +90,15 @@ ALWAYS_INLINE Outcome take_jump_by(Runner *run, u32 target, size_t slot) {
     return is_prefetcher_head(run, target) ? SLOW_JUMP : take_far_jump(run, target, slot);
 }
 
+/* ARM code whose PC has bit 1 set is left to the stepper. */
+ALWAYS_INLINE bool is_misaligned_arm(u32 target) {
+    return UNLIKELY(target % 4 == 2);
+}
+
 ALWAYS_INLINE Outcome take_jump(Runner *run, u32 target) {
-    return take_jump_by(run, target, code_page_slot(target));
+    run->target = target;
+    return is_misaligned_arm(target) ? SLOW_JUMP
+                                     : take_jump_by(run, target, code_page_slot(target));
 }
 
 /* No block may run while a busy-wait is being proved, or with that shortcut off. */

@@ -120,9 +120,10 @@ ALWAYS_INLINE Outcome op_read_psr(Runner *run) {
     return NEXT;
 }
 
-/* Whether the CPU can take on this CPSR without an interrupt following. */
-ALWAYS_INLINE bool stays_uninterrupted(const Runner *run, u32 cpsr) {
-    return cpsr & PSR_NO_IRQ || !irq_may_interrupt(&run->gba->hw.irq, runner_now(run));
+/* Whether the CPU can take on this CPSR and run on: its mode exists, and no interrupt follows. */
+ALWAYS_INLINE bool can_run_on_with(const Runner *run, u32 cpsr) {
+    return bank_of(cpsr) != BANK_NONE &&
+           (cpsr & PSR_NO_IRQ || !irq_may_interrupt(&run->gba->hw.irq, runner_now(run)));
 }
 
 ALWAYS_INLINE Outcome op_write_psr(Runner *run) {
@@ -131,8 +132,7 @@ ALWAYS_INLINE Outcome op_write_psr(Runner *run) {
     bool spsr = op->psr_fields & PSR_FIELDS_OF_SPSR;
     unsigned fields = op->psr_fields & ~PSR_FIELDS_OF_SPSR;
     u32 value = op->rn == PC ? op->immediate : cpu->r[op->rn];
-    if (!spsr && fields & PSR_FIELD_CONTROL &&
-        (value & PSR_THUMB || !stays_uninterrupted(run, value)))
+    if (!spsr && fields & PSR_FIELD_CONTROL && (value & PSR_THUMB || !can_run_on_with(run, value)))
         return EXIT;
     cpu_write_psr(cpu, spsr, fields, value);
     return NEXT;
@@ -368,16 +368,19 @@ ALWAYS_INLINE Outcome op_pop(Runner *run, unsigned count, ListForm form) {
 
 /* The target of a jump to `address` that stays in ARM or in Thumb state. */
 ALWAYS_INLINE u32 target_of(const Runner *run, u32 address) {
-    return (address & (0 - run->timing->size)) | run->timing->thumb;
+    return (address & ~1u) | run->timing->thumb;
 }
 
 /* Ends a load of the PC. The load's cost assumed that a nonsequential fetch follows, which the
  * jump counts again, so that is taken back. */
 ALWAYS_INLINE Outcome jump_after_load(Runner *run, Outcome outcome, u32 address) {
-    if (outcome == PREFETCHER_STOPS && !runner_settle_cartridge_read(run))
-        runner_begin_draining(run, PREFETCH_CAPACITY);
+    if (outcome == PREFETCHER_STOPS) /* a read from the cartridge leaves it empty, and at rest */
+        runner_begin_draining(run, runner_settle_cartridge_read(run) ? 0 : PREFETCH_CAPACITY);
     run->origin -= run->timing->gap_penalty;
-    return take_jump(run, target_of(run, address));
+    outcome = take_jump(run, target_of(run, address));
+    if (outcome == SLOW_JUMP && bus_is_unmapped(run->gba, address))
+        bus_float(run->gba, address);
+    return outcome;
 }
 
 ALWAYS_INLINE Outcome load_words(Runner *run, const u8 *from, u32 address, unsigned known,
@@ -447,19 +450,13 @@ ALWAYS_INLINE Outcome op_long_call(Runner *run) {
     return take_far_jump(run, (target + run->op->immediate) | 1, run->op->page_slot);
 }
 
-ALWAYS_INLINE Outcome exchange(Runner *run, u32 address) {
-    /* ARM code is aligned to words. */
-    return UNLIKELY(address % 4 == 2) ? with_target(run, SLOW_JUMP, address - 2)
-                                      : take_jump(run, address);
-}
-
 ALWAYS_INLINE Outcome op_exchange(Runner *run) {
-    return exchange(run, addressing(run, AT_OFFSET).address);
+    return take_jump(run, addressing(run, AT_OFFSET).address);
 }
 
 /* BX LR. It names no register in the op, so the host can load the target before it has the op. */
 ALWAYS_INLINE Outcome op_return(Runner *run) {
-    return exchange(run, registers(run)[LR]);
+    return take_jump(run, registers(run)[LR]);
 }
 
 /* Thumb's return: pop {r}, then bx r. */
@@ -472,7 +469,7 @@ ALWAYS_INLINE Outcome op_pop_and_return(Runner *run) {
     if (outcome != NEXT)
         return outcome;
     run->op++;
-    return exchange(run, address);
+    return take_jump(run, address);
 }
 
 ALWAYS_INLINE Outcome op_software_interrupt(Runner *run) {
@@ -487,10 +484,10 @@ ALWAYS_INLINE Outcome op_software_interrupt(Runner *run) {
 ALWAYS_INLINE Outcome op_return_from_exception(Runner *run) {
     Cpu *cpu = &run->gba->hw.cpu;
     u32 cpsr = cpu_spsr(cpu), address = addressing(run, AT_OFFSET).address;
-    if (!cpu_has_spsr(cpu) || !stays_uninterrupted(run, cpsr))
+    if (!cpu_has_spsr(cpu) || !can_run_on_with(run, cpsr))
         return EXIT;
     cpu_set_cpsr(cpu, cpsr & ~(u32)PSR_THUMB);
-    return take_jump(run, cpsr & PSR_THUMB ? address | 1 : address & ~3u);
+    return take_jump(run, cpsr & PSR_THUMB ? address | 1 : address & ~1u);
 }
 
 ALWAYS_INLINE Outcome op_only_if(Runner *run, Condition condition) {

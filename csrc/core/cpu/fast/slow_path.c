@@ -21,10 +21,20 @@ Outcome slow_branch(Runner *run) {
 Outcome slow_jump(Runner *run, u32 target) {
     latch_bios(run);
     run->target = target;
-    const CodePage *page = is_prefetcher_head(run, target) ? NULL : prepare(run->gba, target);
+    bool needs_stepper = is_prefetcher_head(run, target) || is_misaligned_arm(target);
+    const CodePage *page = needs_stepper ? NULL : prepare(run->gba, target);
     const Op *op = page ? code_page_op(page, target) : NULL;
     if (!op || op->block_end == NO_BLOCK)
         return EXIT_IN_JUMP;
+    if (meets_coasting_prefetcher(run, page)) {
+        Bus *bus = &run->gba->hw.bus;
+        Prefetcher prefetcher = prefetcher_coasting(bus);
+        if (prefetcher.head == (target & ~1u))
+            return EXIT_IN_JUMP;
+        run->origin += prefetcher_penalty((unsigned)(runner_now(run) - prefetcher.since),
+                                          bus->coasting_cycles);
+        bus->coasts_until = 0;
+    }
     land(run, page, op, origin_after_jump(run, page, op));
     return CHECK_DEADLINE;
 }

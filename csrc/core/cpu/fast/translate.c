@@ -176,7 +176,8 @@ static Kind translate_psr(const Site *site) {
     op->psr_fields =
         (u8)(instruction->operation | (instruction->privileged ? PSR_FIELDS_OF_SPSR : 0));
     op->rn = immediate ? PC : instruction->rm; /* the PC stands for the immediate */
-    return !immediate && instruction->rm == PC ? KIND_STEPPER : KIND_MSR;
+    return immediate || (is_plain_register(instruction) && instruction->rm != PC) ? KIND_MSR
+                                                                                  : KIND_STEPPER;
 }
 
 static AddressForm set_address(const Site *site) {

@@ -262,3 +262,6 @@ class Arm(Code):
         for case in cases:
             self.place(case)
             self.emit(self.random_alu())
+        if style == 1:
+            self.always(alu(BIC, PC, PC, 1 << 25 | 3))  # or no later literal would be found
+            self.emit(self.random_alu())
