@@ -17,8 +17,6 @@ static const KnownGame protected_games[] = {
     {"ASL", SAVES_NONE, 0}, /* Stuart Little 2 */
 
     {"F", SAVES_EEPROM, 0},    /* the Classic NES Series */
-    {"A9D", SAVES_EEPROM, 0},  /* Doom II */
-    {"AAOJ", SAVES_EEPROM, 0}, /* Acrobat Kid */
     {"AC8", SAVES_EEPROM, 0},  /* Crash Bandicoot 2 */
     {"ALF", SAVES_EEPROM, 0},  /* Dragon Ball Z: The Legacy of Goku II */
     {"ALG", SAVES_EEPROM, 0},  /* Dragon Ball Z: The Legacy of Goku */
@@ -28,9 +26,6 @@ static const KnownGame protected_games[] = {
     {"BDB", SAVES_EEPROM, 0},  /* Dragon Ball Z: Taiketsu */
     {"BDKJ", SAVES_EEPROM, 0}, /* DigiCommunication Nyo */
     {"BG3E", SAVES_EEPROM, 0}, /* Dragon Ball Z: Buu's Fury */
-    {"BGD", SAVES_EEPROM, 0},  /* Baldur's Gate: Dark Alliance */
-    {"BJB", SAVES_EEPROM, 0},  /* 007: Everything or Nothing */
-    {"BL8E", SAVES_EEPROM, 0}, /* Tomb Raider: Legend */
     {"BLFE", SAVES_EEPROM, 0}, /* The Legacy of Goku I & II */
     {"BT4E", SAVES_EEPROM, 0}, /* Dragon Ball GT: Transformation */
     {"BUFE", SAVES_EEPROM, 0}, /* Buu's Fury and Transformation */
@@ -41,6 +36,11 @@ static const KnownGame protected_games[] = {
 static const KnownGame known_games[] = {
     {"AA2", SAVES_EEPROM, 0},    /* Super Mario Advance 2 */
     {"A3A", SAVES_EEPROM, 0},    /* Super Mario Advance 3 */
+    {"A9D", SAVES_EEPROM, 0},    /* Doom II */
+    {"AAOJ", SAVES_EEPROM, 0},   /* Acrobat Kid */
+    {"BGD", SAVES_EEPROM, 0},    /* Baldur's Gate: Dark Alliance */
+    {"BJB", SAVES_EEPROM, 0},    /* 007: Everything or Nothing */
+    {"BL8E", SAVES_EEPROM, 0},   /* Tomb Raider: Legend */
     {"BSME", SAVES_EEPROM, 0},   /* Metal Slug Advance */
     {"AREE", SAVES_SRAM, 0},     /* Mega Man Battle Network */
     {"AZCE", SAVES_SRAM, 0},     /* Mega Man Zero */

@@ -34,16 +34,20 @@ u16 gpio_read(const Gba *gba, u32 offset) {
     }
 }
 
+static unsigned pins_seen_by_devices(const Cart *cart) {
+    return cart->devices & GBA_DEVICE_LENIENCY ? cart->gpio.data : gpio_driven(&cart->gpio);
+}
+
 void gpio_write(Gba *gba, u32 offset, u16 value) {
     Cart *cart = &gba->hw.cart;
-    unsigned before = gpio_driven(&cart->gpio);
+    unsigned before = pins_seen_by_devices(cart);
     switch (offset) {
     case GPIO_DATA: cart->gpio.data = value & PINS_ALL; break;
     case GPIO_DIRECTION: cart->gpio.direction = value & PINS_ALL; break;
     case GPIO_CONTROL: cart->gpio.readable = value & 1; return;
     default: return;
     }
-    unsigned pins = gpio_driven(&cart->gpio);
+    unsigned pins = pins_seen_by_devices(cart);
     if (cart->devices & (GBA_DEVICE_CLOCK | GBA_DEVICE_CLOCK_ON_DEMAND))
         rtc_pins_changed(gba, before, pins);
     if (cart->devices & GBA_DEVICE_SOLAR)

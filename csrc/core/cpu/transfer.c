@@ -42,8 +42,9 @@ static void leave_on_bus(Gba *gba, u32 value, unsigned size, bool loads_pc) {
 static u32 load(Gba *gba, const Instruction *instruction) {
     u32 address = gba->hw.cpu.progress.transfer_address;
     u32 value = bus_read(gba, address, instruction->size, false, MASTER_CPU);
+    value = loaded_value(value, address, instruction->size, instruction->is_signed);
     leave_on_bus(gba, value, instruction->size, instruction->rd == PC);
-    return loaded_value(value, address, instruction->size, instruction->is_signed);
+    return value;
 }
 
 static void store(Gba *gba, const Instruction *instruction, unsigned source) {

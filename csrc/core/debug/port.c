@@ -9,6 +9,8 @@ enum {
     MGBA_ENABLE = 0x04FFF780,
     /* The built-in BIOS stores here the number of a call that it does not implement. */
     BIOS_MISSING_CALL = 0x04FFF7F0,
+    /* It reads here whether to cut an LZ77 match short. */
+    BIOS_LENIENCY = 0x04FFF7F4,
 
     MGBA_ENABLE_REQUEST = 0xC0DE,
     MGBA_ENABLE_REPLY = 0x1DEA,
@@ -35,6 +37,10 @@ static void mgba_write_flags(Gba *gba, u32 flags) {
 bool debug_port_read(Gba *gba, u32 address, u16 *value) {
     if (address == MGBA_ENABLE && gba->hw.debug_port.enabled) {
         *value = MGBA_ENABLE_REPLY;
+        return true;
+    }
+    if (address == BIOS_LENIENCY && gba->hw.cart.devices & GBA_DEVICE_LENIENCY) {
+        *value = 1;
         return true;
     }
     return nocash_read(gba, address, value);

@@ -3,8 +3,12 @@
 The expected values are those of png183's, alyosha's and ladystarbreeze's tests, and GBATEK's.
 """
 
+import random
+import struct
+
 import pytest
 
+from gbaemu import GBA
 from tests.core.cpu.bench import (
     CODE,
     DATA,
@@ -18,6 +22,7 @@ from tests.core.cpu.bench import (
     UNDEFINED,
     enter,
 )
+from tests.core.cpu.twins import assert_shortcuts_change_nothing
 
 TARGET = CODE + 0x20
 UNMAPPED = 0x01000000
@@ -139,3 +144,24 @@ def test_code_in_unmapped_memory_goes_on_with_the_data_that_it_loads(bench):
     bench.words[DATA] = 0xE12FFF19
     cpu = bench.run(0xE12FFF18, STAY, 0xE5910000, r1=DATA, r8=UNMAPPED, r9=TARGET)
     assert cpu.pc == TARGET
+
+
+@pytest.mark.parametrize("seed", [*range(40), 1391, 1618, 1638])
+def test_random_opcodes_run_alike_with_and_without_shortcuts(seed):
+    """A fifth are status instructions. Every exception returns to the next opcode."""
+    rng = random.Random(seed)
+
+    def opcode():
+        kind, anything = rng.random(), rng.getrandbits(28) | 0xE0000000
+        if kind < 0.2:
+            return 0xE1000000 | rng.getrandbits(23) & ~0x100080
+        return 0xE12FFF10 | rng.randrange(15) if kind < 0.23 else anything
+
+    code = struct.pack("<400I", *(opcode() for _ in range(400)))
+    gba = GBA(code * 4, bios=struct.pack("<I", 0xE1B0F00E) * 4096, save_type="sram")
+    gba.mem.write(0x03000000, code)
+    gba.io.WAITCNT = rng.choice([0, 0x4000, 0x4014, 0x4317])
+    places = [0x08000000, 0x03000000, 0x03000000, UNMAPPED, 0x04000800 - 600]
+    for index in range(15):
+        setattr(gba.cpu, f"r{index}", rng.choice(places) + rng.randrange(1600))
+    assert_shortcuts_change_nothing(gba, 1)

@@ -67,7 +67,7 @@ def explain(start, shortcuts, end, prepare=lambda gba: None):
     last = run_to(same)[0]
     code = (
         last.mem.read(last.cpu.pc - 16, 32).hex(" ", -2 if last.cpu.thumb else -4)
-        if last.cpu.pc > 16
+        if last.cpu.pc >> 24 in (2, 3, 8)
         else ""
     )
     return "\n".join(

@@ -3,6 +3,8 @@
 import struct
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from gbaemu import GBA
 from tests.core.games.test_cartridge import MIB, saving
@@ -136,3 +138,22 @@ def test_programming_a_byte_takes_20_microseconds_and_shows_its_top_bit_inverted
 def test_special_boards_are_known_by_their_game_code(code, chip, devices):
     cart = GBA(Script().rom(b"FLASH_V126", code=code)).cart
     assert (cart.save_type, cart.devices) == (chip, devices)
+
+
+@given(
+    named=st.lists(st.sampled_from([*ID_STRINGS.values(), b"FLASH_Vnnn"]), max_size=2),
+    used=st.lists(st.sampled_from(list(SIZES)), min_size=1, max_size=4),
+    reloads=st.booleans(),
+)
+def test_any_order_of_guesses_leaves_a_state_and_a_save_that_load(named, used, reloads):
+    script = Script()
+    for index, chip in enumerate(used):
+        script.fetch(chip, 0).store(chip, 8 * index, DATA).wait(1)
+    gba = script.start(*named)
+    for _ in range(3):
+        gba.step(3, render=False)
+        if reloads:
+            gba.cart.load_save(gba.cart.export_save())
+        other = GBA(script.rom(*named))
+        other.load_state(bytes(gba.save_state()))
+        assert other.save_state().digest == gba.save_state().digest

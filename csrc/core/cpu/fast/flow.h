@@ -38,8 +38,8 @@ ALWAYS_INLINE Outcome take_branch(Runner *run) {
 /* Whether a jump to this page comes back to the cartridge while the prefetcher still reads there.
  */
 ALWAYS_INLINE bool meets_coasting_prefetcher(const Runner *run, const CodePage *page) {
-    return !run->prefetches && UNLIKELY(runner_now(run) < run->gba->hw.bus.coasts_until) &&
-           page->address >= ROM_BASE;
+    return !run->prefetches && page->address >= ROM_BASE &&
+           UNLIKELY(runner_now(run) < run->gba->hw.bus.coasts_until);
 }
 
 ALWAYS_INLINE Time origin_after_jump(const Runner *run, const CodePage *page, const Op *op) {
