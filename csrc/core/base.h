@@ -81,6 +81,14 @@ static inline unsigned lowest_bit(u32 value) {
 #endif
 }
 
+static inline unsigned lowest_bit64(u64 value) {
+#if defined(__GNUC__)
+    return (unsigned)__builtin_ctzll(value);
+#else
+    return (u32)value ? lowest_bit((u32)value) : 32 + lowest_bit((u32)(value >> 32));
+#endif
+}
+
 /* `value` must not be 0. */
 static inline unsigned highest_bit(u32 value) {
 #if defined(__GNUC__)

@@ -57,6 +57,7 @@ struct Gba {
     FastTables fast;
     CodeCache code;
     Renderer renderer;
+    Contention contention;
     u8 ram_marks[RAM_SIZE / 4 +
                  8]; /* why a word of RAM is off the fast path: MARK_*. Read by eights. */
 

@@ -8,9 +8,6 @@
 
 enum { SCREEN_SIZE = GBA_WIDTH * GBA_HEIGHT * sizeof(uint16_t) };
 
-/* Pickles hold these structs as they are. */
-_Static_assert(sizeof(GbaLine) == 112 && sizeof(GbaVramChange) == 72, "the format of a recording");
-
 /* The contents of `object`, which must be bytes that hold `count` items or, if that is NULL, one.
  */
 static const void *items_of(PyObject *object, size_t item_size, size_t *count) {
@@ -24,11 +21,11 @@ static const void *items_of(PyObject *object, size_t item_size, size_t *count) {
 
 int parse_recording(PyObject *tuple, void *result) {
     GbaRecording *recording = result;
-    PyObject *lines, *palettes, *palette_of, *oams, *oam_of, *vram, *changes, *hidden;
+    PyObject *lines, *palettes, *palette_of, *oams, *oam_of, *vram, *changes, *late, *hidden;
     if (!PyTuple_Check(tuple))
         return wrong_type("a recording is a tuple", tuple) + 1;
-    if (!PyArg_ParseTuple(tuple, "OOOOOOOIO", &lines, &palettes, &palette_of, &oams, &oam_of, &vram,
-                          &changes, &recording->hidden_layers, &hidden))
+    if (!PyArg_ParseTuple(tuple, "OOOOOOOOIO", &lines, &palettes, &palette_of, &oams, &oam_of,
+                          &vram, &changes, &late, &recording->hidden_layers, &hidden))
         return 0;
     recording->lines = items_of(lines, GBA_HEIGHT * sizeof(GbaLine), NULL);
     recording->palettes = items_of(palettes, GBA_PALETTE_SIZE, &recording->palette_count);
@@ -37,10 +34,11 @@ int parse_recording(PyObject *tuple, void *result) {
     recording->oam_of = items_of(oam_of, GBA_HEIGHT, NULL);
     recording->vram = items_of(vram, GBA_VRAM_SIZE, NULL);
     recording->changes = items_of(changes, sizeof(GbaVramChange), &recording->change_count);
+    recording->late_writes = items_of(late, sizeof(GbaLateWrite), &recording->late_write_count);
     const void *hidden_sprites = items_of(hidden, sizeof recording->hidden_sprites, NULL);
     if (!recording->lines || !recording->palettes || !recording->palette_of || !recording->oams ||
-        !recording->oam_of || !recording->vram || !recording->changes || !hidden_sprites ||
-        !gba_recording_is_valid(recording)) {
+        !recording->oam_of || !recording->vram || !recording->changes || !recording->late_writes ||
+        !hidden_sprites || !gba_recording_is_valid(recording)) {
         PyErr_SetString(PyExc_ValueError, "the frame's recording is damaged");
         return 0;
     }
@@ -57,17 +55,18 @@ static PyObject *export_capture(Gba *gba) {
     GbaRecording recording;
     if (!gba_recording(gba, &recording) || !gba_screen(gba))
         return PyErr_NoMemory();
-    return Py_BuildValue("KN(NNNNNNNIN)", (unsigned long long)gba_frame_count(gba),
-                         bytes_of(gba_screen(gba), 1, SCREEN_SIZE),
-                         bytes_of(recording.lines, GBA_HEIGHT, sizeof(GbaLine)),
-                         bytes_of(recording.palettes, recording.palette_count, GBA_PALETTE_SIZE),
-                         bytes_of(recording.palette_of, GBA_HEIGHT, 1),
-                         bytes_of(recording.oams, recording.oam_count, GBA_OAM_SIZE),
-                         bytes_of(recording.oam_of, GBA_HEIGHT, 1),
-                         bytes_of(recording.vram, 1, GBA_VRAM_SIZE),
-                         bytes_of(recording.changes, recording.change_count, sizeof(GbaVramChange)),
-                         recording.hidden_layers,
-                         bytes_of(recording.hidden_sprites, 1, sizeof recording.hidden_sprites));
+    return Py_BuildValue(
+        "KN(NNNNNNNNIN)", (unsigned long long)gba_frame_count(gba),
+        bytes_of(gba_screen(gba), 1, SCREEN_SIZE),
+        bytes_of(recording.lines, GBA_HEIGHT, sizeof(GbaLine)),
+        bytes_of(recording.palettes, recording.palette_count, GBA_PALETTE_SIZE),
+        bytes_of(recording.palette_of, GBA_HEIGHT, 1),
+        bytes_of(recording.oams, recording.oam_count, GBA_OAM_SIZE),
+        bytes_of(recording.oam_of, GBA_HEIGHT, 1), bytes_of(recording.vram, 1, GBA_VRAM_SIZE),
+        bytes_of(recording.changes, recording.change_count, sizeof(GbaVramChange)),
+        bytes_of(recording.late_writes, recording.late_write_count, sizeof(GbaLateWrite)),
+        recording.hidden_layers,
+        bytes_of(recording.hidden_sprites, 1, sizeof recording.hidden_sprites));
 }
 
 static bool run_one_frame(Machine *self) {
@@ -273,4 +272,26 @@ static PyMethodDef functions[] = {
     {0},
 };
 
-const Part frame_part = {.methods = methods, .functions = functions};
+/* For each struct of a recording: its size, and its members' types and offsets by name. */
+static int setup(PyObject *module) {
+#define MEMBER(type, member, format) #member, format, (int)offsetof(type, member)
+    PyObject *structs = Py_BuildValue(
+        "{s(i{s(si)s(si)s(si)s(si)s(si)s(si)s(si)s(si)s(si)}) s(i{s(si)s(si)s(si)}) "
+        "s(i{s(si)s(si)s(si)s(si)s(si)s(si)})}",
+        "line", (int)sizeof(GbaLine), MEMBER(GbaLine, io, "(44,)<u2"),
+        MEMBER(GbaLine, carry.reference, "(4,)<i4"), MEMBER(GbaLine, carry.late_dispcnt, "<u2"),
+        MEMBER(GbaLine, carry.window_rows, "u1"), MEMBER(GbaLine, carry.window_columns, "u1"),
+        MEMBER(GbaLine, carry.mosaic_rows, "(2,)u1"), MEMBER(GbaLine, carry.reloaded, "u1"),
+        MEMBER(GbaLine, carry.held_x, "(4,)<u2"), MEMBER(GbaLine, carry.held_y, "(4,)<u2"),
+        "change", (int)sizeof(GbaVramChange), MEMBER(GbaVramChange, line, "<u4"),
+        MEMBER(GbaVramChange, offset, "<u4"), MEMBER(GbaVramChange, data, "(64,)u1"), "late_write",
+        (int)sizeof(GbaLateWrite), MEMBER(GbaLateWrite, offset, "<u4"),
+        MEMBER(GbaLateWrite, before, "<u2"), MEMBER(GbaLateWrite, after, "<u2"),
+        MEMBER(GbaLateWrite, cycle, "<i2"), MEMBER(GbaLateWrite, line, "u1"),
+        MEMBER(GbaLateWrite, region, "u1"));
+    int status = PyModule_AddObjectRef(module, "RECORDING_STRUCTS", structs);
+    Py_XDECREF(structs);
+    return status;
+}
+
+const Part frame_part = {.methods = methods, .functions = functions, .setup = setup};

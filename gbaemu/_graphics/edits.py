@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gbaemu import _core
+from gbaemu._base.memory_map import IO, OAM
 from gbaemu._graphics.names import (
     HEIGHT,
     OBJ,
@@ -22,6 +23,7 @@ from gbaemu._graphics.recording import (
     REFERENCES,
     REGISTERS,
     Recording,
+    late_addresses,
     signed_reference,
 )
 from gbaemu._graphics.sprites import check_fields, edit_sprite, refuse_foreign, with_priority
@@ -56,6 +58,8 @@ def edit(
         lines = _edit_lines(lines, assignments, layers)
     if sprites:
         oams = _edit_oams(oams, sprites)
+    if recording.late_writes:
+        recording = _edit_late_writes(recording, lines, oams, assignments, layers)
     return recording._replace(
         lines=lines, oams=oams, hidden_layers=hidden_layers, hidden_sprites=hidden_sprites
     )
@@ -156,3 +160,29 @@ def _edit_lines(
         control = lines[f"BG{layer}CNT"]
         control[:] = control & (0xFFFF ^ _PRIORITY_BITS) | priority
     return _core.update_carries(bytes(edited), recorded)
+
+
+def _edit_late_writes(
+    recording: Recording,
+    lines: bytes,
+    oams: bytes,
+    assignments: list[tuple[Any, Any]],
+    priorities: dict[int, int],
+) -> Recording:
+    """What an edit sets holds for the whole line, so the game's late writes to it are dropped."""
+    writes = recording.raw_late_writes().copy()
+    addresses = late_addresses(writes)
+    dropped = np.zeros(len(writes), bool)
+    edited = np.frombuffer(lines, LINE_DTYPE)
+    for key, value in assignments:
+        name = _register_name(key)
+        # Of one value for each line, only those that differ from the game's are edits.
+        changed = (edited[name] != recording.raw_lines()[name]) | (np.ndim(value) == 0)
+        dropped |= (addresses == IO.start + REGISTERS[name][1]) & changed[writes["line"]]
+    for layer, priority in priorities.items():
+        controls = addresses == IO.start + REGISTERS[f"BG{layer}CNT"][1]
+        for field in "before", "after":
+            writes[field][controls] = writes[field][controls] & (0xFFFF ^ _PRIORITY_BITS) | priority
+    moved = np.frombuffer(oams, np.uint16) != np.frombuffer(recording.oams, np.uint16)
+    dropped |= np.isin(addresses, OAM.start + 2 * np.flatnonzero(moved) % OAM_SIZE)
+    return recording._replace(late_writes=writes[~dropped].tobytes())

@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from gbaemu import _core
 from gbaemu._graphics.colors import Color, channels
+from gbaemu._graphics.late_writes import describe_writes, writes_of
 from gbaemu._graphics.names import (
     BACKGROUNDS,
     EFFECTS,
@@ -18,12 +21,12 @@ from gbaemu._graphics.names import (
     VRAM_ADDRESS,
     listing,
 )
-from gbaemu._graphics.recording import Recording
+from gbaemu._graphics.recording import LINE_DTYPE, Background, Recording
 from gbaemu._graphics.report import PixelReport
-from gbaemu._graphics.sprites import MATRIX_FIELDS, MODE_SEMI, MODE_WINDOW, decode_sprites
+from gbaemu._graphics.sprites import MODE_SEMI, MODE_WINDOW, decode_sprites
 
 Sample = PixelReport.Sample
-Trace = dict[str, Any]  # a part of gba.h's GbaPixel
+Trace = dict[str, Any]  # a part of the core's GbaPixel
 
 _ENTRY_HFLIP, _ENTRY_VFLIP = 1 << 10, 1 << 11
 _WINDOW_EFFECTS = 1 << 5
@@ -35,14 +38,18 @@ def _optional(number: int, base: int = 0) -> int | None:
     return None if number < 0 else base + number
 
 
+def _registers(line: bytes) -> dict[str, Any]:
+    row = np.frombuffer(line, LINE_DTYPE)[0]
+    return dict(zip(row.dtype.names, row.item(), strict=True))
+
+
 class _Explainer:
     def __init__(self, recording: Recording, x: int, y: int) -> None:
         self.recording, self.x, self.y = recording, x, y
         self.trace: Trace = _core.explain(recording, x, y)
         self.verdict: Trace = self.trace["verdict"]
-        line = recording.raw_lines()[y]
-        self.io: dict[str, int] = dict(zip(line.dtype.names, line.item(), strict=True))
-        self.palette = recording.palette_at(y)
+        self.io = _registers(self.trace["line"])
+        self.palette = np.frombuffer(self.trace["palette"], np.uint16)
         self.table = decode_sprites(recording.oam_at(y))[0]
 
     def report(self) -> PixelReport:
@@ -50,7 +57,8 @@ class _Explainer:
         if self.trace["blank"]:
             late = "" if self.io["DISPCNT"] & _DISPCNT_BLANK else ", which ends two lines late"
             reason = f"the line is white in forced blank (DISPCNT bit 7){late}"
-            return PixelReport(x=x, y=y, color=color, layer="blank", reason=reason, layers={})
+            blank = PixelReport(x=x, y=y, color=color, layer="blank", reason=reason, layers={})
+            return self.with_writes(blank)
 
         sprites = tuple(map(self.sprite_sample, self.trace["sprites"]))
         layers = {name: self.background_sample(i) for i, name in enumerate(BACKGROUNDS)}
@@ -72,7 +80,14 @@ class _Explainer:
             dropped=tuple(self.trace["dropped"]),
             green_from=x ^ 1 if self.io["GREENSWAP"] else None,
         )
-        return replace(report, surprises=(*self.late_layers(), *_surprises(report)))
+        report = replace(report, surprises=(*self.late_layers(), *_surprises(report)))
+        return self.with_writes(report)
+
+    def with_writes(self, report: PixelReport) -> PixelReport:
+        writes = writes_of(self.recording, report, self.trace)
+        return replace(
+            report, writes=writes, surprises=(*report.surprises, *describe_writes(writes))
+        )
 
     # ---- Samples ----
 
@@ -99,25 +114,28 @@ class _Explainer:
         )
 
     def background_sample(self, layer: int) -> Sample:
-        bg = self.recording.background(layer, self.y)
+        fetch = self.trace["backgrounds"][layer]
+        bg, io = Background(**fetch["background"]), _registers(fetch["line"])
         sample = Sample(layer=LAYERS[layer], status="off", kind=bg.kind)
         if not bg.enabled:
             return sample
         if self.recording.hidden_layers >> layer & 1:
             return replace(sample, status="hidden")
 
-        column, texel = (self.trace["layers"][layer][key] for key in ("column", "texel"))
-        row = self.y - (self.io["mosaic_row"] if bg.mosaic else 0)
-        sample = replace(sample, priority=bg.priority, bpp=bg.bpp, pixel=(column, row))
+        column, priority = (self.trace["layers"][layer][key] for key in ("column", "priority"))
+        row, texel = self.y - (int(io["mosaic_rows"][0]) if bg.mosaic else 0), fetch["texel"]
+        sample = replace(sample, priority=priority, bpp=bg.bpp, pixel=(column, row))
+        if not fetch["fetched"]:
+            return replace(sample, status="skipped")
         sample = self.with_texel(sample, texel)
         if bg.kind == "text":
             return replace(
                 sample,
-                scroll=(self.io[f"BG{layer}HOFS"], self.io[f"BG{layer}VOFS"]),
+                scroll=(io[f"BG{layer}HOFS"], io[f"BG{layer}VOFS"]),
                 hflip=bool(texel["entry"] & _ENTRY_HFLIP),
                 vflip=bool(texel["entry"] & _ENTRY_VFLIP),
             )
-        matrix = bg.dx, self.io[f"BG{layer}PB"], bg.dy, self.io[f"BG{layer}PD"]
+        matrix = bg.dx, io[f"BG{layer}PB"], bg.dy, io[f"BG{layer}PD"]
         transform = PixelReport.Transform(
             matrix=matrix, origin=(bg.x, bg.y), offset=(column, 0), point=texel["point"]
         )
@@ -148,7 +166,7 @@ class _Explainer:
         if not sprite["affine"]:
             return sample
         transform = PixelReport.Transform(
-            matrix=tuple(sprite[name] for name in MATRIX_FIELDS),
+            matrix=found["matrix"],
             origin=(sprite["width"] // 2 * 256, sprite["height"] // 2 * 256),
             offset=(column - sprite["box_width"] // 2, row - sprite["box_height"] // 2),
             point=found["texel"]["point"],
@@ -272,6 +290,8 @@ def _surprises(report: PixelReport) -> Iterator[str]:
             + (f"; at this pixel, {listing(here)}." if here else ".")
         )
     for name in BACKGROUNDS:
+        if report.layers[name].status == "skipped":
+            yield f"{name} fetched nothing here, as its scroll or mode changed within the line."
         if report.layers[name].unreachable:
             yield (
                 f"{name}'s tile lies in the sprites' VRAM, which backgrounds cannot read. With one "

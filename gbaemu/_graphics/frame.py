@@ -27,7 +27,8 @@ from gbaemu._graphics.names import (
     sprite_number,
 )
 from gbaemu._graphics.outlines import draw_outlines, find_outlines
-from gbaemu._graphics.recording import PALETTE_SIZE, Recording, pack, unpack
+from gbaemu._graphics.pickles import pack, unpack
+from gbaemu._graphics.recording import PALETTE_SIZE, Recording
 from gbaemu._graphics.report import PixelReport
 from gbaemu._graphics.sprites import decode_sprites
 
@@ -99,7 +100,8 @@ class Frame(Immutable):
         """Each line's display registers by name, and "BG2X_internal" and the like.
 
         Those are the reference points that the line really started from. Matrices and reference
-        points are signed, in 256ths of a texel.
+        points are signed, in 256ths of a texel. A register that is among the line's `late_writes`
+        has its last value.
         """
         return self._recording.public_lines()
 

@@ -11,7 +11,8 @@ from gbaemu import _core
 from gbaemu._base.pictures import notebook_bundle
 from gbaemu._graphics.colors import frozen, to_rgba
 from gbaemu._graphics.names import HEIGHT, LAYERS, WIDTH, layer_number, unknown_layer
-from gbaemu._graphics.recording import Recording, pack, unpack
+from gbaemu._graphics.pickles import pack, unpack
+from gbaemu._graphics.recording import Recording
 
 # gba.h's GbaLayer.
 _PLANES = {"color": "<u2", "index": "<u2", "mask": "?", "priority": "u1"}

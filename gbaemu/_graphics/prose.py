@@ -79,6 +79,7 @@ def _describe(sample: PixelReport.Sample) -> Iterator[str]:
     status = {
         "outside": f"texel {sample.texel} is outside, so transparent",
         "dropped": "dropped by the line's budget",
+        "skipped": "not fetched",
         "window": "part of the sprite window",
     }.get(sample.status, sample.status)
     yield f"{what}, priority {sample.priority}, {sample.bpp} bpp: {status}"

@@ -6,46 +6,56 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbaemu import _core
+from gbaemu._base import registers
+from gbaemu._base.memory_map import IO, OAM, PALETTE, VRAM
 from gbaemu._graphics.colors import frozen
 from gbaemu._graphics.names import HEIGHT
 
-PALETTE_SIZE = OAM_SIZE = 0x400
-_IO_SIZE = 0x58
-_PICKLE_VERSION = 1
+PALETTE_SIZE, OAM_SIZE = PALETTE.size, OAM.size
 
 REFERENCES = ("BG2X", "BG2Y", "BG3X", "BG3Y")
 _REFERENCE_BITS = 28
 _MATRICES = [f"BG{layer}P{part}" for layer in "23" for part in "ABCD"]
 
-# The registers that decide the picture: their types and offsets.
-REGISTERS = {
-    name: (f"<{'i' if name in (*_MATRICES, *REFERENCES) else 'u'}{size}", offset)
-    for name, offset, size in _core.io_registers()
-    if offset < _IO_SIZE and name not in ("DISPSTAT", "VCOUNT")
-}
-_CARRY = {
-    **{f"{name}_internal": ("<i4", _IO_SIZE + 4 * i) for i, name in enumerate(REFERENCES)},
-    "late_dispcnt": ("<u2", _IO_SIZE + 16),
-    "mosaic_row": ("u1", _IO_SIZE + 20),
-    "reloaded": ("u1", _IO_SIZE + 22),
-}
 
-
-def _struct(fields: dict[str, tuple[str, int]], size: int) -> np.dtype[np.void]:
+def _struct(size: int, fields: dict[str, tuple[str, int]]) -> np.dtype[np.void]:
     formats, offsets = zip(*fields.values(), strict=True)
     return np.dtype({"names": [*fields], "formats": formats, "offsets": offsets, "itemsize": size})
 
 
-# gba.h's GbaLine and GbaVramChange.
-LINE_DTYPE = _struct(REGISTERS | _CARRY, 112)
-_CHANGE_DTYPE = np.dtype([("line", "<u4"), ("offset", "<u4"), ("data", "u1", 64)])
+_LINE_SIZE, _MEMBERS = _core.RECORDING_STRUCTS["line"]
+
+# The registers that decide the picture: their types and offsets.
+REGISTERS = {
+    name: (f"<{'i' if name in (*_MATRICES, *REFERENCES) else 'u'}{size}", address - IO.start)
+    for name, (address, size) in registers.REGISTERS.items()
+    if address - IO.start < np.dtype(_MEMBERS["io"][0]).itemsize
+    and name not in ("DISPSTAT", "VCOUNT")
+}
+_CARRY = {name.removeprefix("carry."): at for name, at in _MEMBERS.items() if name != "io"}
+_, _POINTS = _CARRY.pop("reference")
+_CARRY |= {f"{name}_internal": ("<i4", _POINTS + 4 * i) for i, name in enumerate(REFERENCES)}
+
+# The core's GbaLine, GbaVramChange and GbaLateWrite, by the field of a Recording that holds them.
+LINE_DTYPE = _struct(_LINE_SIZE, REGISTERS | _CARRY)
+TABLES = {
+    "lines": LINE_DTYPE,
+    "changes": _struct(*_core.RECORDING_STRUCTS["change"]),
+    "late_writes": _struct(*_core.RECORDING_STRUCTS["late_write"]),
+}
+# What a late write's `region` stands for.
+LATE_REGIONS = {3: IO, 4: PALETTE, 5: VRAM, 6: OAM}
 
 _PUBLIC_NAMES = [*REGISTERS, *(f"{name}_internal" for name in REFERENCES)]
 _PUBLIC_DTYPE = np.dtype([(name, LINE_DTYPE[name]) for name in _PUBLIC_NAMES], align=True)
+_PUBLIC_WRITE = np.dtype(
+    [("line", "u1"), ("cycle", "<i2"), ("address", "<u4"), ("old", "<u2"), ("new", "<u2")],
+    align=True,
+)
 
 
 class Background(NamedTuple):
-    """A background as one line sees it: gba.h's GbaBackground."""
+    """A background as one line sees it: the core's GbaBackground."""
 
     kind: str | None  # "text", "affine" or "bitmap"; None if the mode has no such layer
     width: int
@@ -64,7 +74,7 @@ class Background(NamedTuple):
 
 
 class Recording(NamedTuple):
-    """gba.h's GbaRecording. Pickles hold these fields by name."""
+    """The core's GbaRecording."""
 
     lines: bytes
     palettes: bytes
@@ -73,11 +83,15 @@ class Recording(NamedTuple):
     oam_of: bytes
     vram: bytes
     changes: bytes
+    late_writes: bytes
     hidden_layers: int
     hidden_sprites: bytes
 
     def raw_lines(self) -> NDArray[np.void]:
         return np.frombuffer(self.lines, LINE_DTYPE)
+
+    def raw_late_writes(self) -> NDArray[np.void]:
+        return np.frombuffer(self.late_writes, TABLES["late_writes"])
 
     def public_lines(self) -> NDArray[np.void]:
         lines = np.zeros(HEIGHT, _PUBLIC_DTYPE)
@@ -85,6 +99,13 @@ class Recording(NamedTuple):
         for name in REFERENCES:
             lines[name] = signed_reference(lines[name])
         return frozen(lines)
+
+    def public_late_writes(self) -> NDArray[np.void]:
+        raw = self.raw_late_writes()
+        writes = np.zeros(len(raw), _PUBLIC_WRITE)
+        writes[["line", "cycle", "old", "new"]] = raw[["line", "cycle", "before", "after"]]
+        writes["address"] = late_addresses(raw)
+        return frozen(writes)
 
     def background(self, layer: int, line: int) -> Background:
         return Background(**_core.describe_background(self, line, layer))
@@ -99,7 +120,7 @@ class Recording(NamedTuple):
 
     def vram_at(self, line: int) -> NDArray[np.uint8]:
         vram = np.frombuffer(self.vram, np.uint8).copy()
-        changes = np.frombuffer(self.changes, _CHANGE_DTYPE)
+        changes = np.frombuffer(self.changes, TABLES["changes"])
         for _, offset, data in changes[changes["line"] <= line]:
             vram[offset : offset + len(data)] = data
         return vram
@@ -110,17 +131,9 @@ def signed_reference(values: NDArray[Any]) -> NDArray[np.int32]:
     return values.astype(np.int32) << spare >> spare
 
 
-def pack(recording: Recording) -> dict[str, Any]:
-    """Return plain values under fixed keys, so that later versions can read a pickle of them."""
-    return {"version": _PICKLE_VERSION, **recording._asdict()}
-
-
-def unpack(pickled: dict[str, Any]) -> Recording:
-    if pickled["version"] > _PICKLE_VERSION:
-        raise ValueError(
-            f"this frame was pickled by a newer gbaemu: its version is {pickled['version']}, and "
-            f"this one reads up to {_PICKLE_VERSION}"
-        )
-    recording = Recording._make(pickled[name] for name in Recording._fields)
-    _core.check_recording(recording)
-    return recording
+def late_addresses(writes: NDArray[np.void]) -> NDArray[np.uint32]:
+    """Return the address that each of some late writes went to."""
+    starts = np.zeros(max(LATE_REGIONS) + 1, np.uint32)
+    starts[list(LATE_REGIONS)] = [region.start for region in LATE_REGIONS.values()]
+    addresses: NDArray[np.uint32] = starts[writes["region"]] + writes["offset"]
+    return addresses

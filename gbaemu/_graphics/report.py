@@ -34,8 +34,9 @@ class PixelReport:
         """What a layer or a sprite has at the pixel. What does not apply to it is None.
 
         `status` is "opaque", "transparent", "outside" (of its map or image), "off" (in DISPCNT or
-        in this mode), "hidden" (by recompose), "dropped" (by the line's budget) or "window" (an
-        opaque texel of a window sprite). `value` is the `bpp` bits at bit `shift` of `address`.
+        in this mode), "hidden" (by recompose), "dropped" (by the line's budget), "window" (an
+        opaque texel of a window sprite) or "skipped" (a write within the line left a gap in a
+        background). `value` is the `bpp` bits at bit `shift` of `address`.
         """
 
         __module__ = "gbaemu"
@@ -90,6 +91,18 @@ class PixelReport:
         capped: tuple[bool, bool, bool]  # the channels that alpha blending took past 31
         color: Color
 
+    @dataclass(frozen=True, kw_only=True)
+    class Write:
+        """A halfword that the pixel is made from, and that changed while its line was drawn."""
+
+        __module__ = "gbaemu"
+        address: int
+        register: str | None  # its name, if it is one
+        old: int
+        new: int
+        cycle: int  # of the line; negative in the line above, which draws this one's sprites
+        seen: bool  # whether it came before the display read that for this pixel
+
     x: int
     y: int
     color: Color
@@ -103,7 +116,8 @@ class PixelReport:
     priority_from: int | None = None  # the sprite that lent its priority to the one shown
     dropped: tuple[int, ...] = ()  # the sprites that the line's budget cut short or left out
     green_from: int | None = None  # the column whose green this pixel has, under green swap
-    surprises: tuple[str, ...] = ()  # those three, mosaic and the like, as sentences
+    writes: tuple[Write, ...] = ()
+    surprises: tuple[str, ...] = ()  # those four, mosaic and the like, as sentences
 
     @property
     def sprite(self) -> int | None:

@@ -21,7 +21,7 @@ ALLOWED = {
     "core/cpu/fast/": rf"{DEVICES}|core/cpu/fast/",
     "core/ppu/": rf"{DEVICES}|core/ppu/",
     # The renderer draws a Scene, and knows of no machine.
-    "core/ppu/render/": r"core/base\.h|core/ppu/(render/|fields\.h|carry\.h)",
+    "core/ppu/render/": r"core/base\.h|core/ppu/(render/|fields\.h|carry\.h|read_times\.h)",
 }
 
 

@@ -36,13 +36,30 @@ void bus_store_cartridge(Gba *gba, u32 address, u32 value, unsigned size) {
         cart_write_rom(gba, address + 2, (u16)(value >> 16));
 }
 
+/* Each cycle of the access waits for one in which the display leaves that memory alone. */
+NOINLINE static void pass_video_time(Gba *gba, u32 address, unsigned size) {
+    Route route = bus_route(address);
+    Time *now = &gba->hw.now;
+    for (unsigned cycles = bus_cycles(&gba->bus, address, size, false); cycles--;) {
+        ++*now;
+        do {
+            video_catch_up(gba, *now);
+            Time free_at = video_free_at(gba, route, *now);
+            *now = MIN(free_at, gba->contention.until);
+        } while (*now == gba->contention.until);
+    }
+}
+
 /* An access takes effect at its end, when the devices have seen all that came before. */
 static void pass_access_time(Gba *gba, u32 address, unsigned size, bool sequential) {
     if (bus_area(address) >= AREA_ROM) {
         prefetcher_abort(gba);
         gba->hw.bus.burst_broken = true;
     }
-    gba->hw.now += bus_cycles(&gba->bus, address, size, sequential);
+    if (area_is_video(bus_area(address)))
+        pass_video_time(gba, address, size);
+    else
+        gba->hw.now += bus_cycles(&gba->bus, address, size, sequential);
     machine_run_due_events(gba);
 }
 
@@ -94,7 +111,10 @@ ALWAYS_INLINE void pass_fetch_time(Gba *gba, u32 address, unsigned size, FetchKi
         if (gba->hw.bus.prefetcher.head)
             prefetcher_leave(gba);
         gba->hw.bus.burst_broken = false;
-        gba->hw.now += bus_cycles(&gba->bus, address, size, false);
+        if (area_is_video(bus_area(address)))
+            pass_video_time(gba, address, size);
+        else
+            gba->hw.now += bus_cycles(&gba->bus, address, size, false);
     }
 }
 

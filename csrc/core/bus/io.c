@@ -94,12 +94,6 @@ uint16_t gba_io_peek(Gba *gba, uint32_t offset) {
     return value;
 }
 
-NOINLINE static void write_picture_register(Gba *gba, u32 offset, u16 value) {
-    video_catch_up(gba);
-    IO_AT(gba, offset) = value;
-    ppu_register_written(gba, offset);
-}
-
 /* Only the BIOS may write POSTFLG and HALTCNT (NanoBoyAdvance's haltcnt test). */
 static void write_power_control(Gba *gba, u16 value, u16 mask) {
     if (!cpu_runs_bios(gba))
@@ -120,7 +114,7 @@ void io_write_halfword(Gba *gba, u32 offset, u16 written, u16 mask) {
     u16 value = (u16)merge_bits(IO_AT(gba, offset), written, mask & port->writable);
     switch (port->device) {
     case DEVICE_MEMORY: IO_AT(gba, offset) = value; break;
-    case DEVICE_PICTURE: write_picture_register(gba, offset, value); break;
+    case DEVICE_PICTURE: ppu_write_register(gba, offset, value); break;
     case DEVICE_DISPSTAT: display_write_dispstat(gba, value); break;
     case DEVICE_SOUND: write_sound_register(gba, offset, written, mask); break;
     case DEVICE_DMA_CONTROL:

@@ -78,6 +78,7 @@ static void feed_fifo(Gba *gba, unsigned index, const DmaPlan *plan) {
     unsigned cycles = unit_cycles(gba, source, channel->destination, 4);
     Span from = writable_span(gba, source, plan->source_step, 4);
     if ((offset != REG_FIFO_A && offset != REG_FIFO_B) || from.units <= units ||
+        !area_is_ram(bus_area(source)) ||
         hw->now + units * cycles >= MIN(gba->scheduler.next, gba->timers_quiet_until) ||
         is_watched(gba, source, channel->destination, plan, units))
         return;
@@ -107,12 +108,12 @@ void dma_move_block(Gba *gba, unsigned index, const DmaPlan *plan) {
         return;
 
     Time limit = gba->scheduler.next;
-    if (area_is_video(bus_area(destination))) {
-        video_catch_up(gba);
+    if (area_is_video(bus_area(destination)) || area_is_video(source_area)) {
+        video_catch_up(gba, hw->now);
         limit = MIN(limit, video_quiet_until(gba));
     }
     unsigned cycles = unit_cycles(gba, source, destination, size);
-    units = (u32)MIN(units - 1, (limit - hw->now - 1) / cycles);
+    units = (u32)MIN(units - 1, MAX(limit - hw->now - 1, 0) / cycles);
     if (units == 0)
         return;
     u32 reach = (units - 1) * (plan->destination_step ? size : 0);

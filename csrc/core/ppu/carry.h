@@ -21,10 +21,9 @@ static inline i32 reference_register(const u16 *io, unsigned reference) {
     return sign_extend(load32(halves), REFERENCE_BITS);
 }
 
-/* The layers whose reference points move: only those that are on, and affine in this mode. */
-static inline unsigned stepping_layers(const u16 *io, u16 late_dispcnt) {
-    u16 dispcnt = io[REG_DISPCNT / 2];
-    return dispcnt_layers(dispcnt & late_dispcnt) & mode_transformed(dispcnt_mode(dispcnt));
+/* The layers whose reference points move: only those that are fetched, and affine in this mode. */
+static inline unsigned stepping_layers(u16 dispcnt, u16 late_dispcnt) {
+    return fetched_layers(dispcnt, late_dispcnt) & mode_transformed(dispcnt_mode(dispcnt));
 }
 
 /* What a reference of a stepping layer gains on the way to a line that has `mosaic_row`: PB or PD.
@@ -53,6 +52,14 @@ static inline bool window_has_row(bool above, u16 edges, unsigned line) {
 
 static inline void set_window_bit(u8 *flags, unsigned window, bool value) {
     *flags = (u8)merge_bits(*flags, (u32)value << window, 1u << window);
+}
+
+/* A window's flag once the columns from `first` to before `end` have been compared with its edges.
+ */
+static inline bool window_after(bool open, u16 edges, unsigned first, unsigned end) {
+    bool starts = window_start(edges) - first < end - first,
+         ends = window_end(edges) - first < end - first;
+    return starts && ends ? window_start(edges) > window_end(edges) : starts || (open && !ends);
 }
 
 /* The column counter passes all 256 values, so only the order of the edges matters. */

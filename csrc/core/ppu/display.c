@@ -13,7 +13,6 @@ enum {
     MATCH_FLAG_AT = 1,
     MATCH_IRQ_AT = 2,
     CAPTURE_DMA_AT = 3,
-    LATCH_AT = 40,
     HBLANK_IRQ_AT = HBLANK_START + 1,
 
     FIRST_CAPTURE_LINE = 2,
@@ -33,7 +32,7 @@ static unsigned enabled_irqs(const Gba *gba) {
 enum { DRAW_START, DRAW_LATCH, DRAW_FINISH };
 
 static unsigned step_cycle(unsigned step) {
-    return step == DRAW_START ? 0 : step == DRAW_LATCH ? LATCH_AT : HBLANK_START;
+    return step == DRAW_START ? 0 : step == DRAW_LATCH ? LATCH_CYCLE : HBLANK_START;
 }
 
 void display_catch_up(Gba *gba, Time now) {
@@ -173,8 +172,8 @@ void display_write_dispstat(Gba *gba, u16 value) {
 static void find_next_draw(Display *display, Time now) {
     u32 position = display_position(now);
     unsigned line = position / GBA_LINE_CYCLES, cycle = position % GBA_LINE_CYCLES;
-    unsigned step = cycle < LATCH_AT ? DRAW_LATCH : DRAW_FINISH;
-    if (cycle >= (line < GBA_HEIGHT ? HBLANK_START : LATCH_AT)) {
+    unsigned step = cycle < LATCH_CYCLE ? DRAW_LATCH : DRAW_FINISH;
+    if (cycle >= (line < GBA_HEIGHT ? HBLANK_START : LATCH_CYCLE)) {
         step = DRAW_START;
         line = (line + 1) % GBA_LINES;
     }

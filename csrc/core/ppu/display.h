@@ -5,14 +5,13 @@
 #ifndef CORE_PPU_DISPLAY_H
 #define CORE_PPU_DISPLAY_H
 
-#include "core/base.h"
+#include "core/ppu/read_times.h"
 #include "core/state/walk.h"
 
 enum {
     /* Where the beam is when the BIOS enters the game (alyosha's start_up tests). */
     BOOT_LINE = 126,
     BOOT_POSITION = BOOT_LINE * GBA_LINE_CYCLES + 847,
-    HBLANK_START = 1007,
 };
 
 typedef struct {

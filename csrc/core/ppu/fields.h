@@ -32,6 +32,9 @@ enum {
     WINDOW_EFFECTS = 1 << 5,
     WINDOW_ALL = 0x3F,
 
+    OAM_ENTRY_SIZE = 8,
+    OAM_MATRIX_OFFSET = 6, /* a matrix takes this spare halfword of four entries */
+
     FIRST_BITMAP_MODE = 3,
     BITMAP_PAGE_SIZE = 0xA000,
     SPRITE_TILES = 0x10000,        /* where they begin in VRAM, */
@@ -73,6 +76,10 @@ static inline u32 first_sprite_tile(u16 dispcnt) {
 /* The bit of a tile's data at which a texel begins. Rows follow one another, low bits first. */
 static inline u32 texel_bit(u32 x, u32 y, u32 bpp) {
     return (y % 8 * 8 + x % 8) * bpp;
+}
+
+static inline bool mode_has_direct_colors(unsigned mode) {
+    return mode == 3 || mode == 5;
 }
 
 static inline u16 bgcnt_of(const u16 *io, unsigned layer) {
@@ -136,11 +143,15 @@ static inline unsigned line_evy(const GbaLine *line) {
     return MIN(bits(LINE_IO(line, BLDY), 0, 5), 16);
 }
 
-/* A layer goes off at once, but comes on two lines late; forced blank is the other way around
+/* A background reads VRAM if it was on two lines ago, whether or not it still is. */
+static inline unsigned fetched_layers(u16 dispcnt, u16 late_dispcnt) {
+    return dispcnt_layers(late_dispcnt) & (mode_backgrounds(dispcnt_mode(dispcnt)) | LAYER_SPRITES);
+}
+
+/* So a layer goes off at once, but comes on two lines late. Forced blank is the other way around
  * (hw-test's dispcnt-latch). */
 static inline unsigned enabled_layers(u16 dispcnt, u16 late_dispcnt) {
-    return dispcnt_layers(dispcnt & late_dispcnt) &
-           (mode_backgrounds(dispcnt_mode(dispcnt)) | LAYER_SPRITES);
+    return dispcnt_layers(dispcnt) & fetched_layers(dispcnt, late_dispcnt);
 }
 
 static inline unsigned line_layers(const GbaLine *line) {

@@ -3,7 +3,7 @@
 #include "core/machine.h"
 #include "core/ppu/capture/recorder.h"
 #include "core/ppu/carry.h"
-#include "core/ppu/render/scene.h"
+#include "core/ppu/render/spans.h"
 
 enum { LAST_LINE = GBA_LINES - 1 };
 
@@ -13,7 +13,8 @@ void ppu_reset(Gba *gba) {
     ppu->carry.late_dispcnt = ppu->dispcnt_queue[0] = ppu->dispcnt_queue[1] = DISPCNT_BLANK;
 
     Pictures *pictures = &gba->hw.pictures;
-    pictures->front = pictures->has_screen = 0;
+    pictures->front = pictures->has_screen = pictures->registers_changed = 0;
+    pictures->late_count = 0;
     pictures->lines_drawn = BOOT_LINE;
     for (unsigned y = 0; y < BOOT_LINE; y++)
         fill_line(pictures->pixels[1][y], WHITE);
@@ -26,6 +27,7 @@ void ppu_free(Gba *gba) {
 }
 
 void ppu_notice_host_writes(Gba *gba) {
+    contention_forget(&gba->contention);
     ppu_memory_written(&gba->renderer, (Route){GBA_REGION_PALETTE, 0}, GBA_PALETTE_SIZE);
     ppu_memory_written(&gba->renderer, (Route){GBA_REGION_VRAM, 0}, GBA_VRAM_SIZE);
     ppu_memory_written(&gba->renderer, (Route){GBA_REGION_OAM, 0}, GBA_OAM_SIZE);
@@ -35,22 +37,19 @@ void ppu_state_replaced(Gba *gba) {
     ppu_notice_host_writes(gba);
     gba->renderer.next_oam_differs = true;
     gba->renderer.sprites_current = false;
+    gba->contention.scan = (SpriteScan){0};
     reuse_forget(&gba->renderer.reuse);
-}
-
-void ppu_register_written(Gba *gba, u32 offset) {
-    /* Each layer's X and Y are the second half of its 16 bytes. */
-    if (offset >= REG_BG2X && offset < REG_WIN0H && offset % 16 >= 8)
-        gba->hw.ppu.references_written |= 1 << ((offset >= REG_BG3X) * 2 + offset / 4 % 2);
 }
 
 static u8 windows_left_open(const u16 *io) {
     return (u8)(window_stays_open(io[REG_WIN0H / 2]) | window_stays_open(io[REG_WIN1H / 2]) << 1);
 }
 
-/* More than one line at once needs mosaic to be at rest. */
-ALWAYS_INLINE void step_references(GbaCarry *carry, const u16 *io, i32 lines) {
-    for (unsigned left = stepping_layers(io, carry->late_dispcnt); left; left &= left - 1) {
+/* The layers that step are those that the line was drawn with: a change of mode in its HBlank is
+ * taken back by `changed`. More than one line at once needs mosaic to be at rest. */
+ALWAYS_INLINE void step_references(GbaCarry *carry, const u16 *io, unsigned changed, i32 lines) {
+    for (unsigned left = stepping_layers(io[REG_DISPCNT / 2], carry->late_dispcnt) ^ changed; left;
+         left &= left - 1) {
         unsigned first = 2 * (lowest_bit(left) - 2), row = carry->mosaic_rows[MOSAIC_BACKGROUNDS];
         for (unsigned i = first; i < first + 2; i++)
             carry->reference[i] =
@@ -75,11 +74,11 @@ ALWAYS_INLINE void advance_visible_line(Ppu *ppu, const u16 *io, unsigned line) 
             carry->mosaic_rows[which] = next_mosaic_row(carry->mosaic_rows[which], mosaic, which);
     }
 
-    step_references(carry, io, 1);
+    step_references(carry, io, ppu->stepping_changed, 1);
     for (unsigned left = ppu->references_written; left; left &= left - 1)
         carry->reference[lowest_bit(left)] = reference_register(io, lowest_bit(left));
     carry->reloaded = ppu->references_written;
-    ppu->references_written = 0;
+    ppu->references_written = ppu->stepping_changed = 0;
 }
 
 static NOINLINE void advance_oam(Gba *gba) {
@@ -102,7 +101,8 @@ static NOINLINE void complete_picture(Gba *gba) {
         pictures->front ^= 1;
     if (pictures->lines_drawn)
         reuse_end_frame(&gba->renderer.reuse, pictures->has_screen);
-    pictures->lines_drawn = 0;
+    pictures->lines_drawn = pictures->registers_changed = 0;
+    pictures->late_count = 0;
 }
 
 ALWAYS_INLINE void start_line(Gba *gba, unsigned line) {
@@ -110,7 +110,10 @@ ALWAYS_INLINE void start_line(Gba *gba, unsigned line) {
     GbaCarry *carry = &ppu->carry;
     if (line < GBA_HEIGHT) {
         advance_visible_line(ppu, gba->hw.io, line);
-        carry->window_columns = line ? ppu->windows_left_open : windows_left_open(gba->hw.io);
+        u8 left_open = windows_left_open(gba->hw.io);
+        carry->window_columns = line ? ppu->windows_left_open : left_open;
+        ppu->windows_left_open = left_open;
+        ppu->window_column = ppu->windows_open = 0;
     } else if (line == GBA_HEIGHT) {
         complete_picture(gba);
     }
@@ -128,6 +131,31 @@ ALWAYS_INLINE void latch_line(Gba *gba, unsigned line) {
         advance_oam(gba);
 }
 
+GbaLine ppu_current_line(const Gba *gba) {
+    GbaLine line = {.carry = gba->hw.ppu.carry};
+    memcpy(line.io, gba->hw.io, sizeof line.io);
+    store32(&LINE_IO(&line, DISPSTAT), 0); /* and VCOUNT */
+    return line;
+}
+
+ALWAYS_INLINE void update_sprite_table(Gba *gba) {
+    Renderer *renderer = &gba->renderer;
+    if (!renderer->sprites_current)
+        renderer->sprites_changed |= sprite_table_update(&renderer->sprites, gba->hw.ppu.line_oam);
+    renderer->sprites_current = true;
+}
+
+Scene ppu_current_scene(Gba *gba, const GbaLine *line, unsigned y) {
+    update_sprite_table(gba);
+    return (Scene){
+        .line = line,
+        .y = y,
+        .palette = gba->hw.palette,
+        .vram = gba->hw.vram,
+        .sprites = &gba->renderer.sprites,
+    };
+}
+
 /* What stays the same for as long as the guest writes nothing. */
 typedef struct {
     GbaLine line;
@@ -137,16 +165,11 @@ typedef struct {
 
 ALWAYS_INLINE void start_drawing(Gba *gba, Drawing *drawing) {
     Renderer *renderer = &gba->renderer;
-    memcpy(drawing->line.io, gba->hw.io, sizeof drawing->line.io);
-    store32(&LINE_IO(&drawing->line, DISPSTAT), 0); /* and VCOUNT */
-    drawing->scene = (Scene){
-        .line = &drawing->line,
-        .palette = gba->hw.palette,
-        .vram = gba->hw.vram,
-        .sprites = &renderer->sprites,
-        .strips = renderer->strips,
-        .hidden_layers = renderer->hidden_layers,
-    };
+    drawing->line = ppu_current_line(gba);
+    drawing->scene = ppu_current_scene(gba, &drawing->line, 0);
+    drawing->scene.strips = renderer->strips;
+    drawing->scene.hidden_layers = renderer->hidden_layers;
+    drawing->scene.late = gba->hw.pictures.late;
     drawing->reuses = gba->shortcuts & GBA_SHORTCUT_LINE_REUSE && !renderer->recorder;
     if (!drawing->reuses)
         reuse_forget(&renderer->reuse);
@@ -154,20 +177,15 @@ ALWAYS_INLINE void start_drawing(Gba *gba, Drawing *drawing) {
         forget_strips(renderer->strips);
 }
 
-static NOINLINE void draw_anew(Gba *gba, const Scene *scene, u16 *out) {
-    Planes planes;
-    draw_line(choose_kernels(gba->shortcuts), scene, &planes, out);
-}
-
 ALWAYS_INLINE void draw(Gba *gba, Drawing *drawing, unsigned y) {
     Pictures *pictures = &gba->hw.pictures;
     Renderer *renderer = &gba->renderer;
     drawing->line.carry = gba->hw.ppu.carry;
     drawing->scene.y = y;
-    bool oam_changed =
-        !renderer->sprites_current && sprite_table_update(&renderer->sprites, gba->hw.ppu.line_oam);
-    bool sprites_moved = renderer->sprites.changed[y];
-    renderer->sprites_current = true;
+    drawing->scene.late_count = pictures->late_count;
+    update_sprite_table(gba);
+    bool oam_changed = renderer->sprites_changed, sprites_moved = renderer->sprites.changed[y];
+    renderer->sprites_changed = false;
     renderer->sprites.changed[y] = false;
     pictures->lines_drawn++;
 
@@ -181,7 +199,9 @@ ALWAYS_INLINE void draw(Gba *gba, Drawing *drawing, unsigned y) {
             recorder_add_line(renderer->recorder, &drawing->scene, &renderer->reuse, oam_changed);
         renderer->reuse.vram_written = false;
     }
-    draw_anew(gba, &drawing->scene, out);
+    draw_line(choose_kernels(gba->shortcuts), &drawing->scene, out);
+    if (UNLIKELY(pictures->late_count))
+        ppu_retire_late_writes(pictures);
 }
 
 /* After a gap the picture can never be shown, so the rest of it is not drawn either. */
@@ -198,7 +218,6 @@ void ppu_latch_line(Gba *gba, unsigned line) {
 }
 
 void ppu_finish_line(Gba *gba, unsigned line) {
-    gba->hw.ppu.windows_left_open = windows_left_open(gba->hw.io);
     if (draws_line(gba, line)) {
         Drawing drawing;
         start_drawing(gba, &drawing);
@@ -215,7 +234,7 @@ static NOINLINE unsigned skip_lines(Gba *gba, unsigned first, unsigned end) {
     if (first < GBA_HEIGHT) {
         if (mosaic_is_counting(carry, gba->hw.io))
             return first;
-        step_references(carry, gba->hw.io, (i32)(end - first));
+        step_references(carry, gba->hw.io, 0, (i32)(end - first));
     }
     for (unsigned window = 0; window < 2; window++) {
         /* Only the lines of its edges change a window, in their order. */
@@ -233,11 +252,9 @@ static NOINLINE unsigned skip_lines(Gba *gba, unsigned first, unsigned end) {
 static NOINLINE void draw_lines(Gba *gba, unsigned first, unsigned end) {
     Drawing drawing;
     start_drawing(gba, &drawing);
-    u8 left_open = windows_left_open(gba->hw.io);
     for (unsigned line = first; line < end; line++) {
         start_line(gba, line);
         latch_line(gba, line);
-        gba->hw.ppu.windows_left_open = left_open;
         draw(gba, &drawing, line);
     }
 }
@@ -251,8 +268,6 @@ void ppu_pass_lines(Gba *gba, unsigned first, unsigned count) {
     for (unsigned line = first; line < first + count;) {
         start_line(gba, line);
         latch_line(gba, line);
-        if (line < GBA_HEIGHT)
-            gba->hw.ppu.windows_left_open = windows_left_open(gba->hw.io);
         if (++line == first + SETTLING_LINES)
             line = skip_lines(gba, line, first + count);
     }
@@ -279,6 +294,15 @@ static void walk_pictures(StateWalk *walk, Pictures *pictures) {
     if (pictures->lines_drawn && pictures->lines_drawn <= GBA_HEIGHT)
         walk_field(walk, "unfinished", pictures->pixels[!pictures->front], sizeof(u16),
                    pictures->lines_drawn * (size_t)GBA_WIDTH);
+
+    WALK(walk, "registers_changed", pictures->registers_changed);
+    WALK(walk, "late_count", pictures->late_count);
+    bool valid = pictures->late_count <= LATE_WRITE_LIMIT;
+    if (valid && pictures->late_count)
+        walk_field(walk, "late_writes", pictures->late, sizeof(u16),
+                   pictures->late_count * sizeof *pictures->late / sizeof(u16));
+    walk_require(walk, valid && late_writes_are_valid(pictures->late, pictures->late_count),
+                 "late_writes");
 }
 
 void ppu_walk(StateWalk *walk, Ppu *ppu, Pictures *pictures) {
@@ -289,9 +313,15 @@ void ppu_walk(StateWalk *walk, Ppu *ppu, Pictures *pictures) {
     WALK(walk, "window_columns", carry->window_columns);
     WALK_ARRAY(walk, "mosaic_rows", carry->mosaic_rows);
     WALK(walk, "reloaded", carry->reloaded);
+    WALK_ARRAY(walk, "held_x", carry->held_x);
+    WALK_ARRAY(walk, "held_y", carry->held_y);
     WALK_ARRAY(walk, "dispcnt_queue", ppu->dispcnt_queue);
     WALK(walk, "references_written", ppu->references_written);
     WALK(walk, "windows_left_open", ppu->windows_left_open);
+    WALK(walk, "window_column", ppu->window_column);
+    WALK(walk, "windows_open", ppu->windows_open);
+    WALK(walk, "stepping_changed", ppu->stepping_changed);
+    walk_require(walk, !(ppu->stepping_changed & ~mode_transformed(2)), "stepping_changed");
     WALK_ARRAY(walk, "line_oam", ppu->line_oam);
     WALK_ARRAY(walk, "next_oam", ppu->next_oam);
     walk_require(walk, ppu->references_written <= ALL_REFERENCES, "references_written");

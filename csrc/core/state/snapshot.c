@@ -11,7 +11,7 @@
 
 enum {
     PAGE_BYTES = 4096,
-    PART_COUNT = 4,
+    PART_COUNT = 5,
     PAGE_LIMIT = sizeof(Hardware) / PAGE_BYTES + PART_COUNT,
 };
 
@@ -48,13 +48,16 @@ static Extent *lay_out_part(Extent *next, size_t offset, size_t size, size_t cap
 static void lay_out(const Hardware *hw, Extent *next) {
     const Pictures *pictures = &hw->pictures;
     size_t picture = sizeof *pictures->pixels, line = sizeof **pictures->pixels;
-    size_t pixels = offsetof(Hardware, pictures.pixels), rest = pixels + 2 * picture;
+    size_t pixels = offsetof(Hardware, pictures.pixels), late = offsetof(Hardware, pictures.late),
+           rest = late + sizeof pictures->late;
     size_t end = offsetof(Hardware, save) + cart_save_extent(&hw->cart);
     next = lay_out_part(next, 0, pixels, pixels);
     next = lay_out_part(next, pixels + pictures->front * picture, pictures->has_screen * picture,
                         picture);
     next = lay_out_part(next, pixels + !pictures->front * picture, pictures->lines_drawn * line,
                         picture);
+    next = lay_out_part(next, late, pictures->late_count * sizeof *pictures->late,
+                        sizeof pictures->late);
     lay_out_part(next, rest, end - rest, sizeof *hw - rest);
 }
 

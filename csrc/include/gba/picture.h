@@ -59,6 +59,8 @@ typedef struct {
     uint8_t mosaic_rows[2]; /* the line's place in a block of backgrounds, and of sprites */
     uint8_t reloaded;       /* a bit for each reference: it came from its register on this line */
     uint8_t unused;
+    /* For each background, a texel of the tile that it last took before it was switched off. */
+    uint16_t held_x[4], held_y[4];
 } GbaCarry;
 
 /* All that decides a line, apart from video memory. */
@@ -73,6 +75,16 @@ typedef struct {
     uint8_t data[64];
 } GbaVramChange;
 
+/* A halfword that changed after the display may have read it for `line`. Lines, palettes and VRAM
+ * are recorded as they stand when HBlank begins, and these lead back from there. */
+typedef struct {
+    uint32_t offset; /* in the region */
+    uint16_t before, after;
+    int16_t cycle; /* from the line's start; negative in the line above, which draws its sprites */
+    uint8_t line;
+    uint8_t region; /* I/O, the palette, VRAM, or OAM for a matrix */
+} GbaLateWrite;
+
 /* How a frame was drawn. It owns nothing. */
 typedef struct {
     const GbaLine *lines;               /* GBA_HEIGHT of them */
@@ -80,7 +92,8 @@ typedef struct {
     const uint8_t *palette_of, *oam_of; /* each line's version */
     const uint8_t *vram;                /* as line 0 used it */
     const GbaVramChange *changes;       /* in the order of their lines */
-    size_t palette_count, oam_count, change_count;
+    const GbaLateWrite *late_writes;    /* in the order of their lines and cycles */
+    size_t palette_count, oam_count, change_count, late_write_count;
     unsigned hidden_layers;                  /* a bit for each */
     uint8_t hidden_sprites[GBA_SPRITES / 8]; /* likewise */
 } GbaRecording;
@@ -147,12 +160,14 @@ typedef struct {
     int32_t entry_offset, entry;
     int32_t tile, tile_offset, offset, shift; /* `value` is at bit `shift` of `offset` */
     int32_t value, index;
+    int32_t entry_cycle, cycle; /* in which the entry and the value were read, as in GbaLateWrite */
 } GbaTexel;
 
 typedef struct {
     uint8_t number;
     bool dropped;        /* the line's budget ran out before this pixel */
     int32_t column, row; /* in the box, after vertical mosaic */
+    int16_t matrix[4];
     GbaTexel texel;
 } GbaSpriteTexel;
 
@@ -170,13 +185,23 @@ typedef struct {
     bool blank, sprites_enabled;
     GbaVerdict verdict;
     uint16_t color; /* after the green swap */
+    /* The cycles in which the layers were combined and the windows' edges compared, and the
+     * registers and the palette at the first of them. */
+    int32_t cycle, window_cycle;
+    GbaLine line;
+    uint8_t palette[GBA_PALETTE_SIZE];
     struct {
         int32_t column; /* that mosaic sampled */
         bool opaque;
         uint8_t priority;
         uint16_t color;
     } layers[GBA_LAYER_BACKDROP + 1];
-    GbaTexel backgrounds[4];
+    struct {
+        bool fetched; /* false where a write within the line left a gap */
+        GbaLine line; /* the registers at that time */
+        GbaBackground background;
+        GbaTexel texel;
+    } backgrounds[4];
     /* The sprites whose boxes hold the sampled column. Of these, -1 for none: */
     GbaSpriteTexel sprites[GBA_SPRITES];
     int32_t sprite_count, sprite, priority_from;

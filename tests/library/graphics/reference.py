@@ -101,8 +101,11 @@ def sprite_line_buffers(scene, dispcnt, hide):
         name: np.zeros_like(X)
         for name in ("index", "priority", "semi", "mosaic", "number", "window")
     }
-    budget = np.full((160, 1), 954 if field(dispcnt, 5) else 1210)
+    # For each line, in steps of two cycles: when OAM can next be read, and the read after that.
+    reads = np.tile([[0], [1]], 160)[..., None]
+    last_step = 479 if field(dispcnt, 5) else 615
     for number, (a0, a1, a2, _) in enumerate(scene.oam.tolist()):
+        reads = np.stack([reads[1], reads[1] + 1])
         affine, mode, priority = field(a0, 8), field(a0, 10, 2), field(a2, 10, 2)
         if field(a0, 8, 2) == 2 or mode == 3 or field(a0, 14, 2) == 3:
             continue
@@ -114,8 +117,11 @@ def sprite_line_buffers(scene, dispcnt, hide):
         x, y = X[part], Y[part]
         if not x.size:
             continue
-        drawn = 10 * affine + (x - x.min() + 1) * (1 + affine) <= budget[part[0]]
-        budget[part[0]] -= 10 * affine + (left + box[0] - x.min()) * (1 + affine)
+        first = x.min() - (left < 0 and not affine and left % 2)
+        steps = affine + (left + box[0] - first) // (2 - affine)
+        begin = reads[0, part[0]] + 1 + 4 * affine
+        reads[:, part[0]] = begin, begin + max(steps - 1, 1)
+        drawn = begin + affine + (x - first) // (2 - affine) < last_step
         if mode != 2 and (number in hide or "obj" in hide):
             continue
 

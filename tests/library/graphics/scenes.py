@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gbaemu import GBA, Scanline, _core
+from gbaemu._scripting.triggers import Cycle
 
 # It halts for good: swi Halt, and a branch back.
 IDLE_ROM = bytes.fromhex("000002ef fdffffea").ljust(0xC0, b"\0")
 HIDDEN = 0x0200
+BOOT_POSITION = 126 * 1232 + 847
 
 KERNELS = {
     "plain": 0,
@@ -89,6 +91,34 @@ def at_lines(gba, changes):
         by_line[line].append(change)
     for line, functions in by_line.items():
         gba.watch(Scanline(line), lambda _, functions=functions: [f(gba) for f in functions])
+
+
+def run_to(gba, line, cycle):
+    """Run an idle machine to that moment of the frame, drawing on the way."""
+    position = (gba.cycles + BOOT_POSITION) % (228 * 1232)
+    gba._run(2, True, until=gba.cycles + (1232 * line + cycle - position) % (228 * 1232))
+
+
+def at_cycles(gba, changes):
+    """Call each function of (line, cycle, function) at that moment of a frame, in their order."""
+    moments = {}
+    for line, cycle, change in changes:
+        moments.setdefault(1232 * line + cycle, []).append(change)
+
+    for moment, functions in moments.items():
+        wait = (moment - gba.cycles - BOOT_POSITION) % (228 * 1232)
+        gba.watch(Cycle(gba.cycles + wait), lambda _, todo=functions: [f(gba) for f in todo])
+
+
+def store(address, *halfwords, step=2):
+    """Return a function that has DMA write them. The first ends 5 cycles later, unless it waits."""
+
+    def start(gba):
+        gba.mem.write(0x03000000, np.uint16(halfwords))
+        control = 0x8000 if step else 0x8040
+        write(DMA3SAD=0x03000000, DMA3DAD=address, DMA3CNT_L=len(halfwords), DMA3CNT_H=control)(gba)
+
+    return start
 
 
 def write(**registers):

@@ -116,12 +116,13 @@ def test_a_pickle_of_version_1_still_opens():
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        ({"version": 2}, "newer gbaemu"),
+        ({"version": 3}, "newer gbaemu"),
         ({"picture": b"short"}, "damaged"),
         ({"vram": b""}, "damaged"),
         ({"lines": None}, "damaged"),
         ({"oam_of": bytes([1]) * 160}, "damaged"),
-        ({"changes": b"\xff" * 72}, "damaged"),
+        ({"changes": {"line": bytes(4), "offset": b"\xff" * 4, "data": bytes(64)}}, "damaged"),
+        ({"late_writes": {}}, "damaged"),
     ],
 )
 def test_a_damaged_or_newer_pickle_is_refused(frame, damage, message):
@@ -132,7 +133,9 @@ def test_a_damaged_or_newer_pickle_is_refused(frame, damage, message):
 def test_any_bytes_in_a_recordings_lines_can_be_drawn_and_explained():
     pickled = random_scene(0).capture().__getstate__()
     frame = Frame.__new__(Frame)
-    frame.__setstate__(pickled | {"lines": np.random.default_rng(0).bytes(len(pickled["lines"]))})
+    random = np.random.default_rng(0)
+    lines = {name: random.bytes(len(column)) for name, column in pickled["lines"].items()}
+    frame.__setstate__(pickled | {"lines": lines})
     redrawn = frame.recompose()
     for y in range(0, 160, 4):
         assert redrawn.explain(y, y).color == tuple(redrawn.rgb[y, y] >> 3)

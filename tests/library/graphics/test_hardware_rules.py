@@ -42,7 +42,7 @@ def test_a_transparent_sprite_lends_its_priority(mode):
 
 @pytest.mark.parametrize(
     ("dispcnt", "attr0", "whole", "columns_of_the_next"),
-    [(0x1040, 0, 18, 58), (0x1060, 0, 14, 58), (0x1040, AFFINE, 8, 48)],
+    [(0x1040, 0, 19, 10), (0x1060, 0, 14, 58), (0x1040, AFFINE, 8, 56)],
 )
 def test_a_line_draws_sprites_until_its_cycles_run_out(dispcnt, attr0, whole, columns_of_the_next):
     scene = Scene({"DISPCNT": dispcnt})
@@ -115,7 +115,7 @@ def test_a_written_reference_point_counts_from_the_next_line_and_is_reloaded_at_
 def test_a_reference_point_stands_still_while_its_layer_is_not_affine():
     frame = Scene({"DISPCNT": 0x0400}).capture((32, write(DISPCNT=0x0401)))
     points = frame.lines["BG2Y_internal"]
-    assert not points[:32].any()
+    assert not points[:33].any()
     assert (np.diff(points[32:]) == 256).all()
 
 

@@ -36,9 +36,26 @@ ALWAYS_INLINE bool store_needs_stepper(const Gba *gba, u32 address, u32 value, u
     }
 }
 
-/* Sets hw.now to the end of the op's access, where devices expect it. */
-ALWAYS_INLINE void begin_bus_access(const Runner *run, u32 address, unsigned size) {
-    run->gba->hw.now = runner_now(run) + bus_cycles(&run->gba->bus, address, size, false);
+/* Whether an op whose access to video memory ends at `end`, after waiting for the display, is still
+ * sure to end by the deadline. */
+ALWAYS_INLINE bool wait_fits(const Runner *run, Time end, i64 wait) {
+    return end < run->gba->contention.until &&
+           (!wait || runner_time(run) + run->op->worst + wait + SLOWEST_FIRST_ACCESS <= 0);
+}
+
+/* Sets hw.now to the end of the op's access, where devices expect it, and `wait` to the cycles by
+ * which the display has delayed it. False if that needs the exact stepper. */
+ALWAYS_INLINE bool begin_bus_access(const Runner *run, u32 address, unsigned size, i64 *wait) {
+    Gba *gba = run->gba;
+    Time now = runner_now(run), end = now + bus_cycles(&gba->bus, address, size, false);
+    gba->hw.now = end;
+    *wait = 0;
+    if (!area_is_video(address >> 24) || end < video_quiet_until(gba))
+        return true;
+    video_catch_up(gba, now);
+    gba->hw.now = video_access_end(gba, bus_route(address), size, now);
+    *wait = gba->hw.now - end;
+    return wait_fits(run, gba->hw.now, *wait);
 }
 
 /* A write to I/O may have brought the deadline nearer. */
@@ -53,20 +70,26 @@ ALWAYS_INLINE void follow_deadline(Runner *run) {
 
 /* These two leave watched memory alone, and do nothing if they return false. */
 
-ALWAYS_INLINE bool load_through_bus(const Runner *run, u32 address, unsigned size, u32 *value) {
+ALWAYS_INLINE bool load_through_bus(const Runner *run, u32 address, unsigned size, u32 *value,
+                                    i64 *wait) {
     Gba *gba = run->gba;
-    if (bus_is_watched(gba, address, MARK_READ) || load_needs_stepper(address))
+    if (bus_is_watched(gba, address, MARK_READ) || load_needs_stepper(address) ||
+        !begin_bus_access(run, address, size, wait))
         return false;
-    begin_bus_access(run, address, size);
+    if (area_is_video(address >> 24)) /* a busy-wait's turns differ once the display interferes */
+        gba->fast_run.probe.stable_until =
+            MIN(gba->fast_run.probe.stable_until, video_quiet_until(gba));
     *value = bus_load(gba, address, size, &gba->fast_run.probe.stable_until);
     return true;
 }
 
-ALWAYS_INLINE bool store_through_bus(Runner *run, u32 address, u32 value, unsigned size) {
+ALWAYS_INLINE bool store_through_bus(Runner *run, u32 address, u32 value, unsigned size,
+                                     i64 *wait) {
     Gba *gba = run->gba;
-    if (bus_is_watched(gba, address, MARK_WRITE) || store_needs_stepper(gba, address, value, size))
+    if (bus_is_watched(gba, address, MARK_WRITE) ||
+        store_needs_stepper(gba, address, value, size) ||
+        !begin_bus_access(run, address, size, wait))
         return false;
-    begin_bus_access(run, address, size);
     bus_store(gba, address, value, size);
     if (address >> 24 == AREA_IO)
         follow_deadline(run);

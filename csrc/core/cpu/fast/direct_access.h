@@ -106,17 +106,26 @@ ALWAYS_INLINE bool can_load_from_iwram(const Runner *run, size_t word, unsigned 
            !(run->checks_reads && are_marked(run->gba, RAM_IWRAM / 4 + word, count, MARK_READ));
 }
 
-/* Games draw and copy with the CPU, so VRAM is stored to inline while the picture allows it. NULL
- * unless all `count` accesses are aligned, outside the mirrors, and end in that time. */
-ALWAYS_INLINE u8 *quiet_vram(const Runner *run, u32 address, unsigned size, unsigned count) {
-    Gba *gba = run->gba;
+/* Games draw and copy with the CPU, so ops store to VRAM inline. That takes `count` aligned
+ * accesses outside the mirrors, which need no record, and whose `wait` for the display is short
+ * enough to be within the op's worst case. */
+ALWAYS_INLINE bool can_store_in_vram(const Runner *run, u32 address, unsigned size, unsigned count,
+                                     i64 *wait) {
+    const Contention *contention = &run->gba->contention;
     u64 unit = rotate_right(address - VRAM_BASE, size / 2);
-    if (size == 1 || unit + count > gba->fast.vram_size / size ||
-        runner_now(run) + size / 2 * count >= video_quiet_until(gba))
-        return NULL;
-    u8 *memory = gba->hw.vram + size * unit;
-    ASSUME(memory != NULL);
-    return memory;
+    unsigned halfwords = size / 2 * count;
+    if (size == 1 || unit + count > run->gba->fast.vram_size / size)
+        return false;
+    Time now = runner_now(run);
+    if (LIKELY(now + halfwords < contention->quiet_until))
+        return true;
+    if (now + halfwords >= contention->until ||
+        !vram_is_unseen(contention, address - VRAM_BASE, size * count))
+        return false;
+    unsigned cycles = background_bus_cycles(contention, now, halfwords);
+    *wait = cycles - halfwords;
+    return cycles <= MIN(SLOWEST_NEXT_ACCESS * halfwords, BUSY_HORIZON) &&
+           now + cycles < contention->until;
 }
 
 ALWAYS_INLINE Route vram_route(u32 address) {

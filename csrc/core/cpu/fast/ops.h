@@ -183,18 +183,18 @@ ALWAYS_INLINE Outcome use_bus(Runner *run, Kind bus_kind, u32 address) {
     return with_target(run, USE_BUS, address);
 }
 
-ALWAYS_INLINE Outcome end_load(Runner *run, Addressing at, u32 value, unsigned size) {
+ALWAYS_INLINE Outcome end_load(Runner *run, Addressing at, u32 value, unsigned size, i64 wait) {
     unsigned rd = run->op->rd;
     write_back(run, at);
     registers(run)[rd] = value;
-    return runner_spend(run, run->timing->loads[size == 4][at.address >> 24]);
+    return runner_spend(run, run->timing->loads[size == 4][at.address >> 24] + wait);
 }
 
 ALWAYS_INLINE Outcome op_load(Runner *run, AddressForm form, unsigned size, bool is_signed) {
     Addressing at = addressing(run, form);
     u32 value;
     if (load_inline(run, at.address, size, is_signed, &value))
-        return end_load(run, at, value, size);
+        return end_load(run, at, value, size, 0);
     if (form >= AT_BEFORE || is_signed)
         return with_target(run, SLOW_LOAD, at.address);
     return use_bus(run, KIND_LDRB_BUS + size / 2, at.address);
@@ -204,14 +204,15 @@ ALWAYS_INLINE Outcome op_store(Runner *run, AddressForm form, unsigned size, boo
     (void)is_signed;
     Addressing at = addressing(run, form);
     u32 value = registers(run)[run->op->rd];
+    i64 wait = 0;
     if (!store_directly(run->gba, at.address, value, size)) {
-        if (!quiet_vram(run, at.address, size, 1))
+        if (!can_store_in_vram(run, at.address, size, 1, &wait))
             return form >= AT_BEFORE ? with_target(run, SLOW_STORE, at.address)
                                      : use_bus(run, KIND_STRB_BUS + size / 2, at.address);
-        video_store_quietly(run->gba, vram_route(at.address), value, size);
+        video_change(run->gba, vram_route(at.address), value, size);
     }
     write_back(run, at);
-    return runner_spend(run, run->timing->stores[size == 4][at.address >> 24]);
+    return runner_spend(run, run->timing->stores[size == 4][at.address >> 24] + wait);
 }
 
 /* These two finish a load or store that has missed the direct maps. It passes them its address in
@@ -219,25 +220,28 @@ ALWAYS_INLINE Outcome op_store(Runner *run, AddressForm form, unsigned size, boo
 
 ALWAYS_INLINE Outcome op_load_through_bus(Runner *run, unsigned size) {
     u32 address = (u32)run->successor.bits, value;
-    bool loaded =
-        address % size == 0 &&
-        (LIKELY(is_register(address)) ? load_through_bus(run, as_register(address), size, &value)
-                                      : load_through_bus(run, address, size, &value));
+    i64 wait;
+    bool loaded = address % size == 0 &&
+                  (LIKELY(is_register(address))
+                       ? load_through_bus(run, as_register(address), size, &value, &wait)
+                       : load_through_bus(run, address, size, &value, &wait));
     if (!loaded)
         return with_target(run, SLOW_LOAD, address);
-    return advance_and_recheck(run, end_load(run, (Addressing){.address = address}, value, size));
+    return advance_and_recheck(run,
+                               end_load(run, (Addressing){.address = address}, value, size, wait));
 }
 
 ALWAYS_INLINE Outcome op_store_through_bus(Runner *run, unsigned size) {
     u32 address = (u32)run->successor.bits, value = registers(run)[run->op->rd];
-    bool stored =
-        address % size == 0 &&
-        (LIKELY(is_register(address)) ? store_through_bus(run, as_register(address), value, size)
-                                      : store_through_bus(run, address, value, size));
+    i64 wait;
+    bool stored = address % size == 0 &&
+                  (LIKELY(is_register(address))
+                       ? store_through_bus(run, as_register(address), value, size, &wait)
+                       : store_through_bus(run, address, value, size, &wait));
     if (!stored)
         return with_target(run, SLOW_STORE, address);
-    return advance_and_recheck(run,
-                               runner_spend(run, run->timing->stores[size == 4][address >> 24]));
+    return advance_and_recheck(
+        run, runner_spend(run, run->timing->stores[size == 4][address >> 24] + wait));
 }
 
 ALWAYS_INLINE Outcome op_literal(Runner *run) {
@@ -284,8 +288,9 @@ ALWAYS_INLINE u32 lowest_address(const Runner *run) {
     return registers(run)[run->op->rn] + (u32)run->op->lowest;
 }
 
-ALWAYS_INLINE Outcome spend_words(Runner *run, const i64 *first, u32 address, unsigned count) {
-    return runner_spend(run, first[address >> 24] +
+ALWAYS_INLINE Outcome spend_words(Runner *run, const i64 *first, u32 address, unsigned count,
+                                  i64 wait) {
+    return runner_spend(run, wait + first[address >> 24] +
                                  (count - 1) * run->timing->next_words[address >> 24]);
 }
 
@@ -327,22 +332,23 @@ ALWAYS_INLINE bool store_registers(const Runner *run, u8 *to, unsigned known, Li
     return changes | replace_word(to + 4 * (known - 1), r[op_highest(run->op)]);
 }
 
-ALWAYS_INLINE Outcome end_store_multiple(Runner *run, u32 address, unsigned count) {
+ALWAYS_INLINE Outcome end_store_multiple(Runner *run, u32 address, unsigned count, i64 wait) {
     registers(run)[run->op->rn] += (u32)run->op->moved;
-    return spend_words(run, run->timing->stores[true], address, count);
+    return spend_words(run, run->timing->stores[true], address, count, wait);
 }
 
 ALWAYS_INLINE Outcome op_store_multiple(Runner *run, unsigned known, ListForm form) {
     unsigned count = count_of(run, known);
     u32 address = lowest_address(run);
     u8 *to = words_to_store(run->gba, address, count);
+    i64 wait = 0;
     if (LIKELY(to))
         store_registers(run, to, known, form);
-    else if (!(to = quiet_vram(run, address, 4, count)))
+    else if (!can_store_in_vram(run, address, 4, count, &wait))
         return SLOW_OP;
-    else if (store_registers(run, to, known, form))
+    else if (store_registers(run, bus_memory(run->gba, vram_route(address)), known, form))
         ppu_memory_written(&run->gba->renderer, vram_route(address), MIN(4 * count, CHUNK_SIZE));
-    return end_store_multiple(run, address, count);
+    return end_store_multiple(run, address, count, wait);
 }
 
 ALWAYS_INLINE Outcome op_push(Runner *run, unsigned count, ListForm form) {
@@ -384,20 +390,20 @@ ALWAYS_INLINE Outcome jump_after_load(Runner *run, Outcome outcome, u32 address)
 }
 
 ALWAYS_INLINE Outcome load_words(Runner *run, const u8 *from, u32 address, unsigned known,
-                                 ListForm form) {
+                                 ListForm form, i64 wait) {
     registers(run)[run->op->rn] += (u32)run->op->moved;
     load_registers(run, from, known, form);
-    return spend_words(run, run->timing->loads[true], address, count_of(run, known));
+    return spend_words(run, run->timing->loads[true], address, count_of(run, known), wait);
 }
 
 ALWAYS_INLINE Outcome op_load_multiple(Runner *run, unsigned known, ListForm form) {
     u32 address = lowest_address(run);
     const u8 *from = words_to_load(run, address, count_of(run, known));
-    return from ? load_words(run, from, address, known, form) : SLOW_OP;
+    return from ? load_words(run, from, address, known, form, 0) : SLOW_OP;
 }
 
 ALWAYS_INLINE Outcome load_words_and_jump(Runner *run, const u8 *from, u32 address) {
-    Outcome outcome = load_words(run, from, address, 0, LIST_SCATTERED);
+    Outcome outcome = load_words(run, from, address, 0, LIST_SCATTERED, 0);
     return jump_after_load(run, outcome, load32(from + 4 * (op_count(run->op) - 1)));
 }
 
@@ -412,10 +418,11 @@ ALWAYS_INLINE Outcome op_load_multiple_and_jump(Runner *run) {
 ALWAYS_INLINE Outcome op_load_pc(Runner *run, AddressForm form) {
     Addressing at = addressing(run, form);
     u32 value;
+    i64 wait;
     /* The BIOS finds the interrupt handler through a mirror. */
     if (!load_inline(run, at.address, 4, false, &value) &&
         (at.address % 4 || at.address >> 24 != AREA_IWRAM ||
-         !load_through_bus(run, at.address, 4, &value)))
+         !load_through_bus(run, at.address, 4, &value, &wait)))
         return with_target(run, SLOW_LOAD, at.address);
     write_back(run, at);
     return jump_after_load(run, runner_spend(run, run->timing->loads[true][at.address >> 24]),

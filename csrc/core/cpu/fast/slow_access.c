@@ -15,50 +15,61 @@ static const u8 *unwatched_ram(Gba *gba, u32 address, unsigned count) {
     return gba->hw.ram + ram_offset(address);
 }
 
-/* A watch that only records needs no exact stepper, just the time and the pc that it would show.
- * Returns r[PC] as it was, for the caller to put back. */
-static u32 begin_watched_access(const Runner *run, u32 address, unsigned size) {
-    u32 page = registers(run)[PC];
-    begin_bus_access(run, address, size);
-    registers(run)[PC] = runner_address(run);
-    return page;
-}
+/* A watch that only records needs no exact stepper, just the time and the pc that it would show. */
 
-NOINLINE static bool load_watched(const Runner *run, u32 address, unsigned size, u32 *value) {
+NOINLINE static bool load_watched(const Runner *run, u32 address, unsigned size, u32 *value,
+                                  i64 *wait) {
     Gba *gba = run->gba;
-    if (gba->debugger.stopping_accesses || load_needs_stepper(address))
+    u32 page = registers(run)[PC];
+    if (gba->debugger.stopping_accesses || load_needs_stepper(address) ||
+        !begin_bus_access(run, address, size, wait))
         return false;
     gba->fast_run.probe.branch = NULL; /* every turn of a busy-wait counts */
-    u32 page = begin_watched_access(run, address, size);
+    registers(run)[PC] = runner_address(run);
     *value = bus_complete_read(gba, address, size, MASTER_CPU);
     registers(run)[PC] = page;
     return true;
 }
 
-NOINLINE static bool store_watched(Runner *run, u32 address, u32 value, unsigned size) {
+NOINLINE static bool store_watched(Runner *run, u32 address, u32 value, unsigned size, i64 *wait) {
     Gba *gba = run->gba;
-    if (gba->debugger.stopping_accesses || store_needs_stepper(gba, address, value, size))
+    u32 page = registers(run)[PC];
+    if (gba->debugger.stopping_accesses || store_needs_stepper(gba, address, value, size) ||
+        !begin_bus_access(run, address, size, wait))
         return false;
-    u32 page = begin_watched_access(run, address, size);
+    registers(run)[PC] = runner_address(run);
     bus_complete_write(gba, address, value, size, MASTER_CPU);
     registers(run)[PC] = page;
     follow_deadline(run);
     return true;
 }
 
-static bool store_words_in_video(const Runner *run, u32 address, unsigned count) {
+/* An LDM's or STM's words in video memory. */
+typedef struct {
+    Route route;
+    Time ends[16];
+    i64 wait;
+} VideoWords;
+
+/* False unless they are unwatched, in one piece outside the mirrors, and fit before the deadline.
+ */
+ALWAYS_INLINE bool time_video_words(const Runner *run, u32 address, unsigned count, unsigned mark,
+                                    VideoWords *words) {
     Gba *gba = run->gba;
-    unsigned area = address >> 24;
-    if (!area_is_video(area) || (address + 4 * count - 1) >> 24 != area ||
-        bus_is_watched(gba, address, MARK_WRITE))
+    Route route = words->route = bus_route(address);
+    Storage storage = bus_storage(gba, route.region);
+    if (!area_is_video(address >> 24) || address % 4 ||
+        address - storage.base > storage.size - 4 * count || bus_is_watched(gba, address, mark))
         return false;
-    gba->hw.now = runner_now(run);
-    unsigned cycles = bus_cycles(&gba->bus, address, 4, false);
-    for (u32 list = run->op->list; list; list &= list - 1, address += 4) {
-        gba->hw.now += cycles;
-        video_store(gba, address, bus_route(address), registers(run)[lowest_bit(list)], 4);
-    }
-    return true;
+    Time now = runner_now(run), end = now;
+    video_catch_up(gba, now);
+    for (unsigned i = 0; i < count; i++, route.offset += 4)
+        words->ends[i] = end = video_access_end(gba, route, 4, end);
+    words->wait = end - now - count * bus_cycles(&gba->bus, address, 4, false);
+    /* A store to OAM changes when the sprite unit reads, and so how long the next one waits. */
+    if (route.region == GBA_REGION_OAM && mark == MARK_WRITE && end >= video_quiet_until(gba))
+        return false;
+    return wait_fits(run, end, words->wait);
 }
 
 ALWAYS_INLINE Outcome finish(Runner *run, Outcome outcome) {
@@ -78,12 +89,14 @@ ALWAYS_INLINE void write_back_by_form(const Runner *run, AddressForm form) {
 
 ALWAYS_INLINE Outcome load(Runner *run, u32 address, Transfer transfer, unsigned size) {
     u32 value;
+    i64 wait = 0;
     if (!load_directly(run->gba, address & (0 - size), size, false, &value) &&
-        !load_through_bus(run, address, size, &value) && !load_watched(run, address, size, &value))
+        !load_through_bus(run, address, size, &value, &wait) &&
+        !load_watched(run, address, size, &value, &wait))
         return EXIT;
     write_back_by_form(run, transfer.form);
     value = loaded_value(value, address, size, transfer.is_signed);
-    Outcome outcome = runner_spend(run, run->timing->loads[size == 4][address >> 24]);
+    Outcome outcome = runner_spend(run, run->timing->loads[size == 4][address >> 24] + wait);
     if (op_jumps(run->op))
         return slow_finish(run, jump_after_load(run, outcome, value));
     registers(run)[run->op->rd] = value;
@@ -99,10 +112,12 @@ Outcome slow_load(Runner *run, u32 address) {
 
 ALWAYS_INLINE Outcome store(Runner *run, u32 address, Transfer transfer, unsigned size) {
     u32 value = registers(run)[run->op->rd];
-    if (!store_through_bus(run, address, value, size) && !store_watched(run, address, value, size))
+    i64 wait;
+    if (!store_through_bus(run, address, value, size, &wait) &&
+        !store_watched(run, address, value, size, &wait))
         return EXIT;
     write_back_by_form(run, transfer.form);
-    return finish(run, runner_spend(run, run->timing->stores[size == 4][address >> 24]));
+    return finish(run, runner_spend(run, run->timing->stores[size == 4][address >> 24] + wait));
 }
 
 Outcome slow_store(Runner *run, u32 address) {
@@ -128,22 +143,35 @@ Outcome slow_swap(Runner *run) {
 
 Outcome slow_load_multiple(Runner *run) {
     u32 address = lowest_address(run);
-    const u8 *from = words_to_load(run, address, op_count(run->op));
-    if (!from)
-        from = unwatched_ram(run->gba, address, op_count(run->op));
-    if (!from)
+    unsigned count = op_count(run->op);
+    VideoWords words;
+    if (!op_jumps(run->op) && time_video_words(run, address, count, MARK_READ, &words)) {
+        run->gba->fast_run.probe.branch = NULL;
+        return finish(run, load_words(run, bus_memory(run->gba, words.route), address, 0,
+                                      LIST_SCATTERED, words.wait));
+    }
+    const u8 *from = words_to_load(run, address, count);
+    if (!from && !(from = unwatched_ram(run->gba, address, count)))
         return EXIT;
     return finish(run, op_jumps(run->op) ? load_words_and_jump(run, from, address)
-                                         : load_words(run, from, address, 0, LIST_SCATTERED));
+                                         : load_words(run, from, address, 0, LIST_SCATTERED, 0));
 }
 
 Outcome slow_store_multiple(Runner *run) {
+    Gba *gba = run->gba;
     unsigned count = op_count(run->op);
     u32 address = lowest_address(run) & ~3u;
-    u8 *to = words_to_store(run->gba, address, count);
-    if (to)
+    VideoWords words;
+    u8 *to = words_to_store(gba, address, count);
+    if (to) {
         store_registers(run, to, 0, LIST_SCATTERED);
-    else if (!store_words_in_video(run, address, count))
+        return finish(run, end_store_multiple(run, address, count, 0));
+    }
+    if (!time_video_words(run, address, count, MARK_WRITE, &words))
         return EXIT;
-    return finish(run, end_store_multiple(run, address, count));
+    for (u32 list = run->op->list, i = 0; list; list &= list - 1, i++, words.route.offset += 4) {
+        gba->hw.now = words.ends[i];
+        video_store(gba, address + 4 * i, words.route, registers(run)[lowest_bit(list)], 4);
+    }
+    return finish(run, end_store_multiple(run, address, count, words.wait));
 }

@@ -92,7 +92,7 @@ static void map_rom(Gba *gba) {
 }
 
 static void make_direct_maps(Gba *gba) {
-    for (GbaRegion region = GBA_REGION_EWRAM; region <= GBA_REGION_OAM; region++) {
+    for (GbaRegion region = GBA_REGION_EWRAM; region <= GBA_REGION_IWRAM; region++) {
         Storage storage = bus_storage(gba, region);
         map_for_reading(gba, storage.base, storage.bytes, storage.size);
     }

@@ -52,7 +52,9 @@ static void update_window_columns(GbaLine *lines, unsigned window) {
 /* What the reference gains between the line before `line` and it. */
 static i32 step_into(const GbaLine *line, unsigned reference) {
     const GbaLine *above = line - 1;
-    if (!(stepping_layers(above->io, above->carry.late_dispcnt) >> reference_layer(reference) & 1))
+    if (!(stepping_layers(LINE_IO(above, DISPCNT), above->carry.late_dispcnt) >>
+              reference_layer(reference) &
+          1))
         return 0;
     return reference_step(above->io, reference, line->carry.mosaic_rows[MOSAIC_BACKGROUNDS]);
 }

@@ -17,7 +17,7 @@ struct Recorder {
     bool out_of_memory;
     GbaLine lines[GBA_HEIGHT];
     u8 palette_of[GBA_HEIGHT], oam_of[GBA_HEIGHT];
-    List palettes, oams, changes;
+    List palettes, oams, changes, late_writes;
     u8 *latest_vram; /* made when VRAM is first written between lines */
     u8 vram[GBA_VRAM_SIZE];
 };
@@ -67,6 +67,9 @@ void recorder_add_line(Recorder *recorder, const Scene *scene, Reuse *marks, boo
         return;
     recorder->lines[recorder->line_count++] = *scene->line;
 
+    for (unsigned i = 0; i < scene->late_count; i++)
+        append(recorder, &recorder->late_writes, &scene->late[i], sizeof *scene->late);
+
     if (y == 0 || marks->written_banks)
         add_version(recorder, &recorder->palettes, scene->palette, GBA_PALETTE_SIZE);
     if (y == 0 || oam_changed)
@@ -103,6 +106,8 @@ bool gba_recording(const Gba *gba, GbaRecording *recording) {
         .oam_of = recorder->oam_of,
         .vram = recorder->vram,
         .changes = (const GbaVramChange *)recorder->changes.items,
+        .late_writes = (const GbaLateWrite *)recorder->late_writes.items,
+        .late_write_count = recorder->late_writes.count,
         .palette_count = recorder->palettes.count,
         .oam_count = recorder->oams.count,
         .change_count = recorder->changes.count,
@@ -118,6 +123,7 @@ void gba_stop_recording(Gba *gba) {
     free(recorder->palettes.items);
     free(recorder->oams.items);
     free(recorder->changes.items);
+    free(recorder->late_writes.items);
     free(recorder->latest_vram);
     free(recorder);
     gba->renderer.recorder = NULL;

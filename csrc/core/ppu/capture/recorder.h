@@ -1,4 +1,4 @@
-/* Records a frame: each line's registers, and how video memory changed between lines. */
+/* Records a frame: each line's registers, and how they and video memory changed. */
 #ifndef CORE_PPU_CAPTURE_RECORDER_H
 #define CORE_PPU_CAPTURE_RECORDER_H
 

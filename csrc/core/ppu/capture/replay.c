@@ -14,7 +14,7 @@ bool gba_recording_is_valid(const GbaRecording *recording) {
         if (recording->changes[i].offset > GBA_VRAM_SIZE - sizeof recording->changes[i].data)
             return false;
     }
-    return true;
+    return late_writes_are_valid(recording->late_writes, recording->late_write_count);
 }
 
 Replay *replay_new(const GbaRecording *recording) {
@@ -50,6 +50,15 @@ Scene *replay_line(Replay *replay, unsigned y) {
         replay->oam_version = recording->oam_of[y];
         sprite_table_update(&replay->sprites, recording->oams + replay->oam_version * GBA_OAM_SIZE);
     }
+    const GbaLateWrite *late = recording->late_writes;
+    size_t first = replay->late_writes_done, end;
+    for (; first < recording->late_write_count && late[first].line < y; first++)
+        continue;
+    for (end = first; end < recording->late_write_count && late[end].line == y; end++)
+        continue;
+    replay->late_writes_done = first;
+    replay->scene.late = late + first;
+    replay->scene.late_count = (unsigned)(end - first);
     replay->scene.line = &recording->lines[y];
     replay->scene.y = y;
     return &replay->scene;
@@ -60,11 +69,23 @@ bool gba_redraw(const GbaRecording *recording, unsigned shortcuts, u16 *color) {
     Replay *replay = replay_new(recording);
     if (!replay)
         return false;
-    Planes planes;
     for (unsigned y = 0; y < GBA_HEIGHT; y++)
-        draw_line(kernels, replay_line(replay, y), &planes, color + y * GBA_WIDTH);
+        draw_line(kernels, replay_line(replay, y), color + y * GBA_WIDTH);
     free(replay);
     return true;
+}
+
+static void note_sources(const Span *span, unsigned y, GbaSources *sources) {
+    const Planes *planes = &span->planes;
+    bool blank = line_is_blank(span->scene.line);
+    u8 regions[GBA_WIDTH];
+    window_regions(&span->scene, planes, regions);
+    for (unsigned x = span->start; x < span->end; x++) {
+        sources->top[y][x] = blank ? GBA_LAYER_BLANK : (u8)lowest_bit(planes->top[x]);
+        sources->window[y][x] = blank ? GBA_WINDOW_NONE : regions[x];
+        sources->sprite[y][x] =
+            layer_is_opaque(planes, GBA_LAYER_SPRITES, x) ? (i8)planes->sprite_number[x] : -1;
+    }
 }
 
 bool gba_redraw_sources(const GbaRecording *recording, unsigned shortcuts, GbaSources *sources) {
@@ -73,27 +94,32 @@ bool gba_redraw_sources(const GbaRecording *recording, unsigned shortcuts, GbaSo
     if (!replay)
         return false;
     replay->scene.names_sprites = true;
-    memset(sources->sprite, -1, sizeof sources->sprite);
     for (unsigned y = 0; y < GBA_HEIGHT; y++) {
-        const Scene *scene = replay_line(replay, y);
-        if (line_is_blank(scene->line)) {
-            memset(sources->top[y], GBA_LAYER_BLANK, GBA_WIDTH);
-            memset(sources->window[y], GBA_WINDOW_NONE, GBA_WIDTH);
-            continue;
-        }
-        Planes planes;
+        Span span;
         u16 colors[GBA_WIDTH];
-        draw_line(kernels, scene, &planes, colors);
-        window_regions(scene, &planes, sources->window[y]);
-        for (unsigned x = 0; x < GBA_WIDTH; x++)
-            sources->top[y][x] = (u8)lowest_bit(planes.top[x]);
-        for (unsigned x = 0; planes.present & LAYER_SPRITES && x < GBA_WIDTH; x++) {
-            if (planes.index[GBA_LAYER_SPRITES][x])
-                sources->sprite[y][x] = (i8)planes.sprite_number[x];
+        first_span(&span, kernels, replay_line(replay, y), BACKGROUNDS | LAYER_SPRITES);
+        while (next_span(&span)) {
+            draw_span(&span, kernels, colors);
+            note_sources(&span, y, sources);
         }
     }
     free(replay);
     return true;
+}
+
+static void note_layer(const Span *span, unsigned layer, unsigned y, GbaLayer *out) {
+    const Planes *planes = &span->planes;
+    if (layer != GBA_LAYER_SPRITES)
+        memset(out->priority[y] + span->start, (int)layer_priority(&span->scene, planes, layer, 0),
+               span->end - span->start);
+    for (unsigned x = span->start; planes->present && x < span->end; x++) {
+        if (!planes->index[layer][x])
+            continue;
+        out->opaque[y][x] = true;
+        out->color[y][x] = layer_color(&span->scene, planes, layer, x);
+        out->index[y][x] = (u16)layer_index(planes, layer, x);
+        out->priority[y][x] = (u8)layer_priority(&span->scene, planes, layer, x);
+    }
 }
 
 bool gba_redraw_layer(const GbaRecording *recording, unsigned shortcuts, unsigned layer,
@@ -104,24 +130,9 @@ bool gba_redraw_layer(const GbaRecording *recording, unsigned shortcuts, unsigne
         return false;
     memset(out, 0, sizeof *out);
     for (unsigned y = 0; y < GBA_HEIGHT; y++) {
-        const Scene *scene = replay_line(replay, y);
-        if (layer != GBA_LAYER_SPRITES)
-            memset(out->priority[y], (int)bgcnt_priority(bgcnt_of(scene->line->io, layer)),
-                   GBA_WIDTH);
-        if (line_is_blank(scene->line))
-            continue;
-        Planes planes;
-        fetch_layers(kernels, scene, 1u << layer, &planes);
-        apply_mosaic(scene, &planes);
-        for (unsigned x = 0; planes.present && x < GBA_WIDTH; x++) {
-            if (!planes.index[layer][x])
-                continue;
-            out->opaque[y][x] = true;
-            out->color[y][x] = layer_color(scene, &planes, layer, x);
-            out->index[y][x] = (u16)layer_index(&planes, layer, x);
-            if (layer == GBA_LAYER_SPRITES)
-                out->priority[y][x] = (u8)layer_priority(scene, &planes, layer, x);
-        }
+        Span span;
+        for (first_span(&span, kernels, replay_line(replay, y), 1u << layer); next_span(&span);)
+            note_layer(&span, layer, y, out);
     }
     free(replay);
     return true;

@@ -2,12 +2,12 @@
 #ifndef CORE_PPU_CAPTURE_REPLAY_H
 #define CORE_PPU_CAPTURE_REPLAY_H
 
-#include "core/ppu/render/scene.h"
+#include "core/ppu/render/spans.h"
 
 typedef struct {
     Scene scene;
     const GbaRecording *recording;
-    size_t changes_done;
+    size_t changes_done, late_writes_done;
     int oam_version;
     SpriteTable sprites;
     Strip strips[4];

@@ -78,11 +78,17 @@ static inline u16 unreachable_tile_data(const GbaLine *line, u16 entry) {
     return backgrounds & (backgrounds - 1) ? 0 : entry;
 }
 
-/* The texel at a point, which is given in 256ths. */
-GbaTexel background_texel(const Scene *scene, const GbaBackground *bg, i32 point_x, i32 point_y);
-
-static inline GbaTexel background_column(const Scene *scene, const GbaBackground *bg, i32 column) {
-    return background_texel(scene, bg, bg->x + bg->dx * column, bg->y + bg->dy * column);
+/* The bytes of VRAM that a line of a bitmap may show: its row, or the whole page if it is turned.
+ * Returns how many, from `*start` on. */
+static inline u32 bitmap_extent(const GbaBackground *bg, u32 *start) {
+    u32 row_size = (u32)(bg->width * bg->bpp / 8), row = (u32)(bg->y >> 8), rows = (u32)bg->height;
+    *start = bg->tiles + (bg->dy || row >= rows ? 0 : row * row_size);
+    return bg->dy ? rows * row_size : row < rows ? row_size : 0;
 }
+
+/* The texel at a point, which is given in 256ths, after the line's late writes. */
+GbaTexel background_texel(const Scene *scene, const GbaBackground *bg, i32 point_x, i32 point_y);
+/* The texel that was fetched for a column of the screen. */
+GbaTexel background_column(const Scene *scene, const GbaBackground *bg, i32 column);
 
 #endif

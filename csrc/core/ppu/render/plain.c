@@ -6,8 +6,7 @@
 static bool fetch_background(const Scene *scene, const GbaBackground *bg, u8 **index, u16 *colors) {
     for (i32 x = 0; x < GBA_WIDTH; x++) {
         GbaTexel texel = background_column(scene, bg, x);
-        /* For a bitmap of colours, any index but 0 says "opaque". */
-        (*index)[x] = texel.opaque ? (u8)texel.index : 0;
+        (*index)[x] = bg->bpp == 16 || !texel.opaque ? texel.opaque : (u8)texel.index;
         if (bg->bpp == 16)
             colors[x] = (u16)texel.value;
     }
@@ -104,13 +103,17 @@ void judge_pixel(const Scene *scene, const Planes *planes, unsigned x, GbaVerdic
                           << shift;
 }
 
-static void compose(const Scene *scene, Planes *planes, u16 *out) {
-    for (unsigned x = 0; x < GBA_WIDTH; x++) {
+void compose_plainly(const Scene *scene, Planes *planes, unsigned start, unsigned end, u16 *out) {
+    for (unsigned x = start; x < end; x++) {
         GbaVerdict verdict;
         judge_pixel(scene, planes, x, &verdict);
         planes->top[x] = (u8)(1 << verdict.order[0]);
         out[x] = verdict.color;
     }
+}
+
+static void compose(const Scene *scene, Planes *planes, u16 *out) {
+    compose_plainly(scene, planes, 0, GBA_WIDTH, out);
 }
 
 const Kernels *plain_kernels(void) {

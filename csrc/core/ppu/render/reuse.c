@@ -98,43 +98,65 @@ void reuse_free(Reuse *reuse) {
 
 /* ---- What a line depends on ---- */
 
-static bool range_is_clean(const Reuse *reuse, u32 offset, u32 size) {
-    const u8 *mark = &reuse->chunks[offset / CHUNK_SIZE];
-    const u8 *end = &reuse->chunks[(offset + size - 1) / CHUNK_SIZE] + 1;
-    u64 dirty = 0;
+static bool range_is_marked(const u8 *marks, u32 offset, u32 size) {
+    const u8 *mark = &marks[offset / CHUNK_SIZE],
+             *end = &marks[(offset + size + CHUNK_SIZE - 1) / CHUNK_SIZE];
+    u64 any = 0;
     for (; end - mark >= 8; mark += 8)
-        dirty |= load64(mark);
+        any |= load64(mark);
     for (; mark < end; mark++)
-        dirty |= *mark;
-    return !dirty;
+        any |= *mark;
+    return size && any;
 }
 
-static bool text_is_clean(const Reuse *reuse, const Scene *scene, const GbaBackground *bg) {
-    u32 x = (u32)(bg->x >> 8), y = (u32)(bg->y >> 8) & (u32)(bg->height - 1);
-    u32 dirty = 0, banks = bg->bpp == 8 ? BACKGROUND_BANKS : 0;
+static bool text_reads_marked(const Scene *scene, const GbaBackground *bg, const u8 *marks,
+                              u32 *banks) {
+    u32 x = (u32)(bg->x >> 8), y = (u32)(bg->y >> 8) & (u32)(bg->height - 1), any = 0, used = 0;
     for (u32 column = 0; column <= GBA_WIDTH; column += 8) {
         u32 at = text_entry_offset(bg, (x + column) & (u32)(bg->width - 1), y);
         u16 entry = load16(scene->vram + at);
         u32 tile = MIN(bg->tiles + (entry & ENTRY_TILE) * tile_size(bg), SPRITE_TILES);
-        dirty |= reuse->chunks[at / CHUNK_SIZE] | reuse->chunks[tile / CHUNK_SIZE];
-        banks |= 1u << (entry >> ENTRY_BANK_SHIFT);
+        any |= marks[at / CHUNK_SIZE] | marks[tile / CHUNK_SIZE];
+        used |= 1u << (entry >> ENTRY_BANK_SHIFT);
     }
-    return !dirty && !(banks & reuse->changed_banks);
+    *banks |= used;
+    return any;
+}
+
+bool background_reads_marked(const Scene *scene, const GbaBackground *bg, const u8 *marks,
+                             u32 *banks) {
+    *banks = bg->bpp == 8 ? BACKGROUND_BANKS : 0;
+    if (bg->kind == GBA_BACKGROUND_TEXT)
+        return text_reads_marked(scene, bg, marks, banks);
+    if (bg->kind == GBA_BACKGROUND_AFFINE)
+        return range_is_marked(marks, bg->map, (u32)(bg->width / 8 * bg->height / 8)) ||
+               range_is_marked(marks, bg->tiles, 256 * tile_size(bg));
+    u32 start, size = bitmap_extent(bg, &start);
+    return range_is_marked(marks, start, size);
+}
+
+static bool sprite_reads_marked(const GbaSprite *sprite, u16 dispcnt, const u8 *marks) {
+    SpriteLayout layout = sprite_layout(sprite, dispcnt);
+    u32 start = layout.first & ~(dispcnt & DISPCNT_MAP_1D ? 0 : layout.row_mask);
+    u32 size = (u32)sprite->height / 8 * layout.row_stride;
+    if (start + size > SPRITE_VRAM_SIZE)
+        start = 0, size = SPRITE_VRAM_SIZE;
+    return range_is_marked(marks, SPRITE_TILES + start, size);
+}
+
+bool sprites_read_marked(const Scene *scene, const u8 *marks) {
+    SpriteRow rows[GBA_SPRITES];
+    for (const SpriteRow *row = rows + list_sprite_rows(scene, rows); row-- != rows;)
+        if (sprite_reads_marked(row->sprite, row->dispcnt, marks))
+            return true;
+    return false;
 }
 
 static NOINLINE bool examine_background(const Reuse *reuse, const Scene *scene, unsigned layer) {
     GbaBackground bg = describe_background(scene->line, scene->y, layer);
-    if (bg.bpp == 8 && reuse->changed_banks & BACKGROUND_BANKS)
-        return false;
-    if (bg.kind == GBA_BACKGROUND_TEXT)
-        return text_is_clean(reuse, scene, &bg);
-    if (bg.kind == GBA_BACKGROUND_AFFINE)
-        return range_is_clean(reuse, bg.map, (u32)(bg.width / 8 * bg.height / 8)) &&
-               range_is_clean(reuse, bg.tiles, 256 * tile_size(&bg));
-    u32 row_size = (u32)(bg.width * bg.bpp / 8), row = (u32)(bg.y >> 8);
-    if (bg.dy != 0)
-        return range_is_clean(reuse, bg.tiles, (u32)bg.height * row_size);
-    return row >= (u32)bg.height || range_is_clean(reuse, bg.tiles + row * row_size, row_size);
+    u32 banks;
+    return !background_reads_marked(scene, &bg, reuse->chunks, &banks) &&
+           !(banks & reuse->changed_banks);
 }
 
 /* A text background's finding holds for a row of tiles, and another's for all its lines. But a
@@ -159,14 +181,8 @@ static bool sprite_is_clean(const Reuse *reuse, const GbaSprite *sprite, u16 dis
     u32 banks = sprite->bpp == 8 ? BACKGROUND_BANKS : 1u << sprite->bank;
     if (reuse->changed_banks >> FIRST_SPRITE_BANK & banks)
         return false;
-    if (!(reuse->dirty_blocks & SPRITE_BLOCKS))
-        return true;
-    SpriteLayout layout = sprite_layout(sprite, dispcnt);
-    u32 start = layout.first & ~(dispcnt & DISPCNT_MAP_1D ? 0 : layout.row_mask);
-    u32 size = (u32)sprite->height / 8 * layout.row_stride;
-    if (start + size > SPRITE_VRAM_SIZE)
-        start = 0, size = SPRITE_VRAM_SIZE;
-    return range_is_clean(reuse, SPRITE_TILES + start, size);
+    return !(reuse->dirty_blocks & SPRITE_BLOCKS) ||
+           !sprite_reads_marked(sprite, dispcnt, reuse->chunks);
 }
 
 static NOINLINE bool memory_is_clean(Reuse *reuse, const Scene *scene) {
@@ -203,6 +219,10 @@ bool reuse_line(Reuse *reuse, const Scene *scene, bool sprites_moved, const u16 
 
     GbaLine *last = &reuse->lines[scene->y];
     u8 *copies = &reuse->copies[scene->y];
+    if (scene->late_count) {
+        *copies = 0;
+        return false;
+    }
     if (!*copies || sprites_moved || memcmp(last, scene->line, sizeof *last) ||
         ((reuse->dirty_blocks || reuse->changed_banks) && !memory_is_clean(reuse, scene))) {
         *last = *scene->line;

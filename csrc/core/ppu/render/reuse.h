@@ -49,6 +49,12 @@ bool reuse_line(Reuse *reuse, const Scene *scene, bool sprites_moved, const u16 
 void reuse_end_frame(Reuse *reuse, bool complete);
 void reuse_free(Reuse *reuse);
 
+/* Whether the line may read a chunk of VRAM whose mark is not 0. The first also gives the banks of
+ * colours that it uses. */
+bool background_reads_marked(const Scene *scene, const GbaBackground *bg, const u8 *marks,
+                             u32 *banks);
+bool sprites_read_marked(const Scene *scene, const u8 *marks);
+
 /* The pictures or the marks were changed behind its back. */
 static inline void reuse_forget(Reuse *reuse) {
     reuse->following = false;

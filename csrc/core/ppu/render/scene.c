@@ -2,6 +2,7 @@
 #include "core/ppu/render/scene.h"
 
 #include "core/ppu/render/background.h"
+#include "core/ppu/render/spans.h"
 
 const Kernels *choose_kernels(unsigned shortcuts) {
     const Kernels *kernels = NULL;
@@ -14,7 +15,15 @@ const Kernels *choose_kernels(unsigned shortcuts) {
     return kernels ? kernels : plain_kernels();
 }
 
-static void fetch_sprites(const Kernels *kernels, const Scene *scene, Planes *planes) {
+u16 value_at(const Scene *scene, GbaRegion region, u32 offset, i32 cycle, u16 last) {
+    for (const GbaLateWrite *write = scene->late; write < scene->late + scene->late_count; write++)
+        if (write->offset == offset && write->region == region && write->cycle >= cycle)
+            /* From the latch on, a matrix is written for the line after this one. */
+            return region == GBA_REGION_OAM && write->cycle >= LATCH_CYCLE ? last : write->before;
+    return last;
+}
+
+void fetch_sprite_layer(const Kernels *kernels, const Scene *scene, Planes *planes) {
     SpriteRow rows[GBA_SPRITES];
     unsigned count = list_sprite_rows(scene, rows);
     for (unsigned i = 0; i < count; i++) {
@@ -48,7 +57,7 @@ void fetch_layers(const Kernels *kernels, const Scene *scene, unsigned layers, P
         }
     }
     if (layers & LAYER_SPRITES && line_has_sprites(scene->sprites, scene->y))
-        fetch_sprites(kernels, scene, planes);
+        fetch_sprite_layer(kernels, scene, planes);
 }
 
 /* The finished sprite line passes through a latch. It takes a new pixel at the start of a block,
@@ -107,11 +116,13 @@ static bool any_window_is_on(const GbaLine *line) {
     return LINE_IO(line, DISPCNT) & (DISPCNT_WIN0 | DISPCNT_WIN0 << 1) || sprite_window_is_on(line);
 }
 
-static bool rectangle_may_show(const GbaLine *line, unsigned window) {
+static bool rectangle_may_show(const Scene *scene, unsigned window) {
+    const GbaLine *line = scene->line;
     u16 edges = (&LINE_IO(line, WIN0H))[window];
     return LINE_IO(line, DISPCNT) & DISPCNT_WIN0 << window &&
            line->carry.window_rows >> window & 1 &&
-           (window_start(edges) != window_end(edges) || line->carry.window_columns >> window & 1);
+           (scene->rectangles || window_start(edges) != window_end(edges) ||
+            line->carry.window_columns >> window & 1);
 }
 
 /* Fills each of PLANE_WIDTH columns with its region's value. */
@@ -127,8 +138,13 @@ static void paint_windows(const Scene *scene, const Planes *planes, const u8 val
         memset(out, outside, PLANE_WIDTH);
     }
     for (int window = 1; window >= 0; window--) {
-        if (!rectangle_may_show(line, (unsigned)window))
+        if (!rectangle_may_show(scene, (unsigned)window))
             continue;
+        if (scene->rectangles) {
+            for (unsigned x = 0; x < PLANE_WIDTH; x++)
+                out[x] = scene->rectangles[x] >> window & 1 ? values[window] : out[x];
+            continue;
+        }
         u16 edges = (&LINE_IO(line, WIN0H))[window];
         unsigned start = window_start(edges), end = window_end(edges);
         if (line->carry.window_columns >> window & 1)
@@ -147,7 +163,7 @@ void find_windows(const Scene *scene, Planes *planes) {
     u8 masks[4] = {in & WINDOW_ALL, in >> 8 & WINDOW_ALL, out >> 8 & WINDOW_ALL, out & WINDOW_ALL};
     for (unsigned region = 0; region < GBA_WINDOW_OUTSIDE; region++) {
         if (region == GBA_WINDOW_SPRITES ? planes->has_sprite_window
-                                         : rectangle_may_show(line, region))
+                                         : rectangle_may_show(scene, region))
             planes->uneven |= masks[region] ^ masks[GBA_WINDOW_OUTSIDE];
     }
     planes->everywhere = masks[GBA_WINDOW_OUTSIDE] & ~planes->uneven;
@@ -165,23 +181,36 @@ void window_regions(const Scene *scene, const Planes *planes, u8 *regions) {
     memcpy(regions, painted, GBA_WIDTH);
 }
 
-static void swap_green(u16 *out) {
-    for (unsigned x = 0; x < GBA_WIDTH; x += 2) {
+void swap_green(u16 *out, unsigned start, unsigned end) {
+    for (unsigned x = start; x < end; x += 2) {
         u16 difference = (out[x] ^ out[x + 1]) & GREEN;
         out[x] ^= difference;
         out[x + 1] ^= difference;
     }
 }
 
-void draw_line(const Kernels *kernels, const Scene *scene, Planes *planes, u16 *out) {
-    if (line_is_blank(scene->line)) {
-        fill_line(out, WHITE);
-        return;
-    }
+void prepare_layers(const Kernels *kernels, const Scene *scene, Planes *planes) {
     fetch_layers(kernels, scene, BACKGROUNDS | LAYER_SPRITES, planes);
     apply_mosaic(scene, planes);
     find_windows(scene, planes);
-    kernels->compose(scene, planes, out);
-    if (LINE_IO(scene->line, GREENSWAP) & 1)
-        swap_green(out);
+}
+
+NOINLINE static void draw_in_spans(const Kernels *kernels, const Scene *scene, u16 *out) {
+    Span span;
+    for (first_span(&span, kernels, scene, BACKGROUNDS | LAYER_SPRITES); next_span(&span);)
+        draw_span(&span, kernels, out);
+}
+
+void draw_line(const Kernels *kernels, const Scene *scene, u16 *out) {
+    if (UNLIKELY(scene->late_count)) {
+        draw_in_spans(kernels, scene, out);
+    } else if (line_is_blank(scene->line)) {
+        fill_line(out, WHITE);
+    } else {
+        Planes planes;
+        prepare_layers(kernels, scene, &planes);
+        kernels->compose(scene, &planes, out);
+        if (LINE_IO(scene->line, GREENSWAP) & 1)
+            swap_green(out, 0, GBA_WIDTH);
+    }
 }

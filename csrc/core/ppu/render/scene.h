@@ -5,7 +5,8 @@
 #ifndef CORE_PPU_RENDER_SCENE_H
 #define CORE_PPU_RENDER_SCENE_H
 
-#include "core/ppu/fields.h"
+#include "core/ppu/read_times.h"
+#include "core/ppu/render/reuse.h"
 #include "core/ppu/render/sprite.h"
 #include "core/ppu/render/strip.h"
 
@@ -18,6 +19,12 @@ struct Scene {
     unsigned hidden_layers;
     const u8 *hidden_sprites; /* a bit for each, or NULL */
     bool names_sprites;       /* fill Planes.sprite_number */
+
+    /* The line's late writes, in their order. Only spans.h draws a scene that has any. */
+    const GbaLateWrite *late;
+    unsigned late_count;
+    const u8 *late_chunks; /* NULL, or not 0 for each chunk of VRAM that they touch */
+    const u8 *rectangles;  /* NULL, or for each column a bit for each window that it is inside */
 };
 
 /* A pixel's sprite_flags. The priority is on top, so that flags compare as priorities do. */
@@ -71,16 +78,35 @@ const Kernels *avx2_kernels(void);
 
 /* The stages of a line. Only `layers` are fetched, and only if they are on. */
 void fetch_layers(const Kernels *kernels, const Scene *scene, unsigned layers, Planes *planes);
+void fetch_sprite_layer(const Kernels *kernels, const Scene *scene, Planes *planes);
 void apply_mosaic(const Scene *scene, Planes *planes);
 void find_windows(const Scene *scene, Planes *planes);
-/* All of them. On a blank line `planes` is left as it was. */
-void draw_line(const Kernels *kernels, const Scene *scene, Planes *planes, u16 *out);
+/* Those three stages, for all layers. */
+void prepare_layers(const Kernels *kernels, const Scene *scene, Planes *planes);
+/* The whole line, with its late writes. */
+void draw_line(const Kernels *kernels, const Scene *scene, u16 *out);
+
+/* These two take the columns from `start` to before `end`. */
+void compose_plainly(const Scene *scene, Planes *planes, unsigned start, unsigned end, u16 *out);
+void swap_green(u16 *out, unsigned start, unsigned end);
+
+/* What a read in `cycle` found in a halfword that has the value `last` after the line. */
+u16 value_at(const Scene *scene, GbaRegion region, u32 offset, i32 cycle, u16 last);
 
 /* For each column, the one that sprite mosaic shows there. Call before apply_mosaic. */
 void sprite_mosaic_sources(const Scene *scene, const Planes *planes, u8 *sources);
 /* Each column's GBA_WINDOW_*. */
 void window_regions(const Scene *scene, const Planes *planes, u8 *regions);
 void judge_pixel(const Scene *scene, const Planes *planes, unsigned x, GbaVerdict *verdict);
+
+/* The byte of VRAM at `offset` as a read in `cycle` found it and, if the offset is even, the next.
+ */
+static inline u32 vram_at(const Scene *scene, u32 offset, i32 cycle) {
+    u16 value = load16(scene->vram + (offset & ~1u));
+    if (scene->late_chunks && scene->late_chunks[offset / CHUNK_SIZE])
+        value = value_at(scene, GBA_REGION_VRAM, offset & ~1u, cycle, value);
+    return value >> 8 * (offset & 1);
+}
 
 static inline u16 palette_color(const u8 *palette, unsigned index) {
     return load16(palette + 2 * index) & WHITE;

@@ -3,9 +3,7 @@
 #include "core/ppu/render/scene.h"
 
 enum {
-    ENTRY_SIZE = 8,
-    MATRIX_SIZE = 4 * ENTRY_SIZE, /* it takes the spare halfword of four entries */
-    SPARE_HALFWORD = 6,
+    MATRIX_SIZE = MATRIX_READS * OAM_ENTRY_SIZE,
     SHAPE_INVALID = 3,
 
     ATTR0_AFFINE = 1 << 8,
@@ -14,11 +12,6 @@ enum {
     ATTR0_8BPP = 1 << 13,
     ATTR1_HFLIP = 1 << 12,
     ATTR1_VFLIP = 1 << 13,
-
-    /* Cycles, from GBATEK's "LCD OBJ - Overview". */
-    LINE_BUDGET = 1210,
-    LINE_BUDGET_HBLANK_FREE = 954,
-    AFFINE_SETUP = 10,
 };
 
 static void decode_sprite(const u8 *oam, unsigned number, GbaSprite *sprite) {
@@ -26,7 +19,7 @@ static void decode_sprite(const u8 *oam, unsigned number, GbaSprite *sprite) {
     static const u8 widths[4][4] = {
         {8, 16, 32, 64}, {16, 32, 32, 64}, {8, 8, 16, 32}, {8, 8, 8, 8}};
     static const u8 transposed[4] = {0, 2, 1, SHAPE_INVALID};
-    const u8 *entry = oam + number * ENTRY_SIZE;
+    const u8 *entry = oam + number * OAM_ENTRY_SIZE;
     u16 attr0 = load16(entry), attr1 = load16(entry + 2), attr2 = load16(entry + 4);
 
     *sprite = (GbaSprite){
@@ -47,11 +40,11 @@ static void decode_sprite(const u8 *oam, unsigned number, GbaSprite *sprite) {
     if (sprite->affine) {
         sprite->double_size = !!(attr0 & ATTR0_DOUBLE_OR_HIDDEN);
         sprite->matrix = (u8)bits(attr1, 9, 5);
-        const u8 *matrix = oam + sprite->matrix * MATRIX_SIZE + SPARE_HALFWORD;
+        const u8 *matrix = oam + sprite->matrix * MATRIX_SIZE + OAM_MATRIX_OFFSET;
         sprite->pa = (i16)load16(matrix);
-        sprite->pb = (i16)load16(matrix + ENTRY_SIZE);
-        sprite->pc = (i16)load16(matrix + 2 * ENTRY_SIZE);
-        sprite->pd = (i16)load16(matrix + 3 * ENTRY_SIZE);
+        sprite->pb = (i16)load16(matrix + OAM_ENTRY_SIZE);
+        sprite->pc = (i16)load16(matrix + 2 * OAM_ENTRY_SIZE);
+        sprite->pd = (i16)load16(matrix + 3 * OAM_ENTRY_SIZE);
     } else {
         sprite->hidden = !!(attr0 & ATTR0_DOUBLE_OR_HIDDEN);
         sprite->hflip = !!(attr1 & ATTR1_HFLIP);
@@ -75,6 +68,21 @@ static void decode_sprite(const u8 *oam, unsigned number, GbaSprite *sprite) {
 void gba_decode_sprites(const u8 *oam, GbaSprite *sprites) {
     for (unsigned number = 0; number < GBA_SPRITES; number++)
         decode_sprite(oam, number, &sprites[number]);
+}
+
+unsigned next_sprite_on_line(const u8 *oam, unsigned first, unsigned end, i32 y,
+                             GbaSprite *sprite) {
+    /* The tallest box, by the two bits for affine and for double size or hidden. */
+    static const u8 tallest[4] = {64, 64, 0, 128};
+    for (; first < end; first++) {
+        const u8 *attr0 = oam + first * OAM_ENTRY_SIZE;
+        if (LIKELY((u8)(y - attr0[0]) >= tallest[attr0[1] & 3]))
+            continue;
+        decode_sprite(oam, first, sprite);
+        if (sprite->visible && y >= sprite->y && y < sprite->y + sprite->box_height)
+            break;
+    }
+    return first;
 }
 
 /* The lines of a sprite are from `top` to before `bottom`. */
@@ -114,13 +122,13 @@ bool sprite_table_update(SpriteTable *table, const u8 *oam) {
     u32 changed_matrices = 0;
     for (unsigned number = 0; number < GBA_SPRITES; number++) {
         u64 old, now;
-        memcpy(&old, table->oam + number * ENTRY_SIZE, ENTRY_SIZE);
-        memcpy(&now, oam + number * ENTRY_SIZE, ENTRY_SIZE);
+        memcpy(&old, table->oam + number * OAM_ENTRY_SIZE, OAM_ENTRY_SIZE);
+        memcpy(&now, oam + number * OAM_ENTRY_SIZE, OAM_ENTRY_SIZE);
         if (old == now && table->filled)
             continue;
-        if ((old ^ now) >> 8 * SPARE_HALFWORD)
-            changed_matrices |= 1u << number * ENTRY_SIZE / MATRIX_SIZE;
-        if ((old ^ now) << 8 * (ENTRY_SIZE - SPARE_HALFWORD) || !table->filled)
+        if ((old ^ now) >> 8 * OAM_MATRIX_OFFSET)
+            changed_matrices |= 1u << number * OAM_ENTRY_SIZE / MATRIX_SIZE;
+        if ((old ^ now) << 8 * (OAM_ENTRY_SIZE - OAM_MATRIX_OFFSET) || !table->filled)
             update_sprite(table, oam, number);
     }
     for (unsigned number = 0; changed_matrices && number < GBA_SPRITES; number++) {
@@ -138,46 +146,59 @@ static bool is_hidden(const Scene *scene, const GbaSprite *sprite, unsigned numb
             (scene->hidden_sprites && scene->hidden_sprites[number / 8] >> number % 8 & 1));
 }
 
+/* Gives a row the DISPCNT and the matrix that the unit found when it came to the sprite. */
+NOINLINE static void undo_late_writes(const Scene *scene, SpriteTurn turn, SpriteRow *row) {
+    row->dispcnt =
+        value_at(scene, GBA_REGION_IO, REG_DISPCNT, sprite_step_cycle(turn.begin), row->dispcnt);
+    if (!turn.affine)
+        return;
+    row->copy = *row->sprite;
+    row->sprite = &row->copy;
+    i16 *matrix[MATRIX_READS] = {&row->copy.pa, &row->copy.pb, &row->copy.pc, &row->copy.pd};
+    for (i32 i = 0; i < MATRIX_READS; i++) {
+        u32 offset = row->copy.matrix * MATRIX_SIZE + OAM_MATRIX_OFFSET + (u32)i * OAM_ENTRY_SIZE;
+        i32 cycle = sprite_step_cycle(turn.begin - MATRIX_READS + i);
+        *matrix[i] = (i16)value_at(scene, GBA_REGION_OAM, offset, cycle, (u16)*matrix[i]);
+    }
+}
+
 unsigned list_sprite_rows(const Scene *scene, SpriteRow *rows) {
     const GbaLine *line = scene->line;
-    i32 budget =
-        LINE_IO(line, DISPCNT) & DISPCNT_HBLANK_FREE ? LINE_BUDGET_HBLANK_FREE : LINE_BUDGET;
-    unsigned count = 0;
+    SpriteTurn turn = {0};
+    SpriteRow *row = rows;
     for (unsigned word = 0; word < GBA_SPRITES / 32; word++) {
         for (u32 left = scene->sprites->on_line[scene->y][word]; left; left &= left - 1) {
             unsigned number = 32 * word + lowest_bit(left);
-            const GbaSprite *sprite = &scene->sprites->sprites[number];
+            const GbaSprite *sprite = row->sprite = &scene->sprites->sprites[number];
+            turn = next_sprite_turn(turn, (i32)number, sprite);
+            row->number = (u8)number;
+            row->first_step = (i16)(turn.begin + turn.affine);
+            row->dispcnt = LINE_IO(line, DISPCNT);
+            if (UNLIKELY(scene->late_count))
+                undo_late_writes(scene, turn, row);
 
-            /* Columns left of the screen are skipped, but those right of it take their time. */
-            i32 start = MAX(sprite->x, 0), end = sprite->x + sprite->box_width;
-            budget -= sprite->affine * AFFINE_SETUP;
-            i32 affordable = start + (MAX(budget, 0) >> sprite->affine);
-            budget -= (end - start) << sprite->affine;
-            end = MIN(end, GBA_WIDTH);
-
-            i32 row = (i32)scene->y - sprite->y;
+            i32 steps = MAX(last_sprite_step(row->dispcnt) - row->first_step, 0);
+            i32 reached = sprite_first_column(sprite->x, turn.affine) + (steps << !turn.affine);
+            i32 start = MAX(sprite->x, 0), end = MIN(sprite->x + sprite->box_width, GBA_WIDTH);
+            row->cut = reached < end;
+            row->start = (i16)start;
+            row->end = (i16)MAX(MIN(end, reached), start);
+            row->row = (i16)((i32)scene->y - sprite->y);
             if (sprite_has_mosaic(sprite))
-                row = MAX(row - line->carry.mosaic_rows[MOSAIC_SPRITES], 0);
-            rows[count] = (SpriteRow){
-                .sprite = sprite,
-                .number = (u8)number,
-                .cut = affordable < end,
-                .row = (i16)row,
-                .start = (i16)start,
-                .end = (i16)MIN(end, affordable),
-            };
-            count += !is_hidden(scene, sprite, number);
+                row->row = (i16)MAX(row->row - line->carry.mosaic_rows[MOSAIC_SPRITES], 0);
+            row +=
+                dispcnt_layers(row->dispcnt) & LAYER_SPRITES && !is_hidden(scene, sprite, number);
         }
     }
-    return count;
+    return (unsigned)(row - rows);
 }
 
-GbaTexel sprite_texel(const Scene *scene, const GbaSprite *sprite, i32 point_x, i32 point_y) {
-    GbaTexel texel = texel_at_point(point_x, point_y);
+static GbaTexel read_texel(const Scene *scene, const GbaSprite *sprite, u16 dispcnt,
+                           GbaTexel texel) {
     texel.inside = (u32)texel.x < (u32)sprite->width && (u32)texel.y < (u32)sprite->height;
     if (!texel.inside)
         return texel;
-    SpriteLayout layout = sprite_layout(sprite, LINE_IO(scene->line, DISPCNT));
+    SpriteLayout layout = sprite_layout(sprite, dispcnt);
     u32 tile = sprite_tile_offset(&layout, (u32)texel.x / 8, (u32)texel.y / 8);
     u32 bit = texel_bit((u32)texel.x, (u32)texel.y, sprite->bpp);
     u32 offset = (tile + bit / 8) % SPRITE_VRAM_SIZE;
@@ -187,15 +208,24 @@ GbaTexel sprite_texel(const Scene *scene, const GbaSprite *sprite, i32 point_x, 
     texel.offset = (i32)(SPRITE_TILES + offset);
     texel.shift = bit % 8;
     texel.unreachable = offset < layout.reachable;
-    texel.value =
-        texel.unreachable ? 0 : (i32)bits(scene->vram[texel.offset], bit % 8, sprite->bpp);
+    texel.value = texel.unreachable ? 0
+                                    : (i32)bits(vram_at(scene, (u32)texel.offset, texel.cycle),
+                                                bit % 8, sprite->bpp);
     texel.index = SPRITE_COLORS + texel.value + (sprite->bpp == 4 ? 16 * sprite->bank : 0);
     texel.opaque = texel.value != 0;
     return texel;
 }
 
+GbaTexel sprite_texel(const Scene *scene, const GbaSprite *sprite, i32 point_x, i32 point_y) {
+    return read_texel(scene, sprite, LINE_IO(scene->line, DISPCNT),
+                      texel_at_point(point_x, point_y));
+}
+
 GbaTexel sprite_row_texel(const Scene *scene, const SpriteRow *row, i32 x) {
-    i32 point_x, point_y;
-    sprite_point(row->sprite, x - row->sprite->x, row->row, &point_x, &point_y);
-    return sprite_texel(scene, row->sprite, point_x, point_y);
+    const GbaSprite *sprite = row->sprite;
+    i32 point_x, point_y, columns = x - sprite_first_column(sprite->x, sprite->affine);
+    sprite_point(sprite, x - sprite->x, row->row, &point_x, &point_y);
+    GbaTexel texel = texel_at_point(point_x, point_y);
+    texel.cycle = sprite_step_cycle(row->first_step + (columns >> !sprite->affine));
+    return read_texel(scene, sprite, row->dispcnt, texel);
 }

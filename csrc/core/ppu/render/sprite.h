@@ -2,7 +2,7 @@
 #ifndef CORE_PPU_RENDER_SPRITE_H
 #define CORE_PPU_RENDER_SPRITE_H
 
-#include "core/ppu/fields.h"
+#include "core/ppu/read_times.h"
 
 typedef struct Scene Scene;
 
@@ -18,6 +18,8 @@ typedef struct {
     u8 oam[GBA_OAM_SIZE];
 } SpriteTable;
 
+/* Decodes the first entry from `first` on that is on the line, and returns its number, or `end`. */
+unsigned next_sprite_on_line(const u8 *oam, unsigned first, unsigned end, i32 y, GbaSprite *sprite);
 /* False if `oam` is what the table already held. */
 bool sprite_table_update(SpriteTable *table, const u8 *oam);
 
@@ -30,9 +32,12 @@ static inline bool line_has_sprites(const SpriteTable *table, unsigned y) {
 typedef struct {
     const GbaSprite *sprite;
     u8 number;
-    bool cut;       /* by the line's budget */
+    bool cut;       /* by the end of the sprite unit's time */
     i16 row;        /* in the box, after mosaic */
-    i16 start, end; /* screen columns; equal if the budget left nothing */
+    i16 start, end; /* screen columns; equal if no time was left */
+    i16 first_step; /* in which its first texels are read */
+    u16 dispcnt;    /* as it was then */
+    GbaSprite copy; /* what `sprite` points at if its matrix was written late */
 } SpriteRow;
 
 /* The line's sprites in the order of OAM, less the hidden ones. Returns how many. */
@@ -84,8 +89,9 @@ static inline void sprite_point(const GbaSprite *sprite, i32 column, i32 row, i3
     }
 }
 
+/* The texel at a point, which is given in 256ths, after the line's late writes. */
 GbaTexel sprite_texel(const Scene *scene, const GbaSprite *sprite, i32 point_x, i32 point_y);
-/* The texel at a screen column. */
+/* The texel that was fetched for a column of the screen. */
 GbaTexel sprite_row_texel(const Scene *scene, const SpriteRow *row, i32 x);
 
 /* A texel of which nothing has been read yet. */
@@ -102,6 +108,8 @@ static inline GbaTexel texel_at_point(i32 point_x, i32 point_y) {
         .offset = -1,
         .value = -1,
         .index = -1,
+        .entry_cycle = AFTER_THE_LINE,
+        .cycle = AFTER_THE_LINE,
     };
 }
 

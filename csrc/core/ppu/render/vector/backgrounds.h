@@ -104,7 +104,7 @@ static void copy_affine(const Scene *scene, const GbaBackground *bg, u8 **index)
     *index = plane + x % 8;
 }
 
-static void sample_affine(const Scene *scene, const GbaBackground *bg, Span span, u8 *plane) {
+static void sample_affine(const Scene *scene, const GbaBackground *bg, Columns span, u8 *plane) {
     Walk across = start_walk(bg->x, bg->dx), down = start_walk(bg->y, bg->dy);
     Vec last = vec_all16((u32)bg->width - 1), row_size = vec_all16((u32)bg->width / 8);
     const u8 *map = scene->vram + bg->map, *tiles = scene->vram + bg->tiles;
@@ -124,7 +124,7 @@ static void sample_affine(const Scene *scene, const GbaBackground *bg, Span span
     }
 }
 
-ALWAYS_INLINE void sample_bitmap(const Scene *scene, const GbaBackground *bg, Span span, u8 *out,
+ALWAYS_INLINE void sample_bitmap(const Scene *scene, const GbaBackground *bg, Columns span, u8 *out,
                                  unsigned size) {
     const u8 *bitmap = scene->vram + bg->tiles;
     if (only_scrolls(bg)) {
@@ -149,7 +149,7 @@ ALWAYS_INLINE void sample_bitmap(const Scene *scene, const GbaBackground *bg, Sp
 
 static bool fetch_transformed(const Scene *scene, const GbaBackground *bg, u8 **index,
                               u16 *colors) {
-    Span span = {0, GBA_WIDTH};
+    Columns span = {0, GBA_WIDTH};
     if (!bg->wraps) {
         clip_span(&span, bg->x, bg->dx, bg->width);
         clip_span(&span, bg->y, bg->dy, bg->height);

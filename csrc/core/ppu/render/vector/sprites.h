@@ -79,7 +79,7 @@ static void fetch_affine(const Scene *scene, const SpriteRow *row, const SpriteL
     const GbaSprite *sprite = row->sprite;
     i32 point_x, point_y;
     sprite_point(sprite, -sprite->x, row->row, &point_x, &point_y);
-    Span span = {row->start, row->end};
+    Columns span = {row->start, row->end};
     clip_span(&span, point_x, sprite->pa, sprite->width);
     clip_span(&span, point_y, sprite->pc, sprite->height);
     Walk across = start_walk(point_x, sprite->pa), down = start_walk(point_y, sprite->pc);
@@ -129,7 +129,7 @@ static void fetch_sprites(const Scene *scene, const SpriteRow *rows, unsigned co
     if (planes->has_sprite_window)
         clear_plane(planes->sprite_window);
     for (const SpriteRow *row = rows; row < rows + count; row++) {
-        SpriteLayout layout = sprite_layout(row->sprite, LINE_IO(scene->line, DISPCNT));
+        SpriteLayout layout = sprite_layout(row->sprite, row->dispcnt);
         if (row->sprite->affine)
             fetch_affine(scene, row, &layout, planes);
         else

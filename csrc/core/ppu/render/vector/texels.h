@@ -82,10 +82,10 @@ ALWAYS_INLINE Vec columns_from(i32 first) {
 
 typedef struct {
     i32 start, end;
-} Span;
+} Columns;
 
 /* Narrows the columns to those at which point + step * column lies within `size` texels. */
-static inline void clip_span(Span *span, i32 point, i32 step, i32 size) {
+static inline void clip_span(Columns *span, i32 point, i32 step, i32 size) {
     i32 limit = size * ONE_TEXEL;
     if (step < 0) {
         point = limit - 1 - point;

@@ -1,0 +1,212 @@
+#include "core/ppu/contention.h"
+
+#include "core/machine.h"
+#include "core/ppu/render/background.h"
+
+enum { LAST_LINE = GBA_LINES - 1 };
+
+static bool is_blank(const Gba *gba) {
+    return (IO(gba, DISPCNT) | gba->hw.ppu.carry.late_dispcnt) & DISPCNT_BLANK;
+}
+
+/* The unit follows its enable bit at once, and ignores forced blank. */
+static bool sprite_unit_is_on(const Gba *gba) {
+    return dispcnt_layers(IO(gba, DISPCNT)) & LAYER_SPRITES;
+}
+
+/* ---- Backgrounds ---- */
+
+/* Adds reads that repeat every 32 cycles, from `first` to before `end`. They begin in the first two
+ * words of `fetches` and end in two others, so these are all that differ. */
+enum { HEAD, BODY, TAIL, OVERHANG, TAIL_WORD = HBLANK_START / 32 };
+
+static void add_fetches(u32 words[4], u32 pattern, i32 first, i32 end) {
+    u32 turned = rotate_right(pattern, (unsigned)-first);
+    u64 tail = ((u64)turned << 32 | turned) & (((u64)1 << (end - 32 * TAIL_WORD)) - 1);
+    words[HEAD] |= first < 32 ? pattern << first : 0;
+    words[BODY] |= turned;
+    words[TAIL] |= (u32)tail;
+    words[OVERHANG] |= (u32)(tail >> 32);
+}
+
+static void add_text_fetches(u32 words[4], const u16 *io, unsigned layer) {
+    i32 bpp = bgcnt_of(io, layer) & BGCNT_8BPP ? 8 : 4;
+    i32 first = text_fetch_start(layer, io[REG_BG0HOFS / 2 + 2 * layer]);
+    i32 last = first + (HBLANK_START - 1 - first) / TILE_CYCLES * TILE_CYCLES;
+    u32 pattern = 1;
+    UNROLLED
+    for (i32 texel = 0; texel < 8; texel += 2)
+        pattern |= 1u << text_data_delay(texel, bpp);
+    add_fetches(words, pattern, first, last + (last > LAST_TILE_START ? 1 : TILE_CYCLES));
+}
+
+static void find_fetches(Gba *gba, unsigned layers) {
+    Contention *contention = &gba->contention;
+    const u16 *io = gba->hw.io;
+    unsigned mode = dispcnt_mode(IO(gba, DISPCNT));
+    u64 key = mode << 4 | layers;
+    UNROLLED
+    for (unsigned layer = 0; layer < 4; layer++)
+        key = key << 8 | (bgcnt_of(io, layer) & BGCNT_8BPP) | (io[REG_BG0HOFS / 2 + 2 * layer] & 7);
+    if ((key = layers ? key : 0) == contention->fetches_key)
+        return;
+    contention->fetches_key = key;
+
+    u32 words[4] = {0};
+    for (; layers; layers &= layers - 1) {
+        unsigned layer = lowest_bit(layers);
+        bool bitmap = mode >= FIRST_BITMAP_MODE;
+        if (mode_transformed(mode) >> layer & 1)
+            add_fetches(words, (bitmap ? 1 : 3) * 0x11111111u,
+                        transformed_fetch_start(layer, bitmap), HBLANK_START);
+        else
+            add_text_fetches(words, io, layer);
+    }
+    for (unsigned word = 0; word < TAIL_WORD; word++)
+        contention->fetches[word] = words[word ? BODY : HEAD];
+    contention->fetches[TAIL_WORD] = words[TAIL];
+    contention->fetches[TAIL_WORD + 1] = words[OVERHANG];
+}
+
+/* The part of the backgrounds' VRAM that the line may have read by now. Games draw into a bitmap
+ * while it is shown, so for those this is worth narrowing down. */
+static void find_shown_vram(Gba *gba, unsigned y, bool visible) {
+    Contention *contention = &gba->contention;
+    const Pictures *pictures = &gba->hw.pictures;
+    u16 dispcnt = IO(gba, DISPCNT);
+    contention->shown_start = 0;
+    contention->shown_size = visible && pictures->lines_drawn == y ? GBA_VRAM_SIZE : 0;
+    if (!contention->shown_size || dispcnt_mode(dispcnt) < FIRST_BITMAP_MODE ||
+        pictures->registers_changed)
+        return;
+    GbaLine line = ppu_current_line(gba);
+    GbaBackground bg = describe_background(&line, y, 2);
+    contention->shown_size = bitmap_extent(&bg, &contention->shown_start);
+}
+
+void contention_refresh(Gba *gba, Time now) {
+    Contention *contention = &gba->contention;
+    if (now >= gba->hw.display.draw_at)
+        display_catch_up(gba, now);
+    u32 position = display_position(now);
+    unsigned line = position / GBA_LINE_CYCLES, cycle = position % GBA_LINE_CYCLES;
+    u32 sprites_begin = LAST_LINE * GBA_LINE_CYCLES + LATCH_CYCLE;
+    if (line >= GBA_HEIGHT && position < sprites_begin) {
+        contention->until = contention->quiet_until = now + sprites_begin - position;
+        return;
+    }
+    contention->until = gba->hw.display.draw_at;
+    bool rests = gba->hw.ppu.carry.late_dispcnt & DISPCNT_BLANK && !sprite_unit_is_on(gba);
+    contention->quiet_until = rests ? contention->until : 0;
+    contention->line_start = now - cycle;
+    contention->background_end = first_sprite_tile(IO(gba, DISPCNT));
+    gba->renderer.layers_stale = true;
+    find_fetches(gba, line < GBA_HEIGHT && !is_blank(gba)
+                          ? fetched_layers(IO(gba, DISPCNT), gba->hw.ppu.carry.late_dispcnt) &
+                                BACKGROUNDS
+                          : 0);
+    find_shown_vram(gba, line, line < GBA_HEIGHT && cycle < HBLANK_START);
+}
+
+/* ---- The palette ---- */
+
+/* Whether the pixel looks up its colour in front, or the one behind. Unless the registers settle
+ * that, it takes the line's layers as they stand now. */
+static bool reads_color(Gba *gba, unsigned y, unsigned x, bool behind) {
+    Contention *contention = &gba->contention;
+    u16 bldcnt = IO(gba, BLDCNT);
+    unsigned mode = dispcnt_mode(IO(gba, DISPCNT));
+    bool may_blend = bldcnt_second(bldcnt) &&
+                     (bldcnt_effect(bldcnt) == GBA_EFFECT_ALPHA || sprite_unit_is_on(gba));
+    if (behind ? !may_blend : !mode_has_direct_colors(mode))
+        return !behind;
+
+    GbaLine line = ppu_current_line(gba);
+    Scene scene = ppu_current_scene(gba, &line, y);
+    if (gba->renderer.layers_stale) {
+        Strip strips[4];
+        forget_strips(scene.strips = strips);
+        prepare_layers(choose_kernels(gba->shortcuts), &scene, &contention->planes);
+        gba->renderer.layers_stale = false;
+    }
+    GbaVerdict verdict;
+    judge_pixel(&scene, &contention->planes, x, &verdict);
+    return (!behind || verdict.effect == GBA_EFFECT_ALPHA) &&
+           !(contention->planes.direct >> verdict.order[behind] & 1);
+}
+
+Time palette_free_at(Gba *gba, Time at) {
+    u32 position = display_position(at), y = position / GBA_LINE_CYCLES;
+    u32 elapsed = position % GBA_LINE_CYCLES - COMPOSE_START, phase = elapsed % DOT;
+    bool may_read = y < GBA_HEIGHT && elapsed < DOT * GBA_WIDTH && !is_blank(gba) &&
+                    (phase == FRONT_COLOR_DELAY || phase == BEHIND_COLOR_DELAY);
+    return at + (may_read && reads_color(gba, y, elapsed / DOT, phase == BEHIND_COLOR_DELAY));
+}
+
+/* ---- Sprites ---- */
+
+/* Whether a line's sprites, begun this many cycles ago, have reached the latch of that line. */
+static bool has_latched(Time cycles) {
+    return SPRITE_START + cycles >= LATCH_CYCLE;
+}
+
+/* Follows the unit up to the last step at or before `at`. NULL where it prepares no line. It reads
+ * the unit's copy of OAM, in which no entry changes once it has been passed. */
+static const SpriteScan *scan_sprites(Gba *gba, Time at) {
+    SpriteScan *scan = &gba->contention.scan;
+    u32 position = display_position(at + GBA_FRAME_CYCLES - SPRITE_START);
+    i32 y = (i32)(position / GBA_LINE_CYCLES), cycles = (i32)(position % GBA_LINE_CYCLES);
+    if (y >= GBA_HEIGHT)
+        return NULL;
+    const u8 *oam = has_latched(cycles) ? gba->hw.ppu.line_oam : gba->hw.ppu.next_oam;
+    if (scan->began != at - cycles || scan->step > cycles / SPRITE_STEP)
+        *scan = (SpriteScan){.began = at - cycles};
+    scan->step = cycles / SPRITE_STEP;
+    for (;;) {
+        i32 reached =
+            MIN(scan->latest.next_entry + oam_reads_by(scan->latest, scan->step), GBA_SPRITES);
+        if (scan->entries >= reached)
+            break;
+        GbaSprite sprite;
+        scan->entries =
+            (i32)next_sprite_on_line(oam, (unsigned)scan->entries, (unsigned)reached, y, &sprite);
+        if (scan->entries < reached) {
+            scan->previous = scan->latest;
+            scan->latest = next_sprite_turn(scan->latest, scan->entries++, &sprite);
+        }
+    }
+    return scan;
+}
+
+static bool reads_oam(const SpriteScan *scan) {
+    const SpriteTurn *drawn = scan->step >= scan->latest.begin ? &scan->latest : &scan->previous;
+    if (scan->step > drawn->begin && scan->step < drawn->end - 1)
+        return false;
+    i32 left = GBA_SPRITES - scan->latest.next_entry;
+    return scan->step < scan->latest.begin ||
+           (left && scan->step <= oam_read_step(scan->latest, left - 1));
+}
+
+static bool reads_vram(const SpriteScan *scan) {
+    const SpriteTurn *drawn = scan->step >= scan->latest.begin ? &scan->latest : &scan->previous;
+    return scan->step >= drawn->begin + drawn->affine && scan->step < drawn->end;
+}
+
+Time sprites_free_at(Gba *gba, GbaRegion region, Time at) {
+    bool is_step = (at + BOOT_POSITION - SPRITE_START) % SPRITE_STEP == 0;
+    const SpriteScan *scan = is_step && sprite_unit_is_on(gba) ? scan_sprites(gba, at) : NULL;
+    if (!scan || scan->step > last_sprite_step(IO(gba, DISPCNT)))
+        return at;
+    return at + (region == GBA_REGION_OAM ? reads_oam(scan) : reads_vram(scan));
+}
+
+bool sprite_unit_has_read(Gba *gba, u32 offset) {
+    const SpriteScan *scan = scan_sprites(gba, gba->hw.now);
+    i32 entry = (i32)(offset / OAM_ENTRY_SIZE);
+    if (!scan || has_latched(gba->hw.now - scan->began) || entry >= scan->entries)
+        return false;
+    /* The third attribute of the latest sprite may be yet to come. */
+    i32 third_read = scan->latest.begin - 1 - (scan->latest.affine ? MATRIX_READS : 0);
+    return offset % OAM_ENTRY_SIZE < 4 || entry + 1 != scan->latest.next_entry ||
+           third_read <= scan->step;
+}
