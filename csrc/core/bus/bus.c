@@ -1,27 +1,5 @@
-/* Accesses with their time and their watches, and opcode fetches. GBATEK, "GBA Unpredictable
- * Things". */
+/* Accesses with their time and their watches, and opcode fetches. */
 #include "core/bus/access.h"
-
-/* The last fetch is still on the bus. In Thumb it drove only half of a 32-bit bus. */
-u32 bus_open(const Gba *gba) {
-    const Cpu *cpu = &gba->hw.cpu;
-    if (gba->hw.bus.dma_was_last)
-        return gba->hw.dma.bus_value;
-    if (gba->hw.bus.floats)
-        return gba->hw.bus.floating_value;
-    if (!cpu_is_thumb(cpu))
-        return cpu->opcodes[2];
-    u32 address = cpu->r[PC] + 4, last = cpu->opcodes[2] & 0xFFFF,
-        previous = cpu->opcodes[1] & 0xFFFF;
-    unsigned area = bus_area(address);
-    if (area != AREA_BIOS && area != AREA_OAM && area != AREA_IWRAM)
-        return last << 16 | last;
-    if (address & 2)
-        return last << 16 | previous;
-    if (area == AREA_IWRAM)
-        return previous << 16 | last;
-    return area == AREA_OAM ? load32(bus_memory(gba, bus_route(address))) : gba->hw.bus.bios_latch;
-}
 
 u32 bus_load_cartridge(Gba *gba, u32 address, unsigned size) {
     u32 low = cart_read_rom(gba, address & ~1u);

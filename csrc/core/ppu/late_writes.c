@@ -96,6 +96,34 @@ static void hold_tiles(Gba *gba, unsigned layers) {
     }
 }
 
+/* Each layer's X and Y are the second half of its 16 bytes. */
+static bool is_reference(u32 offset) {
+    return offset % 16 >= 8;
+}
+
+/* The carry has the line's reference points from its first cycle on. A write that is still in time
+ * for REFERENCE_CYCLE corrects them. */
+static void write_affine_register(Gba *gba, Beam beam, u32 offset, u16 value) {
+    Ppu *ppu = &gba->hw.ppu;
+    GbaCarry *carry = &ppu->carry;
+    const u16 *io = gba->hw.io;
+    unsigned reference = (offset >= REG_BG3PA) * 2 + offset / 4 % 2, bit = 1u << reference;
+    if (beam.cycle < 0 || beam.cycle >= REFERENCE_CYCLE || beam.line >= GBA_HEIGHT) {
+        ppu->references_written |= is_reference(offset) ? bit : 0;
+        return;
+    }
+    unsigned row = carry->mosaic_rows[MOSAIC_BACKGROUNDS];
+    unsigned stepped =
+        stepping_layers(IO(gba, DISPCNT), carry->late_dispcnt) ^ ppu->stepping_changed;
+    i32 *point = &carry->reference[reference], old_step = reference_step(io, reference, row);
+    IO_AT(gba, offset) = value;
+    carry->reloaded |= is_reference(offset) ? bit : 0;
+    if (carry->reloaded & bit)
+        *point = reference_register(io, reference);
+    else if (stepped >> reference_layer(reference) & 1)
+        *point = add_to_reference(*point, reference_step(io, reference, row) - old_step);
+}
+
 static void change_dispcnt(Gba *gba, Beam beam, u16 old, u16 value) {
     Ppu *ppu = &gba->hw.ppu;
     u16 late = ppu->carry.late_dispcnt;
@@ -109,17 +137,16 @@ static void change_dispcnt(Gba *gba, Beam beam, u16 old, u16 value) {
 void ppu_write_register(Gba *gba, u32 offset, u16 value) {
     Hardware *hw = &gba->hw;
     u16 old = IO_AT(gba, offset);
-    /* Each layer's X and Y are the second half of its 16 bytes. */
-    bool is_reference = offset >= REG_BG2X && offset < REG_WIN0H && offset % 16 >= 8;
-    if (value == old && !is_reference)
+    bool is_affine = offset >= REG_BG2PA && offset < REG_WIN0H;
+    if (value == old && !(is_affine && is_reference(offset)))
         return;
     if (hw->now >= hw->display.draw_at)
         display_catch_up(gba, hw->now);
     contention_forget(&gba->contention);
 
     Beam beam = beam_at(hw->now);
-    if (is_reference)
-        hw->ppu.references_written |= 1 << ((offset >= REG_BG3X) * 2 + offset / 4 % 2);
+    if (is_affine)
+        write_affine_register(gba, beam, offset, value);
     else if (offset == REG_WIN0H || offset == REG_WIN1H)
         move_window_edges(gba, offset == REG_WIN1H, value);
     else if (offset == REG_DISPCNT)

@@ -78,7 +78,7 @@ ALWAYS_INLINE void advance_visible_line(Ppu *ppu, const u16 *io, unsigned line) 
     for (unsigned left = ppu->references_written; left; left &= left - 1)
         carry->reference[lowest_bit(left)] = reference_register(io, lowest_bit(left));
     carry->reloaded = ppu->references_written;
-    ppu->references_written = ppu->stepping_changed = 0;
+    ppu->references_written = 0;
 }
 
 static NOINLINE void advance_oam(Gba *gba) {
@@ -123,6 +123,7 @@ ALWAYS_INLINE void start_line(Gba *gba, unsigned line) {
 
 ALWAYS_INLINE void latch_line(Gba *gba, unsigned line) {
     Ppu *ppu = &gba->hw.ppu;
+    ppu->stepping_changed = 0;
     ppu->carry.late_dispcnt = ppu->dispcnt_queue[0];
     ppu->dispcnt_queue[0] = ppu->dispcnt_queue[1];
     ppu->dispcnt_queue[1] = IO(gba, DISPCNT);

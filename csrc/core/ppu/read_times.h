@@ -25,6 +25,8 @@ static inline i32 first_read_after(i32 cycle, i32 first, i32 period) {
 /* ---- Backgrounds ---- */
 
 enum {
+    /* The reference points step, or take a value that was written (Mesen, from hw-test's bgpd). */
+    REFERENCE_CYCLE = 6,
     FETCH_START = 32,
     TILE_CYCLES = 8 * DOT,
     /* A text background that reads a map entry this late does not go on to its tile. */

@@ -1,7 +1,10 @@
 """Stray reads, mirrors, code in RAM, and the checks that games make for emulators."""
 
+import struct
+
 import pytest
 
+from gbaemu import GBA
 from tests.roms import rom_bytes, run
 
 MIB = 1 << 20
@@ -31,6 +34,18 @@ def test_unmapped_memory_gives_thumb_code_in_rom_that_halfword_twice():
 )
 def test_what_thumb_code_reads_from_unmapped_memory_depends_on_its_bus(address, value):
     assert run("games/cpu", "open_bus_in_thumb", address) == [value]
+
+
+@pytest.mark.parametrize(("offset", "value"), [(0, 0x46C01111), (2, 0x46C0E7FE)])
+def test_iwram_keeps_the_last_data_on_the_half_of_its_bus_that_no_fetch_has_used(offset, value):
+    gba = GBA(bytes(0x200))
+    ldrh, ldr, stay, nop = 0x8808, 0x681A, 0xE7FE, 0x46C0  # ldrh r0, [r1]; ldr r2, [r3]
+    gba.mem.write(0x03001000, struct.pack("<4H", ldrh, ldr, stay, nop))
+    gba.mem.u32[0x03002000] = 0x22221111
+    gba.cpu.thumb, gba.cpu.pc = True, 0x03001000
+    gba.cpu.r1, gba.cpu.r3 = 0x03002000 + offset, 0x40000000
+    gba.step()
+    assert gba.cpu.r2 == value
 
 
 @pytest.mark.parametrize("offset", [0x010, 0x020, 0x040, 0x04C, 0x054, 0x0B0, 0x0D8], ids=hex)

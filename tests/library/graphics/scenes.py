@@ -84,7 +84,7 @@ class Scene:
 def at_lines(gba, changes):
     """Call each function as its line begins.
 
-    That counts as the HBlank above, except for reference points, mosaic counters and windows' rows.
+    That counts as the HBlank above, except for mosaic counters and windows' rows.
     """
     by_line = defaultdict(list)
     for line, change in changes:

@@ -103,9 +103,9 @@ def test_forced_blank_starts_at_once_and_ends_two_lines_late():
     assert (frame.explain(0, 21).layer, frame.explain(0, 21).color) == ("blank", (31, 31, 31))
 
 
-def test_a_written_reference_point_counts_from_the_next_line_and_is_reloaded_at_line_0():
+def test_a_written_reference_point_counts_from_the_line_s_start_and_is_reloaded_at_line_0():
     gba = Scene({"DISPCNT": 0x0401, "BG2PB": 3}).machine()
-    at_lines(gba, [(99, write(BG2Y=-512))])
+    at_lines(gba, [(100, write(BG2Y=-512))])
     first, second = gba.capture().lines, gba.capture().lines
     assert first["BG2Y_internal"][99:102].tolist() == [99 * 256, -512, -256]
     assert first["BG2X_internal"][101] == 303

@@ -28,7 +28,7 @@ def sprites():
 @pytest.fixture(scope="module")
 def split():
     """An affine layer whose Y the game writes again for line 100."""
-    return Scene({"DISPCNT": 0x0401}).capture((99, write(BG2Y=0)))
+    return Scene({"DISPCNT": 0x0401}).capture((100, write(BG2Y=0)))
 
 
 @pytest.mark.parametrize("seed", range(4))
