@@ -14,6 +14,12 @@ from ._base.errors import WaitTimeout as WaitTimeout
 from ._base.paths import DEMO_ROM as DEMO_ROM
 from ._batch import Batch as Batch
 from ._cartridge import Cart as Cart
+from ._debugging.backtrace import Backtrace as Backtrace
+from ._debugging.backtrace import StackFrame as StackFrame
+from ._debugging.values import Array as Array
+from ._debugging.values import Pointer as Pointer
+from ._debugging.values import Struct as Struct
+from ._debugging.variables import Variables as Variables
 from ._gba import GBA as GBA
 from ._graphics import Frame as Frame
 from ._graphics import Layer as Layer
@@ -29,11 +35,14 @@ from ._machine.state import State as State
 from ._recording.recorder import Recorder as Recorder
 from ._recording.recording import Recording as Recording
 from ._recording.video import Video as Video
+from ._scripting import Access as Access
+from ._scripting import Breakpoint as Breakpoint
 from ._scripting import CallResult as CallResult
 from ._scripting import Crash as Crash
 from ._scripting import Equals as Equals
 from ._scripting import Event as Event
 from ._scripting import Exec as Exec
+from ._scripting import Fault as Fault
 from ._scripting import Irq as Irq
 from ._scripting import Log as Log
 from ._scripting import LogLevel as LogLevel

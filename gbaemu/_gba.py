@@ -35,6 +35,8 @@ from gbaemu._symbols import Symbols, SymbolSource, load_symbols, parse_address
 
 # These are imported at their first use, which keeps a quarter off the time to start.
 if TYPE_CHECKING:
+    from gbaemu._debugging.backtrace import Backtrace, StackFrame
+    from gbaemu._debugging.variables import Variables
     from gbaemu._graphics import Frame
     from gbaemu._recording.recorder import Recorder
     from gbaemu._recording.video import Video
@@ -130,6 +132,13 @@ class GBA(_core.Machine):
         self._symbols = load_symbols(source, self._rom)
 
     @property
+    def vars(self) -> "Variables":
+        """The guest's variables, with their types. It needs an ELF file that was built with -g."""
+        from gbaemu._debugging.variables import Variables
+
+        return Variables(self)
+
+    @property
     def log(self) -> Sequence[LogRecord]:
         """The latest 4,096 lines that the ROM printed by mGBA's or no$gba's conventions."""
         return _scripting.GuestLog(self)
@@ -218,8 +227,8 @@ class GBA(_core.Machine):
         """
         return Watch(self, when, callback, keep)
 
-    def call(self, function: Addr, *args: Addr, max_frames: int = 60) -> CallResult:
-        """Call a guest function with up to 16 integers, or names that stand for their addresses.
+    def call(self, function: Addr, *args: Any, max_frames: int = 60) -> CallResult:
+        """Call a guest function with up to 16 numbers, names of addresses, bytes or structs.
 
         It runs in System mode with interrupts masked, and time passes. Afterwards the registers
         and any halt are as before; what it did to memory stays.
@@ -232,6 +241,29 @@ class GBA(_core.Machine):
         Without `thumb`, the CPU, the symbols or else the look of the code tell Thumb from ARM.
         """
         return _scripting.disassemble(self, addr, count, thumb)
+
+    # ---- Debugging ----
+
+    def backtrace(self) -> "Backtrace":
+        """Return the functions that the guest is in, from the innermost one out."""
+        from gbaemu._debugging import backtrace, stepping
+
+        return backtrace.backtrace(stepping.snapshot_of(self))
+
+    def step_over(self, *, instruction: bool = False, max_frames: int = 60) -> "StackFrame":
+        """Run to the next line of this function or, at its end, to its caller; return where.
+
+        With `instruction`, or without debug information, it runs one instruction or one call.
+        """
+        from gbaemu._debugging.stepping import step_over
+
+        return step_over(self, instruction, max_frames)
+
+    def step_out(self, *, max_frames: int = 60) -> "StackFrame":
+        """Run until this function, BIOS call or interrupt has returned; return where."""
+        from gbaemu._debugging.stepping import step_out
+
+        return step_out(self, max_frames)
 
     # ---- Pictures ----
 

@@ -11,6 +11,8 @@ void machine_set_sleep(Gba *gba, Sleep sleep) {
     bool clock_changes = (cpu->sleep == STOPPED) != (sleep == STOPPED);
     if (clock_changes)
         timers_sync(gba);
+    if (cpu->sleep && !sleep)
+        gba->debugger.checks.woke_at = gba->hw.now;
     cpu->sleep = (u8)sleep;
     cpu->sleeps_from = sleep ? gba->hw.now + SLEEP_DELAY : 0;
     if (clock_changes)

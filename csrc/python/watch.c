@@ -4,11 +4,13 @@
  * form no cycle; watches_release ends the loan. */
 #include "python/watch.h"
 
+#include <stdlib.h>
+
 typedef struct {
     PyObject ob_base;
     GbaWatch *watch;
     Machine *machine; /* NULL once it is removed */
-    PyObject *event_type, *trigger, *symbols;
+    PyObject *event_type, *trigger, *setting;
     PyObject *callback; /* or NULL */
     bool ends_run;
 } Handle;
@@ -17,14 +19,15 @@ int convert_trigger(PyObject *compiled, void *result) {
     GbaTrigger *trigger = result;
     int kind;
     Py_ssize_t length;
-    if (!PyArg_Parse(compiled, "(iIIIy#)", &kind, &trigger->start, &trigger->size, &trigger->value,
-                     &trigger->text, &length))
+    if (!PyArg_Parse(compiled, "(iIIIy#I)", &kind, &trigger->start, &trigger->size, &trigger->value,
+                     &trigger->text, &length, &trigger->ignored))
         return 0;
     trigger->kind = (GbaTriggerKind)kind;
     uint32_t size = trigger->size;
-    bool valid = kind >= 0 && kind < GBA_TRIGGER_KINDS &&
-                 (kind != GBA_TRIGGER_LOG || size == length) &&
-                 (kind != GBA_TRIGGER_EQUALS || size == 1 || size == 2 || size == 4);
+    bool has_text =
+        kind == GBA_TRIGGER_LOG || kind == GBA_TRIGGER_EXEC || kind == GBA_TRIGGER_FAULT;
+    bool valid = kind >= 0 && kind < GBA_TRIGGER_KINDS && (!has_text || size == length) &&
+                 (kind != GBA_TRIGGER_EQUALS || (size >= 1 && size <= 4));
     if (!valid)
         PyErr_SetString(PyExc_ValueError, "not a compiled trigger");
     return valid;
@@ -33,7 +36,7 @@ int convert_trigger(PyObject *compiled, void *result) {
 /* ---- Delivery ---- */
 
 static PyObject *make_event(Handle *self, const GbaEvent *event) {
-    return event_new(self->event_type, event, self->trigger, self->symbols);
+    return event_new(self->event_type, event, self->trigger, self->setting);
 }
 
 static int deliver(Handle *self, const GbaEvent *hit) {
@@ -97,11 +100,11 @@ static int arm(Handle *self, Machine *machine) {
 static PyObject *add_watch(Machine *machine, PyObject *args) {
     Module *module = machine->module;
     GbaTrigger compiled;
-    PyObject *event_type, *trigger, *symbols, *callback;
+    PyObject *event_type, *trigger, *setting, *callback;
     unsigned kept;
     int ends_run;
     if (!PyArg_ParseTuple(args, "O&O!OOOIp", convert_trigger, &compiled, &PyType_Type, &event_type,
-                          &trigger, &symbols, &callback, &kept, &ends_run))
+                          &trigger, &setting, &callback, &kept, &ends_run))
         return NULL;
     if (!PyType_IsSubtype((PyTypeObject *)event_type, (PyTypeObject *)module->event_base_type)) {
         PyErr_SetString(PyExc_TypeError, "the type of events must derive from EventBase");
@@ -112,10 +115,11 @@ static PyObject *add_watch(Machine *machine, PyObject *args) {
         return NULL;
     self->event_type = Py_NewRef(event_type);
     self->trigger = Py_NewRef(trigger);
-    self->symbols = Py_NewRef(symbols);
+    self->setting = Py_NewRef(setting);
     self->callback = callback == Py_None ? NULL : Py_NewRef(callback);
     self->ends_run = ends_run;
-    self->watch = gba_watch_new(&compiled, self->callback ? GBA_WATCH_QUEUES : 0, kept, self);
+    unsigned flags = (self->callback ? GBA_WATCH_QUEUES : 0) | (ends_run ? GBA_WATCH_CONTEXT : 0);
+    self->watch = gba_watch_new(&compiled, flags, kept, self);
     if (arm(self, machine) < 0)
         Py_CLEAR(self);
     return (PyObject *)self;
@@ -141,7 +145,7 @@ static int handle_traverse(Handle *self, visitproc visit, void *arg) {
     Py_VISIT(Py_TYPE((PyObject *)self));
     Py_VISIT(self->event_type);
     Py_VISIT(self->trigger);
-    Py_VISIT(self->symbols);
+    Py_VISIT(self->setting);
     Py_VISIT(self->callback);
     return 0;
 }
@@ -157,7 +161,7 @@ static void handle_dealloc(Handle *self) {
     handle_clear(self);
     Py_XDECREF(self->event_type);
     Py_XDECREF(self->trigger);
-    Py_XDECREF(self->symbols);
+    Py_XDECREF(self->setting);
     object_free(self);
 }
 
@@ -197,7 +201,13 @@ static PyObject *holds(Handle *self, PyObject *Py_UNUSED(unused)) {
     if (require_access(self) < 0)
         return NULL;
     GbaEvent event;
-    return gba_watch_holds(self->watch, &event) ? make_event(self, &event) : none();
+    if (!gba_watch_holds(self->watch, &event))
+        return none();
+    GbaContext *context = gba_context(self->machine->gba);
+    event.context = context;
+    PyObject *result = make_event(self, &event);
+    free(context);
+    return result;
 }
 
 static PyObject *get_armed(Handle *self, void *Py_UNUSED(closure)) {
@@ -239,16 +249,25 @@ static PyMethodDef methods[] = {
 
 static int setup(PyObject *module) {
     static const char *const kinds[GBA_TRIGGER_KINDS] = {
-        [GBA_TRIGGER_EXEC] = "TRIGGER_EXEC",         [GBA_TRIGGER_READ] = "TRIGGER_READ",
-        [GBA_TRIGGER_WRITE] = "TRIGGER_WRITE",       [GBA_TRIGGER_EQUALS] = "TRIGGER_EQUALS",
-        [GBA_TRIGGER_SWI] = "TRIGGER_SWI",           [GBA_TRIGGER_IRQ] = "TRIGGER_IRQ",
-        [GBA_TRIGGER_SCANLINE] = "TRIGGER_SCANLINE", [GBA_TRIGGER_LOG] = "TRIGGER_LOG",
-        [GBA_TRIGGER_SAVE] = "TRIGGER_SAVE",         [GBA_TRIGGER_CRASH] = "TRIGGER_CRASH",
+        [GBA_TRIGGER_EXEC] = "TRIGGER_EXEC",
+        [GBA_TRIGGER_READ] = "TRIGGER_READ",
+        [GBA_TRIGGER_WRITE] = "TRIGGER_WRITE",
+        [GBA_TRIGGER_EQUALS] = "TRIGGER_EQUALS",
+        [GBA_TRIGGER_SWI] = "TRIGGER_SWI",
+        [GBA_TRIGGER_IRQ] = "TRIGGER_IRQ",
+        [GBA_TRIGGER_SCANLINE] = "TRIGGER_SCANLINE",
+        [GBA_TRIGGER_LOG] = "TRIGGER_LOG",
+        [GBA_TRIGGER_SAVE] = "TRIGGER_SAVE",
+        [GBA_TRIGGER_CRASH] = "TRIGGER_CRASH",
         [GBA_TRIGGER_CYCLE] = "TRIGGER_CYCLE",
+        [GBA_TRIGGER_FAULT] = "TRIGGER_FAULT",
+        [GBA_TRIGGER_BREAKPOINT] = "TRIGGER_BREAKPOINT",
     };
     for (int kind = 0; kind < GBA_TRIGGER_KINDS; kind++)
         if (PyModule_AddIntConstant(module, kinds[kind], kind) < 0)
             return -1;
+    if (PyModule_AddIntConstant(module, "FAULT_ONCE", GBA_FAULT_ONCE) < 0)
+        return -1;
     return module_add_type(module, &spec, &((Module *)PyModule_GetState(module))->watch_type);
 }
 

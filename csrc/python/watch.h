@@ -16,7 +16,12 @@ void watches_release(Machine *machine);
 int log_forward(Machine *machine);
 
 /* An instance of `type`, which derives from EventBase. */
-PyObject *event_new(PyObject *type, const GbaEvent *event, PyObject *trigger, PyObject *symbols);
+PyObject *event_new(PyObject *type, const GbaEvent *event, PyObject *trigger, PyObject *setting);
+/* watch_context.c belongs to the events' part of the module. */
+extern PyMethodDef context_methods[];
+int context_setup(PyObject *module);
+/* A context as bytes, or None for NULL. */
+PyObject *context_bytes(const GbaContext *context);
 /* A line as the guest printed it. */
 PyObject *log_text(const char *text);
 

@@ -1,28 +1,90 @@
 """What a trigger reports when it fires."""
 
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gbaemu import _core
+from gbaemu._base.interrupts import irq_names
+from gbaemu._base.memory_map import IO
+from gbaemu._debugging.causes import CAUSES
+from gbaemu._debugging.snapshot import REGISTER_NAMES, Program, Snapshot
+from gbaemu._scripting.fault import Fault
 from gbaemu._scripting.triggers import Crash, Equals, Exec, Irq, Read, Swi, Trigger, Write
-from gbaemu._symbols import Symbols
+from gbaemu._symbols import number_type
+from gbaemu._symbols.types import Bits, NumberType
+
+if TYPE_CHECKING:
+    from gbaemu._debugging.backtrace import Backtrace
+    from gbaemu._gba import GBA
 
 _SOURCES = ("dma0", "dma1", "dma2", "dma3", "cpu", "bios", "hardware")
-_UNDEFINED, _UNMAPPED = 0, 1  # GBA_CRASH_* in gba.h
+_LINES = 228
+
+
+class Access(NamedTuple):
+    """A load, a store or a unit of DMA, as it was made: in any mirror, and perhaps misaligned."""
+
+    addr: int
+    size: int
+    value: int
+    origin: int | None  # where a DMA read what it wrote
+
+    def __repr__(self) -> str:
+        origin = "None" if self.origin is None else f"0x{self.origin:08X}"
+        value = f"0x{self.value:0{2 * self.size}X}"
+        return f"Access(addr=0x{self.addr:08X}, size={self.size}, value={value}, origin={origin})"
+
+
+Access.__module__ = "gbaemu"
+
+
+class Setting(Program):
+    """What the events of one watch share: the program, and the type of the watched variable."""
+
+    def __init__(self, gba: "GBA | None" = None, addr: object = None) -> None:
+        super().__init__(gba)
+        self._addr = addr
+
+    @cached_property
+    def number(self) -> tuple[NumberType | None, Bits | None]:
+        """The type is looked up when an event's value is first asked for."""
+        return number_type(self.symbols, self._addr)
 
 
 class Event(_core.EventBase):
-    """One firing of a trigger. `str(event)` is a line for people, with the names of symbols.
+    """One firing of a trigger. `str(event)` is a line for people, and `report()` tells more.
 
     A field that does not apply to the trigger is None.
     """
 
     __module__ = "gbaemu"
     __slots__ = ()
+    _setting: Setting
+
+    def __new__(cls, trigger: Any, setting: Any, *fields: Any, **named: Any) -> "Event":
+        """A pickle has no setting, but may have the watched variable's type as plain values."""
+        if not isinstance(setting, Setting):
+            number, setting = setting, Setting()
+            if number:
+                size, kind, bits = number
+                setting.number = NumberType("", size, kind), bits and Bits(*bits)
+        return super().__new__(cls, trigger, setting, *fields, **named)
+
+    @property
+    def kind(self) -> str | None:
+        """One of `Fault.KINDS`, or "crash"."""
+        return CAUSES[self._cause].kind if isinstance(self.trigger, Fault | Crash) else None
+
+    @property
+    def scanline(self) -> int | None:
+        """The line that the display was at, from 0 to 227."""
+        return self._scanline if self._scanline < _LINES else None
 
     @property
     def addr(self) -> int | None:
-        """The first watched byte that was accessed, or the instruction, outside any mirror."""
-        return self._address if self._size or isinstance(self.trigger, Exec | Crash) else None
+        """The first watched byte that was accessed, the instruction, or what a fault is about."""
+        has_one = self._size or self._address or isinstance(self.trigger, Exec | Crash)
+        return self._address if has_one and not (self.text and not self.kind) else None
 
     @property
     def size(self) -> int | None:
@@ -30,31 +92,73 @@ class Event(_core.EventBase):
         return self._size or None
 
     @property
-    def old(self) -> int | None:
+    def old(self) -> Any:
         """What was at `addr` before a write. For a read, it is the same as `new`."""
-        return self._value(self._old) if self._size else None
+        return self._value(self._old) if self._size and not self.kind else None
 
     @property
-    def new(self) -> int | None:
+    def new(self) -> Any:
         """The value written or read; the number of a BIOS call or line; an interrupt's IF bits."""
-        return self._value(self._new)
+        return None if self.kind and not self._size else self._value(self._new)
+
+    @property
+    def access(self) -> Access | None:
+        """The whole access behind a `Read`, `Write`, `Equals` or `Fault`."""
+        addr, size, value, origin = self._access
+        is_dma = self.source.startswith("dma") and not isinstance(self.trigger, Read)
+        return Access(addr, size, value, origin if is_dma else None) if size else None
 
     @property
     def source(self) -> str:
         """Who caused it: "cpu", "bios", "dma0" to "dma3", or else "hardware"."""
         return _SOURCES[self._source]
 
-    def _value(self, raw: int) -> int | None:
+    @property
+    def _snapshot(self) -> Snapshot | None:
+        return Snapshot(self._context, self._setting) if self._context else None
+
+    @property
+    def backtrace(self) -> "Backtrace | None":
+        """The stack at that moment: for a crash, a fault, or the event that ends `run_until`."""
+        from gbaemu._debugging.backtrace import backtrace
+
+        snapshot = self._snapshot
+        return snapshot and backtrace(snapshot, executing=not isinstance(self.trigger, Exec))
+
+    @property
+    def registers(self) -> dict[str, int] | None:
+        """`r0` to `pc` and `cpsr` at that moment, for the events that have a backtrace."""
+        if not (snapshot := self._snapshot):
+            return None
+        values = [value or 0 for value in snapshot.registers.r]
+        return dict(zip(REGISTER_NAMES, values, strict=True), cpsr=snapshot.registers.cpsr)
+
+    def report(self) -> str:
+        """Return what happened, what a console does then, and the backtrace, in several lines."""
+        from gbaemu._debugging.reports import report
+
+        return report(self)
+
+    def _value(self, raw: int) -> Any:
         trigger = self.trigger
-        return trigger._interpret(raw, self._size) if isinstance(trigger, Trigger) else None
+        if not isinstance(trigger, Trigger):
+            return None
+        if self._size and not getattr(trigger, "dtype", None):
+            number, bits = self._setting.number
+            if number and self._size == (bits or number).size:
+                return number.decode(raw % (1 << 8 * self._size), bits)
+        return trigger._interpret(raw, self._size)
 
     def _fields(self) -> tuple[Any, ...]:
-        """The constructor's arguments after `symbols`. Pickles hold them: only add to the end."""
+        """The constructor's arguments after `setting`. Pickles hold them: only add to the end."""
         where = self.cycle, self.frame, self.pc, self.caller, self._address
-        return *where, self._old, self._new, self._size, self._source, self._crash, self.text
+        what = self._old, self._new, self._size, self._source, self._cause, self.text
+        return *where, *what, self._scanline, self._access
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Event, (self.trigger, None, *self._fields())
+        number, bits = self._setting.number
+        plain = number and (number.size, number.kind, bits and tuple(bits))
+        return Event, (self.trigger, plain, *self._fields(), self._context)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Event):
@@ -68,38 +172,57 @@ class Event(_core.EventBase):
         return f"<Event {self}>"
 
     def __str__(self) -> str:
-        symbols = self._symbols or Symbols()
-        place = describe_place(symbols, self.pc, self.caller)
-        what = self._what(symbols)
-        return f"{describe_condition(self.trigger)} in frame {self.frame}: {what}at {place}"
+        name = describe_condition(self.trigger)
+        if isinstance(self.trigger, Fault):
+            name = repr(Fault(self.kind))
+        return f"{name} in frame {self.frame}: {self._what()}{self._where()}"
 
-    def _what(self, symbols: Symbols) -> str:
+    def _where(self) -> str:
+        from gbaemu._debugging import reports
+
+        where = f"at {reports.describe_place(self._setting.symbols, self.pc, self.caller)}"
+        if self.kind == "crash" and self.pc == self._address != self.caller:
+            where = f"from {reports.describe_code(self._setting.symbols, self.caller)}"
+        frames = self.backtrace if self.kind else None
+        own = reports.own_frames(frames)[0] if frames else None
+        if own and own.line and f"{own.file}:{own.line})" not in where:  # it was in a library
+            where += f", in {own}"
+        return where
+
+    def _what(self) -> str:
+        from gbaemu._debugging import reports
+
         if self.text is not None:
             return f"printed {self.text!r} "
+        if self.kind:
+            what = reports.what_happened(self)
+            runs_on = CAUSES[self._cause].name in ("UNDEFINED", "SPRITES_DROPPED")
+            return f"{what} " if runs_on else f"{what}, "
+        symbols = self._setting.symbols
+        place = reports.describe_address(symbols, self._address)
         match self.trigger:
             case Read():
-                return f"{self.source} read {self.new} from {symbols._describe(self._address)}, "
+                return f"{self.source} read {self._shown(self.new)} from {place}, "
             case Write() | Equals() if self.source != "hardware":
-                variable = symbols._describe(self._address)
-                return f"{self.source} wrote {self.new} over {self.old} in {variable}, "
+                if self.access and self.access.origin is not None:
+                    place += f" from {reports.describe_address(symbols, self.access.origin)}"
+                new, old = self._shown(self.new), self._shown(self.old)
+                return f"{self.source} wrote {new} over {old} in {place}, "
             case Swi():
-                return f"BIOS call 0x{self._new:02X} "
+                return f"BIOS call 0x{self._new:02X} ({_core.bios_call_name(self._new) or 'none'}) "
             case Irq():
-                return f"interrupt flags 0x{self._new:04X} "
-            case Crash() if self._crash == _UNDEFINED:
-                return f"undefined instruction 0x{self._new:X} "
-            case Crash() if self._crash == _UNMAPPED:
-                return "running unmapped memory "
+                return f"interrupt {' and '.join(irq_names(self._new)) or 'without a flag'} "
         return ""
+
+    def _shown(self, value: Any) -> str:
+        """Registers, video memory and what looks like a pointer are clearer in hexadecimal."""
+        if type(value) is not int or value < 0 or self._setting.number[0]:
+            return str(getattr(value, "name", value))
+        is_hardware = IO.start <= self._address < 0x08000000
+        is_pointer = self._size == 4 and value >= 0x02000000
+        return f"0x{value:0{2 * self._size}X}" if is_hardware or is_pointer else str(value)
 
 
 def describe_condition(condition: object) -> str:
     """Return a trigger as it is typed, or the name of a function."""
     return getattr(condition, "__name__", None) or repr(condition)
-
-
-def describe_place(symbols: Symbols, pc: int, caller: int) -> str:
-    """Return the pc with its symbol, which inside a BIOS call is the caller's."""
-    if caller == pc:
-        return f"pc {symbols._describe(pc)}"
-    return f"pc 0x{pc:08X} in the BIOS, called from {symbols._describe(caller)}"

@@ -21,6 +21,8 @@ def _address_of(gba: "GBA", addr: Addr) -> tuple[int, int]:
 def _known_to_be_thumb(gba: "GBA", canonical: int) -> bool | None:
     if canonical % 4:
         return True
+    if (mark := gba.symbols._source.code_map.at(canonical)) and mark[0] != "d":
+        return mark[0] == "t"
     found = gba.symbols.at(canonical)
     if found is None:
         return None

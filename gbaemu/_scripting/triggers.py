@@ -4,6 +4,8 @@ A trigger is a description. Its names and pointers are resolved when it is armed
 """
 
 import operator
+import struct
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,8 +16,11 @@ from gbaemu import _core
 from gbaemu._base.dtypes import integer_type
 from gbaemu._base.errors import AddressError
 from gbaemu._base.integers import WORD, integer
-from gbaemu._base.memory_map import SAVE_CHIPS
+from gbaemu._base.interrupts import IRQ_SOURCES
+from gbaemu._base.memory_map import BIOS, EWRAM, SAVE_CHIPS
 from gbaemu._machine.memory import Addr, describe
+from gbaemu._scripting.log import LogLevel
+from gbaemu._symbols import number_type, parse_address
 
 if TYPE_CHECKING:
     from gbaemu._gba import GBA
@@ -23,11 +28,6 @@ if TYPE_CHECKING:
 _LINES = 228
 _BIOS_CALLS = 256
 _LOG_WIDTH = 256
-# In the order of their bits in IE and IF.
-_IRQ_SOURCES = (
-    *("vblank", "hblank", "vcount", "timer0", "timer1", "timer2", "timer3", "serial"),
-    *("dma0", "dma1", "dma2", "dma3", "keypad", "gamepak"),
-)
 
 
 class Compiled(NamedTuple):
@@ -38,6 +38,12 @@ class Compiled(NamedTuple):
     size: int = 0
     value: int = 0
     text: bytes = b""
+    ignored: int = 0
+
+
+def pack_addresses(addresses: Iterable[int]) -> bytes:
+    """Return addresses as the `text` of a compiled trigger."""
+    return b"".join(struct.pack("<I", address) for address in addresses)
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,6 +69,8 @@ class Trigger:
             value = getattr(self, parameter.name)
             if parameter.name == "addr":
                 arguments.append(describe(value))
+            elif parameter.name == "level" and value is not None:
+                arguments.append(f"level=LogLevel.{value.name}")
             elif value != parameter.default:
                 arguments.append(
                     f"{parameter.name}={value!r}" if parameter.kw_only else repr(value)
@@ -80,23 +88,39 @@ def _checked_address(addr: Any) -> Addr:
     return operator.index(addr)
 
 
-def _place(gba: "GBA", addr: Addr, size: int) -> int:
-    """Return the address of `size` bytes, which must lie in one region."""
+def _place(gba: "GBA", addr: Addr, size: int, *, mapped: bool = False) -> int:
+    """Return the address of `size` bytes, which must lie in one region, or all outside any."""
     address = gba._address(addr)
-    # A save chip is there even before the game has shown which it has.
-    if not SAVE_CHIPS.holds(address):
+    try:
         _, remaining = gba._locate(address)
-        if size > remaining:
-            raise AddressError(
-                f"the {size} bytes at 0x{address:08X} cross the end of their region, which has "
-                f"only {remaining} more"
-            )
+    except AddressError:
+        # A save chip is there even before the game has shown which it has.
+        if mapped and not SAVE_CHIPS.holds(address):
+            raise
+        is_wild = address >= SAVE_CHIPS.start
+        remaining = WORD - address if is_wild else (address | 0xFFFFFF) + 1 - address
+    if address < EWRAM.start and not (mapped and BIOS.holds(address)):
+        remaining = EWRAM.start - address  # all that a null pointer may reach
+    if size > remaining:
+        raise AddressError(
+            f"the {size} bytes at 0x{address:08X} cross the end of their region, which has "
+            f"only {remaining} more"
+        )
     return address
+
+
+def _around_bit_field(gba: "GBA", addr: Addr) -> int:
+    """Return the bits that share its bytes, if `addr` names a bit-field."""
+    bits = parse_address(gba.symbols, addr).bits if isinstance(addr, str) else None
+    return ~bits.mask % WORD if bits and bits.size <= 4 else 0
 
 
 @dataclass(frozen=True, repr=False)
 class Exec(Trigger):
-    """Fires before the instruction at `addr` executes, and not again when the run resumes there."""
+    """Fires before the instruction at `addr` executes, and not again when the run resumes there.
+
+    A line of source, or a function, fires in each copy that the compiler has made of it.
+    """
 
     __module__ = "gbaemu"
 
@@ -106,10 +130,24 @@ class Exec(Trigger):
         self._normalise(addr=_checked_address(self.addr))
 
     def _compile(self, gba: "GBA") -> Compiled:
-        return Compiled(_core.TRIGGER_EXEC, _place(gba, self.addr, 1))
+        copies: Iterable[int] = ()
+        if isinstance(self.addr, str):
+            copies = gba.symbols._entries(self.addr) or parse_address(gba.symbols, self.addr).copies
+        return ExecAny(tuple(copies) or (_place(gba, self.addr, 1),))._compile(gba)
 
     def _interpret(self, raw: int, size: int) -> None:
         return None
+
+
+@dataclass(frozen=True, repr=False)
+class ExecAny(Trigger):
+    """Fires before any of several instructions."""
+
+    addresses: tuple[int, ...]
+
+    def _compile(self, gba: "GBA") -> Compiled:
+        first, *others = dict.fromkeys(self.addresses)
+        return Compiled(_core.TRIGGER_EXEC, first, 4 * len(others), text=pack_addresses(others))
 
 
 @dataclass(frozen=True, repr=False)
@@ -152,25 +190,31 @@ class Write(_Access):
     changed: bool = field(default=False, kw_only=True)
 
     def _compile(self, gba: "GBA") -> Compiled:
-        return self._compile_as(_core.TRIGGER_WRITE, gba)._replace(value=bool(self.changed))
+        ignored = 0 if self.size else _around_bit_field(gba, self.addr)
+        compiled = self._compile_as(_core.TRIGGER_WRITE, gba)
+        return compiled._replace(value=bool(self.changed), ignored=ignored)
 
 
 @dataclass(frozen=True, repr=False)
 class Equals(Trigger):
     """Fires when the integer at `addr` becomes `value`. `run_until` also returns if it already is.
 
-    `dtype`, such as "u16" or "i32", defaults to the symbol's size, and to signed if `value` is
-    negative. A bare address needs one.
+    `dtype`, such as "u16" or "i32", defaults to the variable's type in the debug information, and
+    `value` can then be a float or the name of an enum's value too. Without that, it defaults to the
+    symbol's size, and to signed if `value` is negative. A bare address needs one.
     """
 
     __module__ = "gbaemu"
 
     addr: Addr
-    value: int
+    value: int | float | str
     dtype: DTypeLike | None = None
 
     def __post_init__(self) -> None:
-        value = integer(self.value, "value", -WORD // 2, WORD - 1)
+        value = self.value
+        may_be_typed = isinstance(self.addr, str) and self.dtype is None
+        if not (may_be_typed and isinstance(value, float | str)):
+            value = integer(value, "value", -WORD // 2, WORD - 1)
         self._normalise(addr=_checked_address(self.addr), value=value)
         if self.dtype is not None:
             dtype = integer_type(self.dtype)
@@ -184,39 +228,62 @@ class Equals(Trigger):
             self._normalise(dtype=str(dtype))
 
     def _compile(self, gba: "GBA") -> Compiled:
+        number, bits = (None, None) if self.dtype else number_type(gba.symbols, self.addr)
+        if number and (size := (bits or number).size) <= 4:
+            value, address = self.value, _place(gba, self.addr, size, mapped=True)
+            # Either reading of the same bits is taken: 0xFFFF and -1 are both an i16's -1.
+            is_word = isinstance(value, int) and number.kind in "ui" and not bits
+            if isinstance(value, int) and is_word and -(1 << 8 * size - 1) <= value < 1 << 8 * size:
+                value = number.decode(value % (1 << 8 * size))
+            raw, ignored = number.encode(value, bits), _around_bit_field(gba, self.addr)
+            return Compiled(_core.TRIGGER_EQUALS, address, size, raw, ignored=ignored)
+        if not isinstance(self.value, int):
+            raise TypeError(
+                f"{self!r} needs an integer: only a float or an enum of up to 4 bytes, in an ELF "
+                "file that was built with -g, takes another value"
+            )
         dtype = integer_type(self.dtype or self._default_dtype(gba))
-        value = int.from_bytes(dtype.encode(self.value), "little")
-        address = _place(gba, gba._address(self.addr, dtype.size), dtype.size)
-        return Compiled(_core.TRIGGER_EQUALS, address, dtype.size, value)
+        raw = int.from_bytes(dtype.encode(self.value), "little")
+        address = _place(gba, gba._address(self.addr, dtype.size), dtype.size, mapped=True)
+        return Compiled(_core.TRIGGER_EQUALS, address, dtype.size, raw)
+
+    @property
+    def _sign(self) -> str:
+        return "i" if isinstance(self.value, int) and self.value < 0 else "u"
 
     def _default_dtype(self, gba: "GBA") -> str:
         size = gba._size_of(self.addr) or 0
         if size not in (1, 2, 4):
             reason = f"the symbol has {size} bytes" if size else "no size is known there"
             raise ValueError(f"{self!r} needs a dtype such as 'u8', 'u16' or 'u32': {reason}")
-        return f"{'i' if self.value < 0 else 'u'}{size}"
+        return f"{self._sign}{size}"
 
     def _interpret(self, raw: int, size: int) -> int:
-        dtype = integer_type(self.dtype or f"{'i' if self.value < 0 else 'u'}{size}")
+        dtype = integer_type(self.dtype or f"{self._sign}{size}")
         return int(dtype.decode(np.frombuffer(raw.to_bytes(size, "little"), np.uint8)))
 
 
 @dataclass(frozen=True, repr=False)
 class Swi(Trigger):
-    """Fires when the BIOS call `number`, or any, has been entered. Its arguments are in r0-r3."""
+    """Fires when a BIOS call, by number or name, or any, is entered. Its arguments are in r0-r3."""
 
     __module__ = "gbaemu"
 
-    number: int | None = None
+    number: int | str | None = None
 
     def __post_init__(self) -> None:
+        if isinstance(self.number, str):
+            names = {(_core.bios_call_name(n) or "").lower(): n for n in range(_BIOS_CALLS)}
+            if not self.number or self.number.lower() not in names:
+                raise ValueError(f"there is no BIOS call {self.number!r}: names are like 'CpuSet'")
+            self._normalise(number=names[self.number.lower()])
         if self.number is not None:
             self._normalise(number=integer(self.number, "a BIOS call's number", 0, _BIOS_CALLS - 1))
 
     def _compile(self, gba: "GBA") -> Compiled:
         if self.number is None:
             return Compiled(_core.TRIGGER_SWI, 0, _BIOS_CALLS)
-        return Compiled(_core.TRIGGER_SWI, self.number, 1)
+        return Compiled(_core.TRIGGER_SWI, int(self.number), 1)
 
 
 @dataclass(frozen=True, repr=False)
@@ -229,12 +296,12 @@ class Irq(Trigger):
 
     def __post_init__(self) -> None:
         if self.source is not None:
-            if str(self.source).lower() not in _IRQ_SOURCES:
-                raise ValueError(f"source is one of {', '.join(_IRQ_SOURCES)}, not {self.source!r}")
+            if str(self.source).lower() not in IRQ_SOURCES:
+                raise ValueError(f"source is one of {', '.join(IRQ_SOURCES)}, not {self.source!r}")
             self._normalise(source=self.source.lower())
 
     def _compile(self, gba: "GBA") -> Compiled:
-        mask = 0 if self.source is None else 1 << _IRQ_SOURCES.index(self.source)
+        mask = 0 if self.source is None else 1 << IRQ_SOURCES.index(self.source)
         return Compiled(_core.TRIGGER_IRQ, value=mask)
 
 
@@ -260,13 +327,16 @@ class _Valueless(Trigger):
 
 @dataclass(frozen=True, repr=False)
 class Log(_Valueless):
-    """Fires when the ROM prints a line that contains `substring`."""
+    """Fires when the ROM prints a line that contains `substring`, at `level` or a graver one."""
 
     __module__ = "gbaemu"
 
     substring: str = ""
+    level: LogLevel | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
+        if self.level is not None:
+            self._normalise(level=LogLevel(self.level))
         if not isinstance(self.substring, str):
             raise TypeError(f"substring must be a str, not {type(self.substring).__name__}")
         if "\0" in self.substring or len(self.substring.encode()) > _LOG_WIDTH:
@@ -274,7 +344,8 @@ class Log(_Valueless):
 
     def _compile(self, gba: "GBA") -> Compiled:
         text = self.substring.encode()
-        return Compiled(_core.TRIGGER_LOG, size=len(text), text=text)
+        graver = sorted(LogLevel).index(self.level or LogLevel.DEBUG)
+        return Compiled(_core.TRIGGER_LOG, size=len(text), value=graver, text=text)
 
 
 class SaveWritten(_Valueless):
@@ -287,12 +358,24 @@ class SaveWritten(_Valueless):
 
 
 class Crash(_Valueless):
-    """Fires on an undefined instruction, on running unmapped memory, and on a fatal log line."""
+    """Fires when the CPU runs what cannot be the program, and on a fatal log line.
+
+    That is an undefined instruction, a jump to null, unmapped memory, or RAM that holds only zeros.
+    """
 
     __module__ = "gbaemu"
 
     def _compile(self, gba: "GBA") -> Compiled:
         return Compiled(_core.TRIGGER_CRASH)
+
+
+class Breakpoint(_Valueless):
+    """Fires after `mov r11, r11`, which no$gba takes for a breakpoint in the source."""
+
+    __module__ = "gbaemu"
+
+    def _compile(self, gba: "GBA") -> Compiled:
+        return Compiled(_core.TRIGGER_BREAKPOINT)
 
 
 @dataclass(frozen=True, repr=False)

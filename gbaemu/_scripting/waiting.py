@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from gbaemu import _core
 from gbaemu._base.errors import WaitTimeout
 from gbaemu._base.integers import integer
-from gbaemu._scripting.event import Event, describe_condition, describe_place
+from gbaemu._scripting.event import Event, Setting, describe_condition
 from gbaemu._scripting.triggers import Crash, Equals, Trigger
 from gbaemu._scripting.watch import arm, require_trigger
 
@@ -55,7 +55,8 @@ def run_until(
 def _first_true(gba: "GBA", tests: list[Callable[[Any], object]]) -> Event | None:
     for test in tests:
         if test(gba):
-            return Event(test, gba.symbols, gba.cycles, gba.frame_count, gba.cpu.pc, gba._caller())
+            where = gba.cycles, gba.frame_count, gba.cpu.pc, gba._caller()
+            return Event(test, Setting(gba), *where, scanline=gba.scanline, context=gba._context())
     return None
 
 
@@ -87,17 +88,26 @@ class Wait:
                 return event
         return None
 
+    def take_outcome(self) -> Event | None:
+        """Return the outcome, and wait for the next."""
+        event = self.outcome()
+        for _, hits in self._armed:
+            hits.clear()
+        return event
+
     def timeout(self, what: str, frames: int) -> WaitTimeout:
         """Return the error that says that `what` within so many frames."""
         lines = [f"{what} within {frames} frame{'s' * (frames != 1)}: {whereabouts(self._gba)}"]
-        lines += [f"The guest crashed meanwhile: {crash}" for crash in self._crashes.events()]
+        lines += [f"The guest crashed meanwhile: {e.report()}" for e in self._crashes.events()]
         return WaitTimeout("\n".join(lines))
 
 
 def whereabouts(gba: "GBA") -> str:
-    """Return the frame, the pc with its symbol, and the last lines of the log."""
+    """Return the frame, the pc with its symbol, any BIOS call, and the last lines of the log."""
+    from gbaemu._debugging.reports import describe_bios_call, describe_place
+
     place = describe_place(gba.symbols, gba.cpu.pc, gba._caller())
-    lines = [f"frame {gba.frame_count}, {place}"]
+    lines = [f"frame {gba.frame_count}, {place}", *filter(None, [describe_bios_call(gba)])]
     if records := gba.log[-_LOG_LINES_SHOWN:]:
         lines += ["The last lines of its log:", *(f"  {record}" for record in records)]
     return "\n".join(lines)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 from gbaemu import _core
 from gbaemu._base.integers import integer
-from gbaemu._scripting.event import Event
+from gbaemu._scripting.event import Event, Setting
 from gbaemu._scripting.triggers import Trigger
 
 if TYPE_CHECKING:
@@ -34,7 +34,8 @@ def arm(
 ) -> _core.WatchHandle:
     """Arm a trigger. With `ends_run`, the run in progress ends after the callback."""
     compiled = trigger._compile(gba)
-    return gba._add_watch(compiled, Event, trigger, gba.symbols, callback, keep, ends_run)
+    setting = Setting(gba, getattr(trigger, "addr", None))
+    return gba._add_watch(compiled, Event, trigger, setting, callback, keep, ends_run)
 
 
 class Watch:

@@ -1,9 +1,11 @@
 """The symbol table of an ELF file."""
 
+import re
 import struct
 from typing import BinaryIO
 
-from gbaemu._symbols.marks import apply_marks, mark_of
+from gbaemu._symbols.dwarf.damage import decoding
+from gbaemu._symbols.marks import CodeMap, apply_marks, mark_of
 from gbaemu._symbols.rows import LINE_LIMIT, TEXT_LIMIT, Row, SymbolFileError, check_count
 
 MAGIC = b"\x7fELF"
@@ -12,6 +14,8 @@ _ENTRY = struct.Struct("<IIIBxH")  # Elf32_Sym: name, value, size, info, section
 _TYPE_MASK, _BINDING_MASK = 0x0F, 0xF0
 _NO_TYPE, _OBJECT, _FUNCTION, _SECTION, _FILE, _THUMB_FUNCTION = 0, 1, 2, 3, 4, 13
 _UNDEFINED = 0
+_ALLOCATED = 2  # SHF_ALLOC
+_MARK = re.compile(rb"\$([atd])[.\0]")
 
 
 def read_elf(file: BinaryIO) -> list[Row]:
@@ -40,6 +44,21 @@ def read_elf(file: BinaryIO) -> list[Row]:
             rows.append((name, value, size, None if kind == _NO_TYPE else False, origin))
     apply_marks(rows, marks)
     return rows
+
+
+def read_marks(file: BinaryIO) -> CodeMap:
+    """Return the mapping symbols of the sections that are loaded."""
+    from elftools.elf.elffile import ELFFile
+
+    entries, names = _tables(file)
+    with decoding():
+        sections = enumerate(ELFFile(file).iter_sections())
+        ends = {i: s["sh_addr"] + s["sh_size"] for i, s in sections if s["sh_flags"] & _ALLOCATED}
+    marks = []
+    for start, value, _, _, section in _ENTRY.iter_unpack(entries):
+        if section in ends and (mark := _MARK.match(names, start)):
+            marks.append((value, ends[section], mark[1].decode()))
+    return CodeMap(marks)
 
 
 def _tables(file: BinaryIO) -> tuple[bytes, bytes]:

@@ -13,6 +13,7 @@ from gbaemu._symbols import elf
 from gbaemu._symbols.linker_map import is_linker_map, read_linker_map
 from gbaemu._symbols.listing import read_listing
 from gbaemu._symbols.rows import ADDRESS_SPACE, TEXT_LIMIT, Row, SymbolFileError, check_text
+from gbaemu._symbols.source import Source
 from gbaemu._symbols.table import Symbol, Symbols
 
 _OneSource = StrPath | Mapping[str, int | Symbol]
@@ -43,14 +44,17 @@ def load_symbols(source: SymbolSource, rom: Program | None = None) -> Symbols:
         return source
     parts = [] if source is None else source if isinstance(source, list | tuple) else [source]
     rows: list[Row] = []
-    absence = ""
+    absence, sources = "", list[Source]()
     for part in parts:
         if isinstance(part, str) and part == "auto":
-            found, absence = _search(rom) if rom else ([], "")
+            found, absence, origin = _search(rom) if rom else ([], "", None)
             rows += found
+            sources.append(Source(origin))
         elif isinstance(part, str | os.PathLike):
             rows += read_symbol_file(Path(part))
+            sources.append(Source(Path(part) if _is_elf(Path(part)) else None))
         elif isinstance(part, Symbols):
+            sources.append(part._source)
             rows += part._rows.values()
         elif isinstance(part, Mapping):
             rows += [_row_of(name, value) for name, value in part.items()]
@@ -59,7 +63,7 @@ def load_symbols(source: SymbolSource, rom: Program | None = None) -> Symbols:
                 "symbols must be 'auto', None, a path, a mapping of names to addresses, or a list "
                 f"of those, not {type(part).__name__}"
             )
-    return Symbols._of_rows(rows, absence)
+    return Symbols._of_rows(rows, absence, next(filter(None, sources), None))
 
 
 def read_symbol_file(path: Path) -> list[Row]:
@@ -96,20 +100,20 @@ def _row_of(name: object, value: int | Symbol) -> Row:
     return name, address, size, symbol.thumb, ""
 
 
-def _search(rom: Program) -> tuple[list[Row], str]:
+def _search(rom: Program) -> tuple[list[Row], str, Path | bytes | None]:
     """Return the symbols of the best file that is readable and fits, or else why there are none.
 
-    A file that nobody asked for must not keep the ROM from running, so its fault is told only when
-    a name is used.
+    The third part is that file, if it is an ELF. A file that nobody asked for must not keep
+    the ROM from running, so its fault is told only when a name is used.
     """
     faults = []
     if rom.elf is not None:
         try:
-            return elf.read_elf(io.BytesIO(rom.elf)), ""
+            return elf.read_elf(io.BytesIO(rom.elf)), "", rom.elf
         except SymbolFileError as error:
             faults.append(f"cannot read symbols from the ROM: {error}")
     if rom.path is None:
-        return [], "; ".join(faults)
+        return [], "; ".join(faults), None
     stale: dict[Path, list[Row]] = {}
     for path in _files_beside(rom.path):
         try:
@@ -123,7 +127,7 @@ def _search(rom: Program) -> tuple[list[Row], str]:
             faults.append(str(error))
             continue
         if not difference:
-            return rows, ""
+            return rows, "", path if _is_elf(path) else None
         stale[path] = rows
         faults.append(
             f"{path.name} is of another build than {rom.path.name} ({difference}): build again, "
@@ -134,7 +138,7 @@ def _search(rom: Program) -> tuple[list[Row], str]:
             f"no .elf, .sym or .map file of the same name is beside {rom.path.name}, "
             "so name one with GBA(rom, symbols=...)"
         )
-    return [], "; ".join(faults)
+    return [], "; ".join(faults), None
 
 
 def _is_elf(path: Path) -> bool:

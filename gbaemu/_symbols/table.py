@@ -6,17 +6,20 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from operator import index, itemgetter
 from typing import Any, Self
 
 from gbaemu._base.errors import StateError, SymbolError
 from gbaemu._base.memory_map import EWRAM
-from gbaemu._symbols.demangle import plain_name
+from gbaemu._symbols.demangle import demangled, distance, is_clone, is_renamed, keyword, source_name
 from gbaemu._symbols.rows import Row
+from gbaemu._symbols.source import Source
 
 _PICKLE_VERSION = 1
 _MOST_CANDIDATES = 8
 _MOST_COMPARED = 2000
+_LONGEST_NAME = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +36,11 @@ class Symbol:
     address: int
     size: int = 0
     thumb: bool | None = None
+
+    @property
+    def source_name(self) -> str:
+        """The name as the source spells it, such as "game::Player::hurt"."""
+        return source_name(self.name)
 
     def __repr__(self) -> str:
         return (
@@ -57,17 +65,20 @@ class Symbols(Mapping[str, Symbol]):
         self._fill([(s.name, s.address, s.size, s.thumb, "") for s in symbols], "")
 
     @classmethod
-    def _of_rows(cls, rows: Iterable[Row], absence: str = "") -> Self:
+    def _of_rows(cls, rows: Iterable[Row], absence: str = "", source: Source | None = None) -> Self:
         """`absence` tells the user why there are none."""
         symbols = cls.__new__(cls)
-        symbols._fill(rows, absence)
+        symbols._fill(rows, absence, source)
         return symbols
 
-    def _fill(self, rows: Iterable[Row], absence: str) -> None:
+    def _fill(self, rows: Iterable[Row], absence: str, source: Source | None = None) -> None:
+        self._source = source or Source()
         self._absence = absence
         self._rows: dict[str, Row] = {}
         self._shared: dict[str, dict[int, Row]] = {}
         self._addresses: dict[str, Any] = {}  # what parse_address has worked out
+        self._types: dict[int, Any] = {}  # ... and type_of
+        self._data_end: int | None = None  # ... and data_end
         for row in rows:
             first = self._rows.setdefault(row[0], row)
             if first is not row:
@@ -80,13 +91,14 @@ class Symbols(Mapping[str, Symbol]):
                 del self._rows[name]
                 self._rows.update((_qualified(row), row) for row in places.values())
 
-    def __getstate__(self) -> tuple[int, list[Row]]:
-        return _PICKLE_VERSION, list(self._rows.values())
+    def __getstate__(self) -> tuple[Any, ...]:
+        elf = self._source.portable()
+        return _PICKLE_VERSION, list(self._rows.values()), *([elf] if elf else [])
 
-    def __setstate__(self, state: tuple[int, list[Row]]) -> None:
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
         if state[0] > _PICKLE_VERSION:
             raise StateError("these symbols were pickled by a newer version of gbaemu")
-        self._fill(state[1], "")
+        self._fill(state[1], "", Source(*state[2:3]))
 
     def __copy__(self) -> Self:
         return self
@@ -130,26 +142,57 @@ class Symbols(Mapping[str, Symbol]):
             return [self._rows[name]]
         if name in self._shared:
             return list(self._shared[name].values())
-        return list(self._by_source_name.get(name, {}).values())
+        spelled = self._spelled(name)
+        return [row for row in spelled if not is_clone(row[0])] or spelled
 
     @cached_property
-    def _by_source_name(self) -> dict[str, dict[int, Row]]:
-        """The symbols that the compiler renamed, under their names in the source."""
-        found: dict[str, dict[int, Row]] = {}
-        for row in self._rows.values():
-            if (name := plain_name(row[0])) != row[0]:
-                found.setdefault(name, {}).setdefault(row[1], row)
-        return found
+    def _renamed(self) -> list[Row]:
+        return [row for row in self._rows.values() if is_renamed(row[0])]
+
+    def _spelled(self, name: str) -> list[Row]:
+        """Return the renamed symbols that `name` describes best, one for each address."""
+        if len(name) > _LONGEST_NAME:
+            return []
+        word = keyword(name)  # demangling them all would take seconds
+        ranked = [(distance(name, row[0]), row) for row in self._renamed if word in row[0]]
+        best = min((rank for rank, _ in ranked if rank is not None), default=-1)
+        found: dict[int, Row] = {}
+        for rank, row in ranked:
+            if rank == best:
+                found.setdefault(row[1], row)
+        return list(found.values())
+
+    def _entries(self, name: str) -> list[int]:
+        """Return the address of each copy of one function: clones, and a constructor's forms."""
+        rows = self._candidates(name)
+        signatures = {demangled(row[0]).signature for row in rows}
+        if len(signatures) != 1 or any(row[0] in self._shared for row in rows):
+            return []
+        if name in self._rows and is_renamed(name):
+            return [rows[0][1]]
+        # A ".part" is the rest of a function, which the function itself goes on to.
+        clones = [
+            row
+            for row in self._spelled(name)
+            if demangled(row[0]).signature in signatures and not _is_remainder(row)
+        ]
+        return sorted(
+            {row[1] for row in [r for r in rows if not _is_remainder(r)] + clones or rows}
+        )
 
     def _ambiguity(self, name: str, candidates: list[Row]) -> str:
+        signatures = [demangled(row[0]).signature for row in candidates[:_MOST_CANDIDATES]]
         choices = [
-            repr(_qualified(row) if row[0] in self._shared else row[0])
+            repr(_qualified(row) if row[0] in self._shared else self._unique(row, signature))
             + f" (0x{row[1]:08X}"
             + (f" in {row[4]!r})" if row[4] else ")")
-            for row in candidates[:_MOST_CANDIDATES]
+            for row, signature in zip(candidates, signatures, strict=False)
         ]
         more = ", ..." if len(candidates) > _MOST_CANDIDATES else ""
         return f"{len(candidates)} symbols are named {name!r}: use {', '.join(choices)}{more}"
+
+    def _unique(self, row: Row, signature: str) -> str:
+        return signature if self._candidates(signature) == [row] else row[0]
 
     def _unknown(self, name: object) -> str:
         if not isinstance(name, str):
@@ -163,7 +206,11 @@ class Symbols(Mapping[str, Symbol]):
 
     def _near(self, name: str) -> list[str]:
         wanted = name.lower()
-        names = [*self._rows, *self._by_source_name]
+        word = keyword(wanted)
+        parts = word[: len(word) // 2], word[len(word) // 2 :]
+        renamed = (row[0] for row in self._renamed if any(p in row[0].lower() for p in parts))
+        names = [key for key in self._rows if not key.startswith("_Z")]
+        names += map(source_name, islice(renamed, _MOST_COMPARED))
         if len(names) > _MOST_COMPARED:
             # difflib is too slow for them all, and a slip leaves one half of a name whole.
             middle = len(wanted) // 2
@@ -219,7 +266,7 @@ class Symbols(Mapping[str, Symbol]):
         if found is None:
             return ""
         symbol, offset = found
-        return repr(symbol.name)[1:-1] + (f"+0x{offset:X}" if offset else "")
+        return repr(symbol.source_name)[1:-1] + (f"+0x{offset:X}" if offset else "")
 
     def _describe(self, addr: int) -> str:
         """Return text such as "0x0800021C (main+0x1C)"."""
@@ -229,6 +276,10 @@ class Symbols(Mapping[str, Symbol]):
 
 def _end(row: Row) -> int:
     return row[1] + row[2]
+
+
+def _is_remainder(row: Row) -> bool:
+    return ".part" in row[0] or ".cold" in row[0]
 
 
 def _rank(row: Row) -> tuple[bool, bool]:

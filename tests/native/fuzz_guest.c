@@ -21,6 +21,8 @@ static GbaWatch *watch_from(Input *input, Gba *gba) {
         trigger.start = number % GBA_LINES;
     } else if (trigger.kind == GBA_TRIGGER_LOG) {
         trigger.size = number % 2;
+    } else if (trigger.kind == GBA_TRIGGER_FAULT) {
+        trigger.value = ((1 << GBA_FAULT_CRASH) - 1) | (number % 2 ? GBA_FAULT_ONCE : 0);
     } else if (trigger.kind >= GBA_TRIGGER_CYCLE) {
         return NULL;
     }

@@ -18,6 +18,7 @@ ALLOWED = {
     "core/image.h": r"core/(base|cpu/fast/code_cache)\.h",
     "core/run.c": rf"{DEVICES}|core/cpu/fast/fast\.h",
     "core/bus/prefetcher_sums.h": r"core/cpu/fast/runner\.h",
+    "core/debug/shown.c": rf"{DEVICES}|core/ppu/render/background\.h",
     "core/cpu/fast/": rf"{DEVICES}|core/cpu/fast/",
     "core/ppu/": rf"{DEVICES}|core/ppu/",
     # The renderer draws a Scene, and knows of no machine.

@@ -115,7 +115,7 @@ ALWAYS_INLINE u32 bus_complete_read(Gba *gba, u32 address, unsigned size, unsign
     u32 value = bus_load(gba, address, size, &unused);
     gba->hw.bus.dma_was_last &= master != MASTER_CPU;
     if (bus_is_watched(gba, address, MARK_READ))
-        debug_on_read(gba, address & (0 - size), size, value, master);
+        debug_on_read(gba, address, size, value, master);
     return value;
 }
 
@@ -127,7 +127,7 @@ ALWAYS_INLINE void bus_complete_write(Gba *gba, u32 address, u32 value, unsigned
     bus_store(gba, address, value, size);
     gba->hw.bus.dma_was_last &= master != MASTER_CPU;
     if (watched)
-        debug_on_write(gba, address & (0 - size), size, lane_of(value, 0, size), master);
+        debug_on_write(gba, address, size, lane_of(value, 0, size), master);
 }
 
 #endif

@@ -57,6 +57,8 @@ u16 cart_peek_rom(const Gba *gba, u32 address) {
         return load16(gba->rom + offset);
     if (offset < gba->rom_size)
         return gba->rom[offset] | 0xFF00; /* a trimmed file ends in mid-halfword */
+    if (agb_print_owns(gba, address))
+        return agb_print_read(gba, address);
     /* Address and data share their lines, so with no answer the address is read back. */
     return (u16)(address >> 1);
 }
@@ -72,6 +74,8 @@ u16 cart_read_rom(Gba *gba, u32 address) {
 void cart_write_rom(Gba *gba, u32 address, u16 value) {
     if (eeprom_answers(gba, address))
         eeprom_write_bit(gba, value & 1);
+    else if (agb_print_owns(gba, address))
+        agb_print_write(gba, address, value);
     else
         gpio_write(gba, address % GBA_ROM_LIMIT, value);
 }

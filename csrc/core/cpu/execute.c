@@ -115,11 +115,13 @@ bool cpu_execute(Gba *gba, const Instruction *instruction) {
     Cpu *cpu = &gba->hw.cpu;
     if (!condition_holds(&cpu->flags, instruction->condition))
         return false;
+    if (UNLIKELY(gba->debugger.checks.kinds))
+        checks_before_instruction(gba, instruction);
     u8 carry = cpu->flags.c;
     switch (instruction->form) {
     case FORM_ALU:
-        if (is_message_marker(cpu->opcodes[0], cpu_is_thumb(cpu)))
-            debug_on_message_marker(gba, cpu->r[PC], cpu_is_thumb(cpu));
+        if (marker_of(cpu->opcodes[0], cpu_is_thumb(cpu)))
+            debug_on_marker(gba, marker_of(cpu->opcodes[0], cpu_is_thumb(cpu)));
         execute_alu(gba, instruction);
         break;
     case FORM_MULTIPLY:

@@ -115,9 +115,13 @@ static inline bool alu_reads_carry(AluOperation operation) {
     return operation >= ALU_ADC && operation <= ALU_RSC;
 }
 
-/* `mov r12, r12`, with which a guest may introduce a no$gba debug message. */
-static inline bool is_message_marker(u32 opcode, bool thumb) {
-    return opcode == (thumb ? 0x46E4 : 0xE1A0C00C);
+/* For no$gba, `mov r11, r11` is a breakpoint, and `mov r12, r12` may introduce a message. */
+typedef enum { MARKER_NONE, MARKER_BREAKPOINT, MARKER_MESSAGE } Marker;
+
+static inline Marker marker_of(u32 opcode, bool thumb) {
+    return opcode == (thumb ? 0x46DB : 0xE1A0B00B)   ? MARKER_BREAKPOINT
+           : opcode == (thumb ? 0x46E4 : 0xE1A0C00C) ? MARKER_MESSAGE
+                                                     : MARKER_NONE;
 }
 
 #endif

@@ -118,6 +118,7 @@ ALWAYS_INLINE Stage run_stage(Gba *gba, Stage stage, const Instruction *instruct
     case STAGE_REFILL_FIRST:
         if (must_yield_bus(gba))
             return STAGE_REFILL_FIRST;
+        checks_note_jump(&gba->debugger.checks, cpu);
         cpu->r[PC] = cpu->progress.target - 3 * cpu_opcode_size(cpu);
         advance_pipeline(gba, FETCH_JUMP);
         return STAGE_REFILL_SECOND;
@@ -157,6 +158,6 @@ void cpu_step(Gba *gba) {
     } while (next != STAGE_EXECUTE);
     if (UNLIKELY(bank_of(cpu->control) == BANK_NONE))
         cpu->r[SP] = cpu->r[LR] = 0;
-    if (UNLIKELY(!is_mapped(gba, cpu->r[PC])))
-        debug_on_unmapped_code(gba, cpu->r[PC]);
+    if (UNLIKELY(!cpu->r[PC] || !cpu->opcodes[0] || !is_mapped(gba, cpu->r[PC])))
+        checks_on_strange_code(gba);
 }

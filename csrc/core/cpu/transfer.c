@@ -44,12 +44,16 @@ static u32 load(Gba *gba, const Instruction *instruction) {
     u32 value = bus_read(gba, address, instruction->size, false, MASTER_CPU);
     value = loaded_value(value, address, instruction->size, instruction->is_signed);
     leave_on_bus(gba, value, instruction->size, instruction->rd == PC);
+    if (UNLIKELY(gba->debugger.checks.kinds))
+        checks_after_load(gba, address, instruction->size, value);
     return value;
 }
 
 static void store(Gba *gba, const Instruction *instruction, unsigned source) {
     Cpu *cpu = &gba->hw.cpu;
     u32 value = read_register(cpu, source, true);
+    if (UNLIKELY(gba->debugger.checks.kinds))
+        checks_before_store(gba, cpu->progress.transfer_address, instruction->size, value);
     bus_write(gba, cpu->progress.transfer_address, value, instruction->size, false, MASTER_CPU);
     leave_on_bus(gba, value, instruction->size, false);
 }
@@ -93,10 +97,16 @@ static void transfer_next_of_multiple(Gba *gba, const Instruction *instruction) 
 
     bool loads = instruction->form == FORM_LOAD_MULTIPLE;
     u32 value = index == PC ? read_register(cpu, PC, true) : *moved;
+    /* The checks hear of a misalignment once. */
+    u32 checked = progress->transfer_address & (first ? ~0u : ~3u);
+    if (UNLIKELY(gba->debugger.checks.kinds) && !loads)
+        checks_before_store(gba, checked, 4, value);
     if (loads)
         value = bus_read(gba, progress->transfer_address, 4, !first, MASTER_CPU);
     else
         bus_write(gba, progress->transfer_address, value, 4, !first, MASTER_CPU);
+    if (UNLIKELY(gba->debugger.checks.kinds) && loads)
+        checks_after_load(gba, checked, 4, value);
     leave_on_bus(gba, value, 4, loads && index == PC);
     /* The base changes after the first access: an STM stores its old value only if it comes first,
      * and an LDM overwrites it. */

@@ -80,27 +80,36 @@ void gba_call_end(Gba *gba) {
     call->active = call->returned = false;
 }
 
-/* The address of the SWI that `link` returns to the end of; 0 if there is none. */
-static u32 swi_before(Gba *gba, u32 link) {
+/* The size of the SWI that `link` returns to the end of; 0 if there is none. */
+static unsigned swi_before(Gba *gba, u32 link) {
     enum { THUMB_SWI = 0xDF, ARM_SWI = 0xF };
     if (link & 1 || link < EWRAM_BASE || bus_area(link) == AREA_IO)
         return 0;
     if (debug_peek(gba, link - 1, 1) == THUMB_SWI)
-        return link - 2;
-    return link % 4 == 0 && bits(debug_peek(gba, link - 4, 4), 24, 4) == ARM_SWI ? link - 4 : 0;
+        return 2;
+    return link % 4 == 0 && bits(debug_peek(gba, link - 4, 4), 24, 4) == ARM_SWI ? 4 : 0;
 }
 
-/* A BIOS keeps the return address on the supervisor's stack. Searching for it works whatever else
- * that BIOS pushes, and finds the innermost of nested calls. */
-uint32_t gba_caller(Gba *gba) {
+/* Where the innermost BIOS call will return to, or 0. A BIOS keeps that on the supervisor's stack,
+ * and searching for it works whatever else that BIOS pushes. */
+static u32 return_of_call(Gba *gba) {
     const Cpu *cpu = &gba->hw.cpu;
-    if (cpu->r[PC] >= GBA_BIOS_SIZE)
-        return cpu->r[PC];
     bool supervisor = (cpu->control & PSR_MODE) == MODE_SUPERVISOR;
     u32 sp = supervisor ? cpu->r[SP] : cpu->banked_sp[BANK_SUPERVISOR];
-    u32 caller = supervisor ? swi_before(gba, cpu->r[LR]) : 0;
-    for (u32 at = sp; !caller && at != SUPERVISOR_STACK_TOP && at - sp < SUPERVISOR_STACK_SIZE;
-         at += 4)
-        caller = swi_before(gba, debug_peek(gba, at, 4));
-    return caller ? caller : cpu->r[PC];
+    if (supervisor && cpu->r[PC] < GBA_BIOS_SIZE && swi_before(gba, cpu->r[LR]))
+        return cpu->r[LR];
+    for (u32 at = sp; at != SUPERVISOR_STACK_TOP && at - sp < SUPERVISOR_STACK_SIZE; at += 4)
+        if (swi_before(gba, debug_peek(gba, at, 4)))
+            return debug_peek(gba, at, 4);
+    return 0;
+}
+
+uint32_t gba_caller(Gba *gba) {
+    u32 pc = gba->hw.cpu.r[PC], link = pc < GBA_BIOS_SIZE ? return_of_call(gba) : 0;
+    return link ? link - swi_before(gba, link) : pc;
+}
+
+int gba_bios_call(Gba *gba) {
+    u32 link = return_of_call(gba);
+    return link ? (int)debug_peek(gba, link - 2, 1) : -1;
 }

@@ -9,12 +9,20 @@
 #include "core/base.h"
 #include "core/bus/bus.h"
 #include "core/cpu/cpu.h"
+#include "core/debug/checks.h"
 #include "core/state/walk.h"
 
-/* The print ports of mGBA and no$gba. The guest can see `enabled` alone; the rest is here so that a
+/* What agb_print.c keeps of a development cartridge. */
+typedef struct {
+    u8 present;
+    u16 block[4], text;
+} AgbPrint;
+
+/* The print ports. The guest can see `enabled` and `agb_print` alone; the rest is here so that a
  * loaded state goes on to the same log lines and events, and is left out of digests. */
 typedef struct {
     u8 enabled;
+    AgbPrint agb_print;
     u8 mgba_text[GBA_LOG_WIDTH];
     u8 nocash_text[GBA_LOG_WIDTH]; /* the line that has not ended yet */
     u16 nocash_length;
@@ -36,6 +44,7 @@ typedef struct {
 typedef struct {
     struct QueuedHit *hits;
     u32 taken, count, capacity;
+    GbaContext *handed_out; /* of the hit that was taken last */
 } HitQueue;
 
 typedef struct {
@@ -65,6 +74,8 @@ typedef struct {
     u32 readers[AREA_COUNT], writers[AREA_COUNT]; /* how many watches stand behind each bit above */
     u32 polled;                                   /* how many Equals are tested on every line */
     u32 overwritten; /* the aligned word that the write in progress goes into */
+    u32 dma_origin;  /* where DMA has read the unit that it is about to write */
+    Checks checks;
     HitQueue queue;
     Log log;
     HostCall call;
@@ -88,25 +99,28 @@ void debug_on_execute(Gba *gba, u32 address);
  * one region's storage, but may be in a mirror. */
 bool debug_watches_reads_in(const Gba *gba, u32 address, u32 size);
 bool debug_watches_writes_in(const Gba *gba, u32 address, u32 size);
-/* Where bus_is_watched says so. `address` is aligned, and may be in a mirror. */
+/* Where bus_is_watched says so. `address` is as the master gave it. */
 void debug_on_read(Gba *gba, u32 address, unsigned size, u32 value, unsigned master);
 void debug_before_write(Gba *gba, u32 address);
 void debug_on_write(Gba *gba, u32 address, unsigned size, u32 value, unsigned master);
 
-static inline bool debug_watches_calls(const Debugger *debugger) {
-    return debugger->watches[GBA_TRIGGER_SWI].count;
+ALWAYS_INLINE bool debug_watches_call(const Debugger *debugger, const Cpu *cpu, unsigned number) {
+    return debugger->watches[GBA_TRIGGER_SWI].count ||
+           checks_suspect_call(&debugger->checks, cpu, number);
 }
 void debug_on_swi(Gba *gba, unsigned number);
 /* The CPU takes an interrupt; `sources` is IE & IF. */
 void debug_on_irq(Gba *gba, unsigned sources);
 void debug_on_undefined(Gba *gba, u32 opcode);
-/* The instruction about to execute was fetched from where there is no memory. A stop request
- * must end the run before it executes: that is how gba_call_begin's function returns. */
-void debug_on_unmapped_code(Gba *gba, u32 address);
 /* The save chip's contents were written. */
 void debug_on_save_write(Gba *gba);
-/* `mov r12, r12` executes at `address`, which may introduce a no$gba message. */
-void debug_on_message_marker(Gba *gba, u32 address, bool thumb);
+/* The instruction that is executing is one of no$gba's markers. */
+void debug_on_marker(Gba *gba, Marker marker);
+
+/* Whether a development cartridge would answer at this halfword of the ROM area. */
+bool agb_print_owns(const Gba *gba, u32 address);
+u16 agb_print_read(const Gba *gba, u32 address);
+void agb_print_write(Gba *gba, u32 address, u16 value);
 
 /* I/O at 0x04FFF000 and above. A read that returns false sees the open bus. */
 bool debug_port_read(Gba *gba, u32 address, u16 *value);

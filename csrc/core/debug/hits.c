@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+enum { FULL_CONTEXTS = 64 }; /* a watch's later events keep only the stacks */
+
 typedef struct QueuedHit {
     GbaWatch *watch; /* NULL once it is disarmed */
     GbaEvent event;
@@ -14,6 +16,7 @@ GbaEvent event_now(Gba *gba, unsigned source) {
     return (GbaEvent){
         .cycle = (u64)gba->hw.now,
         .frame = gba->hw.display.frame_count,
+        .scanline = (u8)gba_scanline(gba),
         .pc = pc,
         .caller = in_bios ? gba_caller(gba) : pc,
         .source = (u8)(source == GBA_SOURCE_CPU && in_bios ? GBA_SOURCE_BIOS : source),
@@ -33,16 +36,28 @@ static void grow_ring(GbaWatch *watch) {
     }
 }
 
-/* A kept event has its own copy of a line, which the log may drop sooner. */
-static char *copy_text(const char *text) {
-    size_t size = strlen(text) + 1;
-    char *copy = malloc(size);
-    return copy ? memcpy(copy, text, size) : NULL;
+static void *duplicate(const void *data, size_t size) {
+    void *copy = malloc(size);
+    return copy ? memcpy(copy, data, size) : NULL;
 }
 
-static void free_text(GbaEvent *event) {
+/* The event's context, for its new owner to free. */
+static GbaContext *context_for(const GbaWatch *watch, const GbaEvent *event) {
+    if (event->context)
+        return duplicate(event->context, gba_context_size(event->context));
+    if (LIKELY(!(watch->flags & GBA_WATCH_CONTEXT)))
+        return NULL;
+    /* An interrupt is taken in place of an instruction, after that has been fetched. */
+    unsigned flags = watch->trigger.kind == GBA_TRIGGER_IRQ ? CONTEXT_AT_PC : 0;
+    return context_take(watch->gba,
+                        flags | (watch->count <= FULL_CONTEXTS ? CONTEXT_ALL_IWRAM : 0));
+}
+
+static void free_parts(GbaEvent *event) {
     if (event->text)
         free((char *)event->text);
+    if (event->context)
+        free((GbaContext *)event->context);
 }
 
 static void keep(GbaWatch *watch, const GbaEvent *event) {
@@ -56,11 +71,12 @@ static void keep(GbaWatch *watch, const GbaEvent *event) {
     } else {
         slot = &watch->events[watch->oldest];
         watch->oldest = watch->oldest + 1 < watch->capacity ? watch->oldest + 1 : 0;
-        free_text(slot);
+        free_parts(slot);
     }
     *slot = *event;
-    if (event->text)
-        slot->text = copy_text(event->text);
+    slot->context = context_for(watch, event);
+    if (event->text) /* the log may drop the line sooner */
+        slot->text = duplicate(event->text, strlen(event->text) + 1);
 }
 
 static void enqueue(HitQueue *queue, GbaWatch *watch, const GbaEvent *event) {
@@ -72,7 +88,8 @@ static void enqueue(HitQueue *queue, GbaWatch *watch, const GbaEvent *event) {
         queue->hits = hits;
         queue->capacity = capacity;
     }
-    queue->hits[queue->count++] = (QueuedHit){watch, *event};
+    queue->hits[queue->count] = (QueuedHit){watch, *event};
+    queue->hits[queue->count++].event.context = context_for(watch, event);
 }
 
 void watch_hit(GbaWatch *watch, const GbaEvent *event) {
@@ -90,10 +107,18 @@ void queue_forget(HitQueue *queue, const GbaWatch *watch) {
             queue->hits[i].watch = NULL;
 }
 
+void queue_clear(HitQueue *queue) {
+    while (queue->taken < queue->count)
+        free((GbaContext *)queue->hits[queue->taken++].event.context);
+    queue->taken = queue->count = 0;
+}
+
 GbaWatch *gba_next_hit(Gba *gba, GbaEvent *event) {
     HitQueue *queue = &gba->debugger.queue;
     while (queue->taken < queue->count) {
         const QueuedHit *hit = &queue->hits[queue->taken++];
+        free(queue->handed_out);
+        queue->handed_out = (GbaContext *)hit->event.context;
         if (hit->watch) {
             *event = hit->event;
             return hit->watch;
@@ -109,7 +134,9 @@ uint64_t gba_watch_count(const GbaWatch *watch) {
 
 void gba_watch_clear(GbaWatch *watch) {
     for (u32 i = 0; i < watch->kept; i++)
-        free_text(&watch->events[i]);
+        free_parts(&watch->events[i]);
+    free(watch->places);
+    watch->places = NULL;
     watch->count = watch->oldest = watch->kept = 0;
 }
 

@@ -1,4 +1,5 @@
 /* The triggers on memory: Read, Write and Equals. */
+#include "core/cpu/alu.h"
 #include "core/debug/watch.h"
 
 /* An access, which lies within one aligned word. */
@@ -6,6 +7,7 @@ typedef struct {
     u32 first, last;   /* outside any mirror */
     u32 before, after; /* the whole word */
     unsigned source;
+    GbaAccess own; /* as its master made it */
 } Access;
 
 u32 debug_canonical(const Gba *gba, u32 address) {
@@ -29,11 +31,14 @@ static u32 bytes_of(u32 word, u32 first, u32 last) {
 }
 
 static Access make_access(const Gba *gba, u32 address, unsigned size, u32 value, unsigned master) {
-    if (bus_area(address) >= AREA_SAVE)
-        size = 1; /* the save chip's bus is a byte wide */
+    GbaAccess own = {.address = address, .value = value, .size = (u8)size};
+    if (bus_area(address) >= AREA_SAVE) { /* the save chip's bus is a byte wide */
+        value = bits(value, 8 * (address & (size - 1)), 8);
+        size = 1;
+    }
     u32 first = debug_canonical(gba, address & ~(size - 1));
     u32 word = value << 8 * (first & 3);
-    return (Access){first, first + size - 1, word, word, master};
+    return (Access){first, first + size - 1, word, word, master, own};
 }
 
 static bool is_watched(const Gba *gba, GbaTriggerKind kind, u32 first, u32 last) {
@@ -57,9 +62,13 @@ bool debug_watches_writes_in(const Gba *gba, u32 address, u32 size) {
             is_watched_at(gba, GBA_TRIGGER_EQUALS, address, size));
 }
 
-/* A watch reports the bytes of the access that it covers, so that the values are those of the
- * watched variable even when a wider store clears its neighbours too. */
+/* A watch that covers all of an access reports it as the instruction made it. Another reports the
+ * bytes that it covers, so that the values are those of the watched variable even when a wider
+ * store clears its neighbours too. */
 static void report(Gba *gba, GbaTriggerKind kind, const Access *access) {
+    const GbaAccess *own = &access->own;
+    u32 start = merge_bits(access->first, own->address & (0u - own->size), 3);
+    u32 end = start + own->size - 1;
     GbaWatch *watch;
     for (u32 cursor = 0; (watch = next_watch(gba, kind, access->first, access->last, &cursor));) {
         u32 first = access->first, last = access->last;
@@ -67,13 +76,20 @@ static void report(Gba *gba, GbaTriggerKind kind, const Access *access) {
             first = MAX(first, watch->first);
             last = MIN(last, watch->last);
         }
-        if (watch->trigger.value && !bytes_of(access->before ^ access->after, first, last))
+        u32 changes = bytes_of(access->before ^ access->after, first, last);
+        if (watch->trigger.ignored)
+            changes &= ~watch->trigger.ignored >> 8 * (first - watch->first);
+        if (watch->trigger.value && !changes)
             continue;
+        bool is_whole = first <= start && last >= end;
         GbaEvent event = event_now(gba, access->source);
-        event.address = first;
-        event.size = (u8)(last - first + 1);
-        event.old_value = bytes_of(access->before, first, last);
-        event.value = bytes_of(access->after, first, last);
+        event.access = *own;
+        event.address = is_whole ? merge_bits(start, own->address, 3) : first;
+        event.size = is_whole ? own->size : (u8)(last - first + 1);
+        event.value = is_whole ? own->value : bytes_of(access->after, first, last);
+        event.old_value = kind == GBA_TRIGGER_READ ? event.value
+                          : is_whole               ? bytes_of(access->before, start, end)
+                                                   : bytes_of(access->before, first, last);
         watch_hit(watch, &event);
     }
 }
@@ -87,13 +103,15 @@ static GbaEvent equals_event(const GbaWatch *watch, u32 old_value, unsigned sour
     return event;
 }
 
-static u32 equals_value(const GbaWatch *watch) {
-    return debug_peek(watch->gba, watch->first, watch->trigger.size);
+u32 equals_value(const GbaWatch *watch) {
+    return debug_peek(watch->gba, watch->first, watch->trigger.size) & ~watch->trigger.ignored;
 }
 
-static void equals_change(GbaWatch *watch, u32 old_value, u32 value, unsigned source) {
+static void equals_change(GbaWatch *watch, u32 old_value, u32 value, unsigned source,
+                          const GbaAccess *access) {
     if (value == watch->trigger.value && old_value != value) {
         GbaEvent event = equals_event(watch, old_value, source);
+        event.access = *access;
         watch_hit(watch, &event);
     }
 }
@@ -101,7 +119,7 @@ static void equals_change(GbaWatch *watch, u32 old_value, u32 value, unsigned so
 void equals_poll(GbaWatch *watch, unsigned source) {
     u32 old_value = watch->polled_value;
     watch->polled_value = equals_value(watch);
-    equals_change(watch, old_value, watch->polled_value, source);
+    equals_change(watch, old_value, watch->polled_value, source, &(GbaAccess){0});
 }
 
 /* The old value is worked out from the write, not remembered: the host may have changed memory. */
@@ -111,7 +129,7 @@ static void equals_after_write(GbaWatch *watch, const Access *access) {
     unsigned shift = 8 * (first - watch->first);
     u32 old_value = merge_bits(value, bytes_of(access->before, first, last) << shift,
                                byte_mask(last - first + 1) << shift);
-    equals_change(watch, old_value, value, access->source);
+    equals_change(watch, old_value & ~watch->trigger.ignored, value, access->source, &access->own);
 }
 
 bool equals_holds(const GbaWatch *watch, GbaEvent *event) {
@@ -123,6 +141,11 @@ bool equals_holds(const GbaWatch *watch, GbaEvent *event) {
 
 void debug_on_read(Gba *gba, u32 address, unsigned size, u32 value, unsigned master) {
     Access access = make_access(gba, address, size, value, master);
+    if (address % size) { /* only the exact stepper's misaligned loads come here */
+        Instruction load = debug_instruction(gba, gba->hw.cpu.r[PC]);
+        if (load.form != FORM_LOAD_MULTIPLE)
+            access.own.value = loaded_value(value, address, size, load.is_signed);
+    }
     report(gba, GBA_TRIGGER_READ, &access);
 }
 
@@ -136,11 +159,15 @@ void debug_before_write(Gba *gba, u32 address) {
 void debug_on_write(Gba *gba, u32 address, unsigned size, u32 value, unsigned master) {
     unsigned area = bus_area(address);
     /* Video memory is 16 bits wide: it stores a byte in both halves, or ignores it. */
-    bool video = area_is_video(area);
-    Access access = make_access(gba, address, video ? MAX(size, 2) : size, value, master);
+    Access access = make_access(gba, address, size, value, master);
     access.before = gba->debugger.overwritten;
-    if (video)
+    if (area_is_video(area)) {
+        access.first &= ~1u;
+        access.last |= 1;
         access.after = debug_peek(gba, access.first & ~3u, 4);
+    }
+    if (master != MASTER_CPU)
+        access.own.origin = gba->debugger.dma_origin;
     report(gba, GBA_TRIGGER_WRITE, &access);
 
     if (area == AREA_BIOS || area_is_rom(area))

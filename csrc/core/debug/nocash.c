@@ -27,7 +27,7 @@ static void end_line(Gba *gba) {
     port->nocash_length = 0;
 }
 
-static void put_character(Gba *gba, char character) {
+void print_character(Gba *gba, char character) {
     DebugPort *port = &gba->hw.debug_port;
     if (character == '\n' || port->nocash_length == GBA_LOG_WIDTH)
         end_line(gba);
@@ -83,7 +83,7 @@ static size_t put_parameter(Gba *gba, const char *text) {
     if (!format_parameter(gba, name, value))
         return 0;
     for (const char *at = value; *at; at++)
-        put_character(gba, *at);
+        print_character(gba, *at);
     return (size_t)(end - text) + 1;
 }
 
@@ -98,7 +98,7 @@ static void put_string(Gba *gba, u32 address, u32 limit, bool parameters) {
         if (used)
             at += used;
         else
-            put_character(gba, *at++);
+            print_character(gba, *at++);
     }
 }
 
@@ -126,7 +126,7 @@ void nocash_write(Gba *gba, u32 address, u32 value) {
     case NOCASH_PRINT_RAW: put_string(gba, value, STRING_LIMIT, false); break;
     case NOCASH_PRINT: put_string(gba, value, STRING_LIMIT, true); break;
     case NOCASH_PRINT_LINE: put_line(gba, value, STRING_LIMIT); break;
-    case NOCASH_PRINT_CHARACTER: put_character(gba, (char)value); break;
+    case NOCASH_PRINT_CHARACTER: print_character(gba, (char)value); break;
     }
 }
 
@@ -140,7 +140,7 @@ static u32 branch_target(Gba *gba, u32 address, bool thumb) {
 }
 
 /* The marker is followed by a branch over the signature, a halfword of flags, and the text. */
-void debug_on_message_marker(Gba *gba, u32 address, bool thumb) {
+void nocash_print_message(Gba *gba, u32 address, bool thumb) {
     u32 size = thumb ? 2 : 4;
     u32 signature = address + 2 * size, text = signature + 4;
     u32 end = branch_target(gba, address + size, thumb);

@@ -55,6 +55,8 @@ void debug_port_write(Gba *gba, u32 address, u32 value, unsigned size) {
         mgba_write_flags(gba, value);
     else if (address == MGBA_ENABLE && size > 1)
         port->enabled = (u16)value == MGBA_ENABLE_REQUEST;
+    else if (address == BIOS_MISSING_CALL && (u8)value == SWI_AGB_PRINT)
+        agb_print_flush(gba);
     else if (address == BIOS_MISSING_CALL)
         warn_of_missing_call(gba, (u8)value);
     else
@@ -67,6 +69,9 @@ static bool is_time(Time time) {
 
 void debug_port_walk(StateWalk *walk, DebugPort *port) {
     WALK(walk, "enabled", port->enabled);
+    WALK(walk, "agb_print_present", port->agb_print.present);
+    WALK_ARRAY(walk, "agb_print_block", port->agb_print.block);
+    WALK(walk, "agb_print_text", port->agb_print.text);
     if (!walk_includes_output(walk))
         return;
     WALK_ARRAY(walk, "mgba_text", port->mgba_text);

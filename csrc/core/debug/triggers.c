@@ -1,5 +1,5 @@
 /* The triggers on what the CPU does, and on time. */
-#include "core/debug/watch.h"
+#include "core/debug/faults.h"
 
 /* A game saves in bursts, with pauses while the chip is busy or a frame is drawn. */
 enum { SAVE_SETTLE_CYCLES = 15 * GBA_FRAME_CYCLES };
@@ -38,7 +38,12 @@ void debug_on_execute(Gba *gba, u32 address) {
          (watch = next_watch(gba, GBA_TRIGGER_EXEC, canonical, canonical, &cursor));) {
         GbaEvent event = event_now(gba, GBA_SOURCE_CPU);
         event.address = canonical;
-        watch_hit(watch, &event);
+        if (watch->trigger.kind == GBA_TRIGGER_FAULT) {
+            event.cause = GBA_CAUSE_DIVIDING_ROUTINE;
+            fault_hit(watch, &event);
+        } else {
+            watch_hit(watch, &event);
+        }
         if (watch->flags & GBA_WATCH_STOPS) {
             port->breakpoint_at = gba->hw.now + 1;
             port->breakpoint = address;
@@ -51,6 +56,8 @@ void debug_on_swi(Gba *gba, unsigned number) {
 }
 
 void debug_on_irq(Gba *gba, unsigned sources) {
+    if (gba->debugger.checks.kinds)
+        late_on_irq(gba, sources);
     GbaWatch *watch;
     for (u32 cursor = 0; (watch = next_watch_of_kind(gba, GBA_TRIGGER_IRQ, &cursor));) {
         /* The flag may have been cleared while the request was on its way to the CPU. */
@@ -62,42 +69,22 @@ void debug_on_irq(Gba *gba, unsigned sources) {
     }
 }
 
-/* ---- Crashes and prints ---- */
-
-static GbaEvent crash_event(Gba *gba, unsigned crash, u32 value) {
+void debug_on_marker(Gba *gba, Marker marker) {
+    const Cpu *cpu = &gba->hw.cpu;
     GbaEvent event = event_now(gba, GBA_SOURCE_CPU);
-    event.crash = (u8)crash;
-    event.address = event.pc;
-    event.value = value;
-    return event;
-}
-
-void debug_on_undefined(Gba *gba, u32 opcode) {
-    GbaEvent event = crash_event(gba, GBA_CRASH_UNDEFINED, opcode);
-    hit_all(gba, GBA_TRIGGER_CRASH, &event);
-}
-
-void debug_on_unmapped_code(Gba *gba, u32 address) {
-    if (call_returns_at(gba, address))
-        return;
-    GbaWatch *watch;
-    for (u32 cursor = 0; (watch = next_watch_of_kind(gba, GBA_TRIGGER_CRASH, &cursor));) {
-        /* A CPU that runs on through nothing has crashed once, not at every instruction. */
-        bool still_astray = gba->hw.now - watch->astray_at < GBA_FRAME_CYCLES;
-        watch->astray_at = gba->hw.now;
-        if (!still_astray) {
-            GbaEvent event = crash_event(gba, GBA_CRASH_UNMAPPED, 0);
-            watch_hit(watch, &event);
-        }
-    }
+    if (marker == MARKER_MESSAGE)
+        nocash_print_message(gba, cpu->r[PC], cpu_is_thumb(cpu));
+    else
+        hit_all(gba, GBA_TRIGGER_BREAKPOINT, &event);
 }
 
 void debug_on_log_line(Gba *gba, const GbaLogLine *line) {
-    GbaEvent event = crash_event(gba, GBA_CRASH_FATAL_LOG, 0);
+    GbaEvent event = fault_event(gba, GBA_CAUSE_FATAL_LOG, gba->hw.cpu.r[PC], 0);
+    event.value = line->level;
     event.text = line->text;
     GbaWatch *watch;
     for (u32 cursor = 0; (watch = next_watch_of_kind(gba, GBA_TRIGGER_LOG, &cursor));)
-        if (strstr(line->text, watch->text))
+        if (strstr(line->text, watch->text) && line->level <= GBA_LOG_DEBUG - watch->trigger.value)
             watch_hit(watch, &event);
     if (line->level == GBA_LOG_FATAL)
         hit_all(gba, GBA_TRIGGER_CRASH, &event);
@@ -133,7 +120,7 @@ bool gba_watch_holds(const GbaWatch *watch, GbaEvent *event) {
 }
 
 void debug_schedule(Gba *gba) {
-    Time next = next_watched_line(gba);
+    Time next = MIN(next_watched_line(gba), checks_next_deadline(gba));
     Time settles_at = gba->hw.debug_port.save_settles_at;
     if (gba->debugger.watches[GBA_TRIGGER_SAVE].count && settles_at > gba->hw.now)
         next = MIN(next, settles_at);
@@ -154,6 +141,8 @@ void debug_on_save_write(Gba *gba) {
 }
 
 static void begin_line(Gba *gba, u32 line) {
+    if (gba->debugger.checks.kinds)
+        checks_on_line(gba, line);
     hit_numbered(gba, GBA_TRIGGER_SCANLINE, line, GBA_SOURCE_HARDWARE);
     GbaWatch *watch;
     for (u32 cursor = 0; (watch = next_watch(gba, GBA_TRIGGER_EQUALS, IO_BASE, ~0u, &cursor));)

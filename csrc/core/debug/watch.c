@@ -1,10 +1,14 @@
 /* Arming watches, which takes their code and memory off the fast path. */
-#include "core/debug/watch.h"
+#include "core/debug/faults.h"
 
 #include <stdlib.h>
 
 static bool watches_memory(GbaTriggerKind kind) {
     return kind == GBA_TRIGGER_READ || kind == GBA_TRIGGER_WRITE || kind == GBA_TRIGGER_EQUALS;
+}
+
+static bool has_addresses(GbaTriggerKind kind) {
+    return kind == GBA_TRIGGER_EXEC || kind == GBA_TRIGGER_FAULT;
 }
 
 /* A bit for each area through which the memory at `address` can be reached. */
@@ -19,7 +23,7 @@ static unsigned areas_of(u32 address) {
 static void count_areas(Debugger *debugger, const GbaWatch *watch, int change) {
     bool reads = watch->trigger.kind == GBA_TRIGGER_READ;
     u32 *counts = reads ? debugger->readers : debugger->writers;
-    unsigned areas = areas_of(watch->first), regions = 0;
+    unsigned areas = areas_of(watch->first) | areas_of(watch->last), regions = 0;
     for (unsigned area = 0; area < AREA_COUNT; area++) {
         if (areas >> area & 1)
             counts[area] += (u32)change;
@@ -57,9 +61,12 @@ static void place(GbaWatch *watch, const Gba *gba) {
     u32 first = trigger->start, size = MAX(trigger->size, 1);
     if (trigger->kind == GBA_TRIGGER_EXEC) {
         first = debug_canonical(gba, first & ~1u);
+    }
+    if (has_addresses(trigger->kind)) {
+        size = 1;
     } else if (watches_memory(trigger->kind)) {
         GbaLocation at = gba_locate(gba, first);
-        if (at.region != GBA_REGION_NONE) {
+        if (at.region != GBA_REGION_NONE && at.region != GBA_REGION_BIOS) {
             first = at.canonical;
             size = MIN(size, at.remaining);
         }
@@ -74,7 +81,7 @@ static void place(GbaWatch *watch, const Gba *gba) {
 static void restart(GbaWatch *watch) {
     watch->astray_at = -NEVER;
     if (watch->polled)
-        watch->polled_value = debug_peek(watch->gba, watch->first, watch->trigger.size);
+        watch->polled_value = equals_value(watch);
 }
 
 /* The watch was armed (1) or disarmed (-1). */
@@ -91,17 +98,20 @@ static void account(Gba *gba, const GbaWatch *watch, int change) {
         if (change < 0)
             mark_watched(gba, watch->first & ~3u, watch->last | 3);
         machine_watches_changed(gba, kind == GBA_TRIGGER_READ); /* for literals in RAM */
-    } else if (kind == GBA_TRIGGER_EXEC) {
-        debugger->watches_code = debugger->watches[kind].count != 0;
+    } else if (kind == GBA_TRIGGER_EXEC || (kind == GBA_TRIGGER_FAULT && watch->trigger.size)) {
+        debugger->watches_code = debugger->watches[GBA_TRIGGER_EXEC].count != 0;
         machine_watches_changed(gba, true);
     }
+    if (kind == GBA_TRIGGER_FAULT)
+        checks_rearm(gba);
     /* A deadline that is already due must still run; it schedules the next itself. */
     if (gba->scheduler.deadlines[EVENT_DEBUG] > gba->hw.now)
         debug_schedule(gba);
 }
 
 GbaWatch *gba_watch_new(const GbaTrigger *trigger, unsigned flags, uint32_t kept, void *owner) {
-    size_t length = trigger->kind == GBA_TRIGGER_LOG ? trigger->size : 0;
+    bool has_text = trigger->kind == GBA_TRIGGER_LOG || has_addresses(trigger->kind);
+    size_t length = has_text ? trigger->size : 0;
     GbaWatch *watch = calloc(1, sizeof *watch + length + 1);
     if (!watch)
         return NULL;
@@ -110,6 +120,8 @@ GbaWatch *gba_watch_new(const GbaTrigger *trigger, unsigned flags, uint32_t kept
     watch->trigger = *trigger;
     watch->trigger.text = watch->text;
     watch->flags = flags & GBA_WATCH_QUEUES ? flags | GBA_WATCH_STOPS : flags;
+    if (trigger->kind == GBA_TRIGGER_CRASH || trigger->kind == GBA_TRIGGER_FAULT)
+        watch->flags |= GBA_WATCH_CONTEXT;
     watch->limit = kept;
     watch->owner = owner;
     return watch;
@@ -124,11 +136,33 @@ void gba_watch_free(GbaWatch *watch) {
     free(watch);
 }
 
+/* The addresses in a watch's text are filed with those of the execution watches. */
+static u32 address_count(const GbaWatch *watch) {
+    return has_addresses(watch->trigger.kind) ? watch->trigger.size / 4 : 0;
+}
+
+static void unfile(GbaWatch *watch, Gba *gba, u32 addresses) {
+    WatchIndex *indexes = gba->debugger.watches;
+    index_remove(&indexes[watch->trigger.kind], watch->first, watch->last, watch);
+    for (u32 i = 0; i < addresses; i++) {
+        u32 address = load32(watch->text + 4 * i);
+        index_remove(&indexes[GBA_TRIGGER_EXEC], address, address, watch);
+    }
+}
+
 bool gba_watch_arm(GbaWatch *watch, Gba *gba) {
     gba_watch_disarm(watch);
     place(watch, gba);
     if (!index_add(&gba->debugger.watches[watch->trigger.kind], watch->first, watch->last, watch))
         return false;
+    for (u32 i = 0; i < address_count(watch); i++) {
+        u32 address = debug_canonical(gba, load32(watch->text + 4 * i) & ~1u);
+        store32(watch->text + 4 * i, address);
+        if (!index_add(&gba->debugger.watches[GBA_TRIGGER_EXEC], address, address, watch)) {
+            unfile(watch, gba, i);
+            return false;
+        }
+    }
     watch->gba = gba;
     restart(watch);
     account(gba, watch, 1);
@@ -140,7 +174,7 @@ void gba_watch_disarm(GbaWatch *watch) {
     if (!gba)
         return;
     watch->gba = NULL;
-    index_remove(&gba->debugger.watches[watch->trigger.kind], watch->first, watch->last, watch);
+    unfile(watch, gba, address_count(watch));
     queue_forget(&gba->debugger.queue, watch);
     account(gba, watch, -1);
 }
@@ -150,8 +184,8 @@ void *gba_watch_owner(const GbaWatch *watch) {
 }
 
 void debug_restart(Gba *gba) {
-    HitQueue *queue = &gba->debugger.queue;
-    queue->taken = queue->count = 0;
+    queue_clear(&gba->debugger.queue);
+    checks_restart(gba);
     GbaWatch *watch;
     for (u32 cursor = 0; (watch = next_watch_of_kind(gba, GBA_TRIGGER_CRASH, &cursor));)
         restart(watch);
@@ -168,7 +202,10 @@ void debug_free(Gba *gba) {
             watch->gba = NULL;
         free(debugger->watches[kind].entries);
     }
+    queue_clear(&debugger->queue);
+    free(debugger->queue.handed_out);
     free(debugger->queue.hits);
+    free(debugger->checks.oam_writer);
     log_free(&debugger->log);
     memset(debugger, 0, sizeof *debugger);
 }

@@ -15,6 +15,7 @@ struct GbaWatch {
     /* Equals, on memory that changes without a write: it is tested on every line too. */
     bool polled;
     u32 polled_value;
+    u64 *places;    /* Fault: a hash table of those at which it has fired, for GBA_FAULT_ONCE */
     Time astray_at; /* Crash: when the CPU was last seen running where there is no memory */
 
     u64 count;
@@ -39,6 +40,19 @@ static inline GbaWatch *next_watch_of_kind(const Gba *gba, GbaTriggerKind kind, 
 GbaEvent event_now(Gba *gba, unsigned source);
 void watch_hit(GbaWatch *watch, const GbaEvent *event);
 void queue_forget(HitQueue *queue, const GbaWatch *watch);
+void queue_clear(HitQueue *queue);
+
+/* context.c */
+
+enum {
+    CONTEXT_AT_PC = 1 << 0,     /* the pc is r[PC], whatever the CPU's stage */
+    CONTEXT_ALL_IWRAM = 1 << 1, /* with its code and variables, which outlives the machine then */
+};
+
+/* NULL when memory runs out. */
+GbaContext *context_take(Gba *gba, unsigned flags);
+/* The instruction at an address, in the CPU's present state. */
+Instruction debug_instruction(Gba *gba, u32 address);
 
 /* memory.c */
 
@@ -46,6 +60,7 @@ void queue_forget(HitQueue *queue, const GbaWatch *watch);
 u32 debug_canonical(const Gba *gba, u32 address);
 /* 1, 2 or 4 bytes, as a debugger sees them; 0 where there is no memory. */
 u32 debug_peek(Gba *gba, u32 address, unsigned size);
+u32 equals_value(const GbaWatch *watch);
 bool equals_holds(const GbaWatch *watch, GbaEvent *event);
 void equals_poll(GbaWatch *watch, unsigned source);
 
@@ -64,8 +79,30 @@ void log_free(Log *log);
 
 bool nocash_read(const Gba *gba, u32 address, u16 *value);
 void nocash_write(Gba *gba, u32 address, u32 value);
+void nocash_print_message(Gba *gba, u32 address, bool thumb);
+/* Adds to the line that has not ended yet. */
+void print_character(Gba *gba, char character);
+
+/* agb_print.c */
+
+void agb_print_flush(Gba *gba);
+/* Whether the code at `address` is the cartridge's function that sends the text; if so, it does. */
+bool agb_print_runs_at(Gba *gba, u32 address);
 
 /* call.c */
+
+enum {
+    SWI_HALT = 0x02,
+    SWI_STOP,
+    SWI_INTR_WAIT,
+    SWI_VBLANK_INTR_WAIT,
+    SWI_CUSTOM_HALT = 0x27,
+    SWI_AGB_PRINT = 0xFA, /* of a development kit's BIOS */
+};
+
+static inline bool is_waiting_call(unsigned number) {
+    return (number >= SWI_HALT && number <= SWI_VBLANK_INTR_WAIT) || number == SWI_CUSTOM_HALT;
+}
 
 /* Whether running at `address` means that the function of a host's call has returned. */
 bool call_returns_at(Gba *gba, u32 address);

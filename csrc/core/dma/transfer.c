@@ -49,6 +49,7 @@ static void move_unit(Gba *gba, unsigned index, const DmaPlan *plan) {
         gba->hw.now += 1;
     }
     gba->hw.bus.dma_was_last = true;
+    gba->debugger.dma_origin = source;
     /* The write may change this very channel, so it comes last. */
     channel->source += (u32)plan->source_step;
     channel->destination += (u32)plan->destination_step;

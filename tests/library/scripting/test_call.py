@@ -89,7 +89,7 @@ def test_an_exception_in_a_callback_ends_the_call(game):
 @pytest.mark.parametrize(
     ("arguments", "error"),
     [
-        (("tick", 1.5), TypeError),
+        (("tick", {"x": 1}), TypeError),
         (("tick", 1 << 32), ValueError),
         (("tick", *range(17)), ValueError),
         ((0x01000000,), AddressError),

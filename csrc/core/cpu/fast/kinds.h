@@ -149,6 +149,9 @@ typedef enum {
                                                                                                    \
     /* From here on, an op may find that it needs the exact stepper. */                            \
     X(MRS,                      op_read_psr(run))                                                  \
+    X(GROW_STACK,               op_move_stack(run, run->op->immediate))                            \
+    X(SUB_STACK,                op_move_stack(run, registers(run)[run->op->rm]))                   \
+    X(ADD_STACK,                op_move_stack(run, 0 - registers(run)[run->op->rm]))               \
     T(MSR,                      op_write_psr(run))                                                 \
     T(LDM,                      op_load_multiple(run, 0, LIST_SCATTERED))                          \
     LOAD_KINDS(X, T, LDR, op_load)                                                                 \

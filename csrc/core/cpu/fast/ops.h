@@ -256,6 +256,14 @@ ALWAYS_INLINE Outcome op_ram_literal(Runner *run) {
     return NEXT;
 }
 
+ALWAYS_INLINE Outcome op_move_stack(Runner *run, u32 down) {
+    Gba *gba = run->gba;
+    if (checks_suspect_descent(&gba->debugger.checks, &gba->hw.cpu, stack_descent(down)))
+        return EXIT;
+    registers(run)[SP] -= down;
+    return NEXT;
+}
+
 /* The stack is nearly always in IWRAM. */
 ALWAYS_INLINE size_t stack_word(const Runner *run) {
     return iwram_word(registers(run)[SP] + run->op->immediate);
@@ -355,6 +363,7 @@ ALWAYS_INLINE Outcome op_push(Runner *run, unsigned count, ListForm form) {
     u32 *r = registers(run), top = r[SP] - 4 * count;
     size_t word = iwram_word(top);
     if (UNLIKELY(word > GBA_IWRAM_SIZE / 4 - count) ||
+        checks_suspect_push(&run->gba->debugger.checks, &run->gba->hw.cpu, 4 * count) ||
         are_marked(run->gba, RAM_IWRAM / 4 + word, count, SLOWS_STORES))
         return SLOW_OP;
     store_registers(run, run->gba->hw.ram + RAM_IWRAM + 4 * word, count, form);
@@ -481,7 +490,7 @@ ALWAYS_INLINE Outcome op_pop_and_return(Runner *run) {
 
 ALWAYS_INLINE Outcome op_software_interrupt(Runner *run) {
     Cpu *cpu = &run->gba->hw.cpu;
-    if (debug_watches_calls(&run->gba->debugger))
+    if (debug_watches_call(&run->gba->debugger, cpu, run->op->immediate))
         return EXIT;
     cpu_set_thumb(cpu, run->timing->thumb);
     cpu_enter_exception(cpu, MODE_SUPERVISOR, runner_address(run) + run->timing->size);

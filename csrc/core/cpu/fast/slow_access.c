@@ -88,6 +88,9 @@ ALWAYS_INLINE void write_back_by_form(const Runner *run, AddressForm form) {
 }
 
 ALWAYS_INLINE Outcome load(Runner *run, u32 address, Transfer transfer, unsigned size) {
+    if (load_is_suspect(run, address, size) ||
+        (address % size && bus_is_watched(run->gba, address, MARK_READ)))
+        return EXIT;
     u32 value;
     i64 wait = 0;
     if (!load_directly(run->gba, address & (0 - size), size, false, &value) &&
@@ -111,6 +114,8 @@ Outcome slow_load(Runner *run, u32 address) {
 }
 
 ALWAYS_INLINE Outcome store(Runner *run, u32 address, Transfer transfer, unsigned size) {
+    if (store_is_suspect(run, address, size))
+        return EXIT;
     u32 value = registers(run)[run->op->rd];
     i64 wait;
     if (!store_through_bus(run, address, value, size, &wait) &&
@@ -158,6 +163,10 @@ Outcome slow_load_multiple(Runner *run) {
 }
 
 Outcome slow_store_multiple(Runner *run) {
+    if (store_is_suspect(run, lowest_address(run), 4) ||
+        (run->op->rn == SP &&
+         checks_suspect_push(&run->gba->debugger.checks, &run->gba->hw.cpu, 4 * op_count(run->op))))
+        return EXIT;
     Gba *gba = run->gba;
     unsigned count = op_count(run->op);
     u32 address = lowest_address(run) & ~3u;

@@ -91,6 +91,11 @@ static void map_rom(Gba *gba) {
     map_for_reading(gba, ROM_BASE + AREA_SIZE, gba->rom + low, size - low);
 }
 
+void fast_map_vram(Gba *gba) {
+    unsigned watched = gba->debugger.write_regions | gba->debugger.checks.late_areas;
+    gba->fast.vram_size = bits(watched, AREA_VRAM, 1) ? 0 : GBA_VRAM_SIZE;
+}
+
 static void make_direct_maps(Gba *gba) {
     for (GbaRegion region = GBA_REGION_EWRAM; region <= GBA_REGION_IWRAM; region++) {
         Storage storage = bus_storage(gba, region);
@@ -100,7 +105,7 @@ static void make_direct_maps(Gba *gba) {
      * the cycle after an interrupt is raised, and the exact stepper always runs that cycle. */
     map_for_reading(gba, IO_BASE + REG_IE, (const u8 *)&IO(gba, IE), REG_IME + 4 - REG_IE);
     map_rom(gba);
-    gba->fast.vram_size = bits(gba->debugger.write_regions, AREA_VRAM, 1) ? 0 : GBA_VRAM_SIZE;
+    fast_map_vram(gba);
 
     /* IWRAM's base is lowered so that both give offsets in hw.ram. */
     map_area(&gba->fast.writes, AREA_EWRAM, EWRAM_BASE, GBA_EWRAM_SIZE);

@@ -73,6 +73,8 @@ typedef struct {
 
 /* True if they have changed. */
 bool fast_tables_refresh(Gba *gba);
+/* Call when the checks begin or cease to look at stores to VRAM. */
+void fast_map_vram(Gba *gba);
 /* NULL where the fast path cannot run code. */
 const CodeTiming *fast_timing(const Gba *gba, unsigned area, bool thumb);
 

@@ -132,11 +132,27 @@ static Kind translate_immediate(const Site *site) {
     return alu_kind(operation, BY_IMMEDIATE, sets_flags);
 }
 
+/* Making room on the stack has a kind of its own, which looks out for an overflow. */
+static Kind translate_stack_move(const Site *site) {
+    const Instruction *instruction = site->instruction;
+    bool subtracts = instruction->operation == ALU_SUB;
+    if (instruction->operand != OPERAND_IMMEDIATE) {
+        site->op->rm = instruction->rm;
+        return subtracts ? KIND_SUB_STACK : KIND_ADD_STACK;
+    }
+    if (!stack_descent(subtracts ? instruction->immediate : 0 - instruction->immediate))
+        return translate_immediate(site);
+    site->op->immediate = subtracts ? instruction->immediate : 0 - instruction->immediate;
+    return KIND_GROW_STACK;
+}
+
 static Kind translate_alu(const Site *site) {
     const Instruction *instruction = site->instruction;
     OperandForm form = operand_form(instruction);
     if (instruction->rd == PC)
         return translate_computed_jump(site);
+    if (moves_stack_pointer(instruction))
+        return translate_stack_move(site);
     if ((instruction->rn == PC && !alu_ignores_rn(instruction->operation)) ||
         (form >= BY_REGISTER && instruction->rm == PC) ||
         (form == BY_SHIFT_REGISTER && instruction->rs == PC))
@@ -339,10 +355,15 @@ static bool is_at_edge(const CodeSource *source, u32 offset) {
     return offset + EDGE >= source->size || offset % ROM_BURST >= ROM_BURST - EDGE;
 }
 
+/* The stepper reports a jump to null or to blank RAM, so it must be the one to make it. */
+static bool is_no_program(const CodeSource *source, u32 offset) {
+    return source->ram_marks ? is_blank_code(source->memory + offset) : source->base + offset == 0;
+}
+
 static bool is_observed(const CodeSource *source, unsigned index) {
     unsigned size = source_opcode_size(source);
     u32 address = source->base + source->start + index * size;
-    return is_message_marker(source_opcode(source, index), source->timing->thumb) ||
+    return marker_of(source_opcode(source, index), source->timing->thumb) ||
            (source->debugged && debug_watches_code_in(source->debugged, address, size));
 }
 
@@ -364,7 +385,8 @@ void translate(const CodeSource *source, unsigned index, Op *op) {
     unsigned size = source_opcode_size(source);
     *op = blank_op(source->timing, index);
     op->kind = KIND_STEPPER;
-    if (is_at_edge(source, source->start + index * size))
+    u32 offset = source->start + index * size;
+    if (is_at_edge(source, offset) || is_no_program(source, offset))
         return;
     op->block_end = op->fetch_time;
     if (is_observed(source, index))

@@ -1,0 +1,1 @@
+"""Faults, crashes, and the guest in the terms of its source."""
