@@ -37,7 +37,7 @@ ALWAYS_INLINE Time video_free_at(Gba *gba, Route route, Time at) {
     const Contention *contention = &gba->contention;
     if (at < contention->quiet_until || at >= contention->until)
         return at;
-    if (route.region == GBA_REGION_VRAM && route.offset < contention->background_end)
+    if (route.region == GBA_REGION_VRAM && route.offset < SPRITE_TILES)
         return backgrounds_free_at(contention, at);
     return route.region == GBA_REGION_PALETTE ? palette_free_at(gba, at)
                                               : sprites_free_at(gba, route.region, at);
@@ -59,7 +59,7 @@ ALWAYS_INLINE void video_change(Gba *gba, Route route, u32 value, unsigned size)
     ppu_memory_written(&gba->renderer, route, size);
 }
 
-/* Whether these bytes of VRAM are on the backgrounds' bus, and the line has not read them. A store
+/* Whether these bytes of VRAM belong to backgrounds, and the line has not read them. A store
  * to them then has to wait, but needs no record. */
 ALWAYS_INLINE bool vram_is_unseen(const Contention *contention, u32 offset, u32 size) {
     return offset + size <= contention->background_end &&

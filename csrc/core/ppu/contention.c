@@ -100,6 +100,7 @@ void contention_refresh(Gba *gba, Time now) {
     contention->quiet_until = rests ? contention->until : 0;
     contention->line_start = now - cycle;
     contention->background_end = first_sprite_tile(IO(gba, DISPCNT));
+    contention->sprites_rest = !sprite_unit_is_on(gba);
     gba->renderer.layers_stale = true;
     find_fetches(gba, line < GBA_HEIGHT && !is_blank(gba)
                           ? fetched_layers(IO(gba, DISPCNT), gba->hw.ppu.carry.late_dispcnt) &

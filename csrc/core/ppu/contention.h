@@ -24,7 +24,9 @@ typedef struct {
     /* Until then the display reads no memory, so accesses neither wait nor have to be recorded. */
     Time quiet_until;
     Time line_start;
-    u32 background_end; /* the backgrounds' bus serves VRAM up to here, and the sprites' the rest */
+    u32 background_end; /* of the VRAM that backgrounds can show */
+    bool
+        sprites_rest; /* so that nothing waits for their bus, which serves VRAM from SPRITE_TILES */
     /* A store to the backgrounds' VRAM needs a record only if it touches these bytes. */
     u32 shown_start, shown_size;
 

@@ -49,9 +49,10 @@ def test_two_affine_layers_keep_the_bus_until_hblank():
     assert ends_at(Scene({"DISPCNT": 0x0C02}).machine(), VRAM, 100) == 1007
 
 
-def test_a_bitmap_takes_part_of_the_sprites_tiles_onto_its_bus():
-    assert busy(Scene({"DISPCNT": 0x0403}), SPRITE_TILES, range(32, 40)) == "---x---x"
-    assert busy(Scene({"DISPCNT": 0x0403}), SPRITE_TILES + 0x4000, range(32, 40)) == "-" * 8
+def test_vram_past_64_kib_is_on_the_sprites_bus_also_where_it_holds_a_bitmap():
+    """As in Mesen. NanoBoyAdvance moves the boundary with the mode, and no known test decides."""
+    assert busy(Scene({"DISPCNT": 0x0403}), SPRITE_TILES - 2, range(32, 40)) == "---x---x"
+    assert busy(Scene({"DISPCNT": 0x0403}), SPRITE_TILES, range(32, 40)) == "-" * 8
 
 
 @pytest.mark.parametrize(

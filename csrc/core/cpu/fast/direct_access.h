@@ -122,6 +122,8 @@ ALWAYS_INLINE bool can_store_in_vram(const Runner *run, u32 address, unsigned si
     if (now + halfwords >= contention->until ||
         !vram_is_unseen(contention, address - VRAM_BASE, size * count))
         return false;
+    if (address - VRAM_BASE + size * count > SPRITE_TILES)
+        return contention->sprites_rest && address - VRAM_BASE >= SPRITE_TILES;
     unsigned cycles = background_bus_cycles(contention, now, halfwords);
     *wait = cycles - halfwords;
     return cycles <= MIN(SLOWEST_NEXT_ACCESS * halfwords, BUSY_HORIZON) &&
