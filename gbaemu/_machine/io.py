@@ -22,7 +22,8 @@ class IO:
     """Every register under its name in GBATEK, such as `io.DISPCNT`.
 
     Reading has no side effect and gives an unsigned number; a write-only register gives what was
-    last written. Assigning is a real bus write, which can start a DMA, and takes negative numbers.
+    last written, the display's in the bits that they use. Assigning is a real bus write, which can
+    start a DMA, and takes negative numbers.
     """
 
     __module__ = "gbaemu"

@@ -64,20 +64,20 @@ enum { WRITE_ONLY = 0, IO_SIZE = 0x400 };
     X(WAVE_RAM3, 0x09C, 4, 0xFFFFFFFF, 0xFFFFFFFF, SOUND)                                          \
     X(FIFO_A, 0x0A0, 4, WRITE_ONLY, 0xFFFFFFFF, FIFO)                                              \
     X(FIFO_B, 0x0A4, 4, WRITE_ONLY, 0xFFFFFFFF, FIFO)                                              \
-    X(DMA0SAD, 0x0B0, 4, WRITE_ONLY, 0x07FFFFFF, MEMORY)                                           \
-    X(DMA0DAD, 0x0B4, 4, WRITE_ONLY, 0x07FFFFFF, MEMORY)                                           \
-    X(DMA0CNT_L, 0x0B8, 2, WRITE_ONLY, 0x3FFF, MEMORY)                                             \
+    X(DMA0SAD, 0x0B0, 4, WRITE_ONLY, 0xFFFFFFFF, MEMORY)                                           \
+    X(DMA0DAD, 0x0B4, 4, WRITE_ONLY, 0xFFFFFFFF, MEMORY)                                           \
+    X(DMA0CNT_L, 0x0B8, 2, WRITE_ONLY, 0xFFFF, MEMORY)                                             \
     X(DMA0CNT_H, 0x0BA, 2, 0xF7E0, 0xF7E0, DMA_CONTROL)                                            \
-    X(DMA1SAD, 0x0BC, 4, WRITE_ONLY, 0x0FFFFFFF, MEMORY)                                           \
-    X(DMA1DAD, 0x0C0, 4, WRITE_ONLY, 0x07FFFFFF, MEMORY)                                           \
-    X(DMA1CNT_L, 0x0C4, 2, WRITE_ONLY, 0x3FFF, MEMORY)                                             \
+    X(DMA1SAD, 0x0BC, 4, WRITE_ONLY, 0xFFFFFFFF, MEMORY)                                           \
+    X(DMA1DAD, 0x0C0, 4, WRITE_ONLY, 0xFFFFFFFF, MEMORY)                                           \
+    X(DMA1CNT_L, 0x0C4, 2, WRITE_ONLY, 0xFFFF, MEMORY)                                             \
     X(DMA1CNT_H, 0x0C6, 2, 0xF7E0, 0xF7E0, DMA_CONTROL)                                            \
-    X(DMA2SAD, 0x0C8, 4, WRITE_ONLY, 0x0FFFFFFF, MEMORY)                                           \
-    X(DMA2DAD, 0x0CC, 4, WRITE_ONLY, 0x07FFFFFF, MEMORY)                                           \
-    X(DMA2CNT_L, 0x0D0, 2, WRITE_ONLY, 0x3FFF, MEMORY)                                             \
+    X(DMA2SAD, 0x0C8, 4, WRITE_ONLY, 0xFFFFFFFF, MEMORY)                                           \
+    X(DMA2DAD, 0x0CC, 4, WRITE_ONLY, 0xFFFFFFFF, MEMORY)                                           \
+    X(DMA2CNT_L, 0x0D0, 2, WRITE_ONLY, 0xFFFF, MEMORY)                                             \
     X(DMA2CNT_H, 0x0D2, 2, 0xF7E0, 0xF7E0, DMA_CONTROL)                                            \
-    X(DMA3SAD, 0x0D4, 4, WRITE_ONLY, 0x0FFFFFFF, MEMORY)                                           \
-    X(DMA3DAD, 0x0D8, 4, WRITE_ONLY, 0x0FFFFFFF, MEMORY)                                           \
+    X(DMA3SAD, 0x0D4, 4, WRITE_ONLY, 0xFFFFFFFF, MEMORY)                                           \
+    X(DMA3DAD, 0x0D8, 4, WRITE_ONLY, 0xFFFFFFFF, MEMORY)                                           \
     X(DMA3CNT_L, 0x0DC, 2, WRITE_ONLY, 0xFFFF, MEMORY)                                             \
     X(DMA3CNT_H, 0x0DE, 2, 0xFFE0, 0xFFE0, DMA_CONTROL)                                            \
     X(TM0CNT_L, 0x100, 2, 0xFFFF, 0xFFFF, TIMER_COUNT)                                             \

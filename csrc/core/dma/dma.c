@@ -5,15 +5,20 @@
 enum { START_DELAY = 2, SOUND_START_DELAY = 3 };
 enum { SOUND_UNITS = 4, MOST_UNITS = 0x10000 };
 
+/* The registers keep all that was written, for a debugger to see, and a channel takes the bits that
+ * it has: channel 0 cannot read the cartridge, and only channel 3 can write to it. */
 static u32 address_register(const Gba *gba, unsigned channel, u32 offset) {
-    return load32(&IO_AT(gba, offset + DMA_STRIDE * channel));
+    bool reaches_cartridge = offset == REG_DMA0SAD ? channel != 0 : channel == 3;
+    u32 mask = reaches_cartridge ? 0x0FFFFFFF : 0x07FFFFFF;
+    return load32(&IO_AT(gba, offset + DMA_STRIDE * channel)) & mask;
 }
 
 static u32 programmed_count(const Gba *gba, unsigned channel) {
     if (dma_is_sound(channel, DMA_IO(gba, channel, CNT_H)))
         return SOUND_UNITS;
-    u32 count = DMA_IO(gba, channel, CNT_L);
-    return count ? count : channel == 3 ? MOST_UNITS : MOST_UNITS / 4;
+    u32 most = channel == 3 ? MOST_UNITS : MOST_UNITS / 4;
+    u32 count = DMA_IO(gba, channel, CNT_L) & (most - 1);
+    return count ? count : most;
 }
 
 static unsigned fifo_fed_by(const Gba *gba, unsigned channel) {

@@ -222,3 +222,11 @@ def test_a_wrong_register_or_value_is_explained(gba):
     with pytest.raises(ValueError, match="16 bits"):
         gba.io.DISPCNT = 0x10000
     assert {"DISPCNT", "BG3Y", "HALTCNT"} <= set(dir(gba.io))
+
+
+@pytest.mark.parametrize("channel", range(4))
+def test_a_dma_register_gives_all_that_was_last_written(channel):
+    gba = GBA(arm_program())
+    for name, value in (("SAD", 0x18000100), ("DAD", 0x0E000000), ("CNT_L", 0xC001)):
+        setattr(gba.io, f"DMA{channel}{name}", value)
+        assert getattr(gba.io, f"DMA{channel}{name}") == value
