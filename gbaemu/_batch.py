@@ -19,7 +19,6 @@ from gbaemu._gba import GBA, parse_count
 from gbaemu._machine.buttons import parse_masks
 from gbaemu._machine.memory import Addr, Shape, parse_shape
 from gbaemu._machine.state import StateSource, check_pickle_version
-from gbaemu._scripting import Trigger
 from gbaemu._symbols import parse_address
 
 MEMBER_LIMIT = 16_384
@@ -41,12 +40,11 @@ def choose_members(members: ArrayLike | None, count: int) -> list[int]:
         return []
     chosen: list[int] = everyone[selection].ravel().tolist()
     # Flags often come as integers. Taken for indices, they would name members 0 and 1.
-    flags = selection.dtype.kind != "b" and bool(np.isin(selection, (0, 1)).all())
-    could_be_mask = flags and selection.shape == (count,)
-    if len(set(chosen)) < len(chosen) or (could_be_mask and selection.dtype.itemsize == 1):
+    like_flags = selection.dtype.kind != "b" and selection.shape == (count,) and max(chosen) <= 1
+    if like_flags and (len(set(chosen)) < count or selection.dtype.itemsize == 1):
         raise ValueError(
-            f"members are distinct indices or a boolean mask, not {np.array2string(selection)}: "
-            "for a mask of 0s and 1s, pass mask.astype(bool)"
+            f"members are indices or a boolean mask, and {np.array2string(selection)} could be "
+            "either: for a mask of 0s and 1s, pass mask.astype(bool)"
         )
     return chosen
 
@@ -199,14 +197,6 @@ class Batch(Sequence[GBA]):
             base, size, len(chain), *chain, *[0] * (_core.POINTER_LIMIT - len(chain))
         )
 
-    def _follow(self, triggers: Sequence[Trigger]) -> None:
-        """Replace the triggers whose hits `_run` reports, at most 32. They outlast loaded states.
-
-        A pointer in a trigger's address is followed now.
-        """
-        for member in self:
-            member._set_tripwires(*(trigger._compile(member) for trigger in triggers))
-
     def _run(self, frames: int | NDArray[np.integer[Any]], **job: Any) -> Any:
         """Step, observe and read all members in one call, and return the pictures or None.
 
@@ -222,7 +212,7 @@ class Batch(Sequence[GBA]):
             variables: Descriptions from `_variable`, joined.
             values: (n, rows) of a packed structured dtype, or of bytes: the variables after each
                 frame. The last row always has the final values, and what is unmapped reads as 0.
-            hits: uint32 (n, rows): bit i is set if trigger i of `_follow` fired in that
+            hits: uint32 (n, rows): bit i is set if the member's tripwire i fired in that
                 frame or, for Equals, holds at its end. The last row gathers all later frames.
             rows: Of `values` and `hits`; 1 by default.
             strict: Raise AddressError if a variable is unmapped at the end.

@@ -12,6 +12,7 @@ from gbaemu._base.memory_map import OAM, WORK_RAM
 from gbaemu._batch import SKIP, Batch
 from gbaemu._gba import GBA
 from gbaemu._graphics import decode_sprites
+from gbaemu._internal import describe_variable, run_batch, size_of
 from gbaemu._machine.memory import Addr, describe
 from gbaemu.rl._errors import brief, unknown
 from gbaemu.rl._rules import Flags, Integers, Rules
@@ -50,7 +51,7 @@ class Observations:
         self._depth = 1 if stack is None else integer(stack, "stack", 1, STACK_LIMIT)
         kinds = _kinds_by_key(observation)
         self.request: dict[str, Any] = {}
-        """The arguments with which `Batch._run` delivers the picture, if there is one."""
+        """The arguments with which `run_batch` delivers the picture, if there is one."""
         self.may_look = any(callable(kind) or kind in _PICTURES for kind in kinds.values())
         """Whether frames have to be drawn."""
         if size is not None and not any(kind in _PICTURES for kind in kinds.values()):
@@ -59,12 +60,20 @@ class Observations:
             raise ValueError("ram= chooses what the observation 'ram' has, so it needs that")
 
         self._fillers: list[Callable[[Flags, Integers, Integers], None]] = []
+        self._function_fillers: list[object] = []
         self._fresh = {key: self._add(kind) for key, kind in kinds.items()}
         self.parts: Arrays = {
             key: np.repeat(fresh[:, None], self._depth, axis=1) if self._stacked else fresh[:, None]
             for key, fresh in self._fresh.items()
         }
         boxes = {key: _box(self._shown(part)[0]) for key, part in self.parts.items()}
+        shapes = {key: (part.shape[1:], part.dtype.str) for key, part in self.parts.items()}
+        features = "features" in kinds.values() and (rules.description, rules.feature_description)
+        self.description = repr(
+            ([_name_of(kind) for kind in kinds.values()], shapes, ram, features)
+        )
+        """Equal for two environments whose observations mean the same."""
+        self._unpictured = [key for key, kind in kinds.items() if kind in _KINDS[len(_PICTURES) :]]
         self.space: spaces.Space[Any] = boxes[""] if self._single else spaces.Dict(dict(boxes))
 
     # ---- The kinds: each returns the array (machine, ...) that it keeps filled ----
@@ -92,11 +101,11 @@ class Observations:
         return out
 
     def _add_memory(self, regions: Sequence[tuple[Addr, int]]) -> NDArray[Any]:
-        request = b"".join(self._batch._variable(*region) for region in regions)
+        request = b"".join(describe_variable(self._batch, *region) for region in regions)
         out = self._empty([sum(size for _, size in regions)], np.uint8)
         self._fillers.append(
-            lambda chosen, *_: self._batch._run(
-                np.where(chosen, 0, SKIP), variables=request, values=out
+            lambda chosen, *_: run_batch(
+                self._batch, np.where(chosen, 0, SKIP), variables=request, values=out
             )
         )
         return out
@@ -148,6 +157,7 @@ class Observations:
                     )
                 np.copyto(out[member, ...], seen)
 
+        self._function_fillers.append(fill)
         self._fillers.append(fill)
         return out
 
@@ -168,6 +178,14 @@ class Observations:
                 part[rows, age] = part[rows, age + 1]
             part[rows, -1] = self._fresh[key][rows]
 
+    def update_all_but_pictures(self, chosen: Flags, values: Integers) -> None:
+        """Observe memory anew, as at the start of an episode. Functions may need a picture."""
+        for fill in self._fillers:
+            if fill not in self._function_fillers:
+                fill(chosen, values, values)
+        for key in self._unpictured:
+            self.parts[key][chosen] = self._fresh[key][chosen, None]
+
     def _shown(self, part: NDArray[Any]) -> NDArray[Any]:
         return part if self._stacked else part[:, 0]
 
@@ -175,6 +193,15 @@ class Observations:
         """Return the observation of one machine or of a slice, in arrays that nobody else has."""
         copies = {key: np.array(self._shown(part)[members]) for key, part in self.parts.items()}
         return copies[""] if self._single else copies
+
+
+def _name_of(kind: Kind) -> str:
+    """Name a function in the same way in every process, and two lambdas differently."""
+    code = getattr(kind, "__code__", None)
+    if isinstance(kind, str) or code is None:
+        return kind if isinstance(kind, str) else type(kind).__qualname__
+    constants = [each for each in code.co_consts if not isinstance(each, type(code))]
+    return repr((code.co_qualname, code.co_names, constants))
 
 
 def _kinds_by_key(observation: Any) -> dict[str, Kind]:
@@ -201,7 +228,7 @@ def _region(region: Any, gba: GBA) -> tuple[Addr, int]:
         return region[0], integer(region[1], "a size in ram=", 1, WORD)
     if not isinstance(region, str):
         raise TypeError(f"ram= takes symbols and (address, size) pairs, not {brief(region)}")
-    size = gba._size_of(region)
+    size = size_of(gba, region)
     if not size:
         raise ValueError(f"no size is known for {describe(region)}: give (address, size) in ram=")
     return region, size

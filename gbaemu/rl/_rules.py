@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbaemu._base.memory_map import EWRAM
-from gbaemu._batch import Batch
+from gbaemu._batch import SKIP, Batch
 from gbaemu._gba import GBA
+from gbaemu._internal import address_of, check_trigger, run_batch, set_tripwires
 from gbaemu._scripting import Trigger
 from gbaemu._symbols import parse_address
 from gbaemu.rl._errors import within
@@ -41,10 +42,14 @@ class Rules:
         self.width = len(places) + len(endings)
 
         self._reader = VariableReader(in_memory, batch)
-        self._first_trigger, self._first_ending = len(in_memory), len(places)
+        self.first_trigger, self._first_ending = len(in_memory), len(places)
         self._triggers: list[Any] = [*named.values(), *endings]
         self._bits = np.arange(len(self._triggers))
         self._pointing = [i for i, each in enumerate(self._triggers) if _points(each, batch[0])]
+
+        self.description = repr((self.columns, in_memory, self._reader.request, self._triggers))
+        """Equal for two tasks whose values mean the same."""
+        self.feature_description = repr(task._items("features"))
 
         self._rewards = self._compile(task._items("reward"))
         self._endings = self._compile(task._items("terminate"))
@@ -63,7 +68,7 @@ class Rules:
             "hits": self._hits if self._triggers else None,
             "rows": frame_skip,
         }
-        """The arguments with which `Batch._run` gathers what `timeline` needs."""
+        """The arguments with which `run_batch` gathers what `timeline` needs."""
 
     def _compile(self, items: Iterable[Any]) -> list[Formula]:
         return [compile_formula(item, self.columns) for item in items if isinstance(item, str)]
@@ -73,8 +78,8 @@ class Rules:
         targets = []
         for trigger in (self._triggers[index] for index in self._pointing):
             with within(f"the pointer in {trigger!r} is followed at the end of a reset"):
-                targets.append(gba._address(trigger.addr))
-                dataclasses.replace(trigger, addr=targets[-1])._compile(gba)
+                targets.append(address_of(gba, trigger.addr))
+                check_trigger(gba, dataclasses.replace(trigger, addr=targets[-1]))
         return tuple(targets)
 
     def arm(self, gba: GBA, targets: Sequence[int]) -> None:
@@ -82,24 +87,29 @@ class Rules:
         triggers = list(self._triggers)
         for index, target in zip(self._pointing, targets, strict=True):
             triggers[index] = dataclasses.replace(triggers[index], addr=target)
-        gba._set_tripwires(*(trigger._compile(gba) for trigger in triggers))
+        set_tripwires(gba, triggers)
 
     def timeline(self, latest: Integers) -> Integers:
         """Return the values (machine, frame, column) of the last run, with `latest` before them."""
         values = np.empty((len(latest), 1 + len(self._frames), self.width), np.int64)
         values[:, 0] = latest
-        if self._first_trigger:
-            values[:, 1:, : self._first_trigger] = self._reader.decode(self._raw)
+        if self.first_trigger:
+            values[:, 1:, : self.first_trigger] = self._reader.decode(self._raw)
         if self._triggers:
-            values[:, 1:, self._first_trigger :] = self._hits[..., None] >> self._bits & 1
+            values[:, 1:, self.first_trigger :] = self._hits[..., None] >> self._bits & 1
         return values
 
     def opening_values(self) -> Integers:
         """Return the values at the end of a reset, whose triggers do not count."""
         values = np.zeros((len(self._batch), self.width), np.int64)
-        if self._first_trigger:
-            values[:, : self._first_trigger] = self._reader.decode(self._raw[:, -1])
+        if self.first_trigger:
+            values[:, : self.first_trigger] = self._reader.decode(self._raw[:, -1])
         return values
+
+    def read_values(self, chosen: Flags) -> Integers:
+        """Return the values of the chosen machines as they stand, with no trigger fired."""
+        run_batch(self._batch, np.where(chosen, 0, SKIP), **self.request)
+        return self.opening_values()
 
     def judge(self, timeline: Integers, frames: Integers) -> Verdict:
         """Frames count up to the first that ends the episode, though the machine has run on."""
@@ -118,8 +128,8 @@ class Rules:
             earned += term(now, before)
         values = timeline[self._members, counted]
         if self._triggers:
-            fired = timeline[:, 1:, self._first_trigger :]
-            values[:, self._first_trigger :] = (fired * counts[..., None]).sum(axis=1)
+            fired = timeline[:, 1:, self.first_trigger :]
+            values[:, self.first_trigger :] = (fired * counts[..., None]).sum(axis=1)
         return Verdict((earned * counts).sum(axis=1), np.asarray(terminated), values)
 
     def consult_functions(self, verdict: Verdict, before: Integers, members: Iterable[int]) -> None:
@@ -151,5 +161,5 @@ def _points(trigger: Any, gba: GBA) -> bool:
         addr = getattr(trigger, "addr", None)
         points = isinstance(addr, str) and bool(parse_address(gba.symbols, addr).offsets)
         # The pointer may lead nowhere yet, so the rest is checked at the start of EWRAM.
-        (dataclasses.replace(trigger, addr=EWRAM.start) if points else trigger)._compile(gba)
+        check_trigger(gba, dataclasses.replace(trigger, addr=EWRAM.start) if points else trigger)
     return points

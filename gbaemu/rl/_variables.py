@@ -11,6 +11,7 @@ from gbaemu._base.dtypes import IntegerType, integer_type
 from gbaemu._base.integers import WORD, integer
 from gbaemu._batch import Batch
 from gbaemu._gba import GBA
+from gbaemu._internal import describe_variable, size_of
 from gbaemu._machine.memory import Addr, describe
 from gbaemu.rl._errors import TaskError, within
 
@@ -54,7 +55,7 @@ def _type_code(dtype: Any) -> str:
 
 def type_of(variable: Variable, gba: GBA) -> IntegerType:
     """Return the variable's own type, or else that of its symbol."""
-    size = gba._size_of(variable.addr)
+    size = size_of(gba, variable.addr)
     if variable.dtype is None and size not in (1, 2, 4):
         reason = f"the symbol has {size} bytes" if size else "no size is known there"
         raise TaskError(f"{describe(variable.addr)} needs a dtype such as 'u8' or 'i16': {reason}")
@@ -66,13 +67,13 @@ class VariableReader:
 
     def __init__(self, variables: Mapping[str, Variable], batch: Batch) -> None:
         self.request = b""
-        """What `Batch._run` takes as `variables`."""
+        """What `run_batch` takes as `variables`."""
         worths: list[NDArray[np.int64]] = []
         firsts = []
         for name, variable in variables.items():
             with within(f"variable {name!r}"):
                 dtype = type_of(variable, batch[0])
-                self.request += batch._variable(variable.addr, dtype.size, dtype.size)
+                self.request += describe_variable(batch, variable.addr, dtype.size, dtype.size)
             firsts.append(len(worths))
             worths += dtype.byte_worths()
         self.size = len(worths)

@@ -5,6 +5,7 @@ import pytest
 
 from gbaemu import Batch, Equals, Exec
 from gbaemu._batch import SKIP
+from gbaemu._internal import set_tripwires
 from tests.support.machines import digest, racing
 
 LEFT, RIGHT = 0x20, 0x10
@@ -47,7 +48,8 @@ def test_an_unmapped_variable_reads_as_zero():
 
 def test_hits_are_reported_by_member_and_frame():
     batch = Batch(racing(), 2)
-    batch._follow([Exec("lose_life"), Exec("read_keys"), Equals("lives", 2)])
+    for member in batch:
+        set_tripwires(member, [Exec("lose_life"), Exec("read_keys"), Equals("lives", 2)])
     batch[1].mem.u8["lives"] = 2
     hits = np.full((2, 3), 99, np.uint32)
     batch._run(3, hits=hits, rows=3)
