@@ -2,16 +2,19 @@
 
 import copy
 import copyreg
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gbaemu import _core, _scripting
-from gbaemu._base.errors import BusyError, NoFrameError, StateError, WaitTimeout
-from gbaemu._base.files import StrPath
+from gbaemu._base.errors import BusyError, NoFrameError, StateError, WaitTimeout, hint
+from gbaemu._base.file_kinds import Kind
+from gbaemu._base.files import StrPath, note_input
 from gbaemu._base.integers import integer
 from gbaemu._base.pictures import notebook_bundle, save_picture
 from gbaemu._cartridge import (
@@ -24,11 +27,13 @@ from gbaemu._cartridge import (
     load_rom,
     set_up,
 )
+from gbaemu._machine.autosave import Autosave
 from gbaemu._machine.bios import Bios, BiosSource, load_bios
 from gbaemu._machine.buttons import Button, Buttons, parse_buttons, parse_masks
 from gbaemu._machine.cpu import CPU
 from gbaemu._machine.io import IO
 from gbaemu._machine.memory import Addr
+from gbaemu._machine.observers import Audience, audience_of
 from gbaemu._machine.state import State, StateSource, bios_sha1, check_pickle_version, read_state
 from gbaemu._scripting import CallResult, Event, LogRecord, Trigger, Watch
 from gbaemu._symbols import Symbols, SymbolSource, load_symbols, parse_address
@@ -64,7 +69,8 @@ class GBA(_core.Machine):
         rom: A path or bytes: a cartridge ROM, a multiboot image or an ELF file, or one of these in
             a zip or gzip archive.
         bios: A path or bytes, to use instead of the built-in BIOS.
-        save: A battery save, as a path or bytes. It is only read.
+        save: A battery save, as a path or bytes. Without `autosave` it is only read.
+        autosave: Whether to keep the game's save in the file `save`, which need not exist yet.
         save_type: "auto", "none", "sram", "flash64", "flash128", "eeprom512" or "eeprom8k".
         rtc: Where the cartridge's clock starts: "auto", "host", a datetime, or None for no clock.
         patches: IPS, UPS or BPS patches, applied in order.
@@ -76,7 +82,8 @@ class GBA(_core.Machine):
     __module__ = "gbaemu"
     # Ours are slots, so that __dict__ holds just what users and subclasses add, which copies and
     # pickles carry along.
-    __slots__ = ("__dict__", "__weakref__", "_loaded_save", "_rom", "_symbols")
+    __slots__ = ("__dict__", "__weakref__", "_audience", "_loaded_save", "_rom", "_symbols")
+    _audience: Audience | None
     _loaded_save: bytes  # kept if the game could still choose a chip that is too small for it
     _rom: Rom
     _symbols: Symbols
@@ -87,6 +94,7 @@ class GBA(_core.Machine):
         *,
         bios: BiosSource | None = None,
         save: SaveSource | None = None,
+        autosave: bool = False,
         save_type: str = "auto",
         rtc: ClockSource = "auto",
         patches: PatchSources = (),
@@ -95,8 +103,16 @@ class GBA(_core.Machine):
     ) -> None:
         loaded = load_rom(rom, patches)
         self._assemble(loaded, _core.Image(loaded.data), load_bios(bios), audio)
-        set_up(self, save=save, save_type=save_type, rtc=rtc)
+        save_file = save if autosave and isinstance(save, str | os.PathLike) else None
+        if autosave and save_file is None:
+            raise ValueError("autosave needs the path of the save's file: pass save=")
+        is_new = save_file is not None and not (
+            Path(save_file).exists() and Path(save_file).stat().st_size
+        )
+        set_up(self, save=None if is_new else save, save_type=save_type, rtc=rtc)
         self.symbols = symbols
+        if save_file is not None:
+            Autosave(self, save_file).attach()
 
     def _assemble(self, rom: Rom, image: _core.Image, bios: Bios, audio: bool) -> None:
         """Do what the constructor, copies and unpickling have in common."""
@@ -104,6 +120,7 @@ class GBA(_core.Machine):
         self._rom = rom
         self._audio = audio
         self._loaded_save = b""
+        self._audience = None
 
     # ---- Parts ----
 
@@ -130,6 +147,9 @@ class GBA(_core.Machine):
     @symbols.setter
     def symbols(self, source: SymbolSource) -> None:
         self._symbols = load_symbols(source, self._rom)
+        for part in source if isinstance(source, list | tuple) else [source]:
+            if isinstance(part, str | os.PathLike):
+                note_input(part, Kind.SYMBOLS)
 
     @property
     def vars(self) -> "Variables":
@@ -178,17 +198,19 @@ class GBA(_core.Machine):
             )
 
     def press(self, buttons: Buttons, hold: int = 2, release: int = 2) -> None:
-        """Add `buttons` to those held for `hold` frames, then run `release` frames without."""
+        """Add `buttons` to those held for `hold` frames, then run `release` frames without.
+
+        They end up released, also those that were held before.
+        """
         pressed = parse_buttons(buttons)
         hold, release = parse_count(hold, "hold"), parse_count(release, "release")
         self._require_idle()
-        added = pressed & ~int(self.buttons)
         try:
             if hold:
-                self.buttons |= added
+                self.buttons |= pressed
                 self.step(hold, render=not release)
         finally:
-            self.buttons = int(self.buttons) & ~added
+            self.buttons = int(self.buttons) & ~pressed
         self.step(release)
 
     def play(self, inputs: ArrayLike, *, render: bool = True) -> None:
@@ -293,7 +315,7 @@ class GBA(_core.Machine):
     # ---- Recordings ----
 
     def record_input(self, path: StrPath | None = None, *, check_every: int = 60) -> "Recorder":
-        """Record the buttons from now until the end of a `with` block, and write them to `path`.
+        """Record all that is done to the machine until the end of a `with` block, into `path`.
 
         A checksum of memory is noted each `check_every` frames, or never if that is 0, so that a
         replay can tell where it diverges.
@@ -320,10 +342,11 @@ class GBA(_core.Machine):
         """Return the state and the BIOS to run it with. This is load_state's slow path."""
         state = read_state(source)
         if check_rom and state.rom_sha1 != self._rom.sha1:
-            raise StateError(
+            error = StateError(
                 f"the state is of another ROM: its SHA-1 is {state.rom_sha1}, and this ROM's is "
-                f"{self._rom.sha1}. Pass check_rom=False to load it all the same"
+                f"{self._rom.sha1}"
             )
+            raise hint(error, "check_rom=False")
         if isinstance(state._bios, Bios) and state._bios.builtin:
             return state, state._bios
         own = self._boot_bios
@@ -331,7 +354,7 @@ class GBA(_core.Machine):
             found = "the built-in one" if own.builtin else f"one with SHA-1 {own.sha1}"
             raise StateError(
                 f"the state was made with another BIOS, whose SHA-1 is {bios_sha1(state)}, and "
-                f"this machine has {found}: pass that BIOS as bios="
+                f"this machine has {found}: pass that BIOS as bios= or --bios"
             )
         return state, own
 
@@ -339,16 +362,8 @@ class GBA(_core.Machine):
     def lookahead(self) -> Iterator[None]:
         """Try something out: the machine is restored when the block ends, also by an exception."""
         self._require_idle()
-        state = self._snapshot()
-        hook, self._hook = self._hook, None  # a recording has only what really happened
-        try:
+        with audience_of(self).lookahead():
             yield
-        finally:
-            try:
-                if not self.closed:
-                    self.load_state(state)
-            finally:
-                self._hook = hook
 
     def copy(self) -> Self:
         """Return an independent machine in the same state. It shares the ROM and has no watches."""
@@ -400,6 +415,19 @@ class GBA(_core.Machine):
         self.symbols = pickled.get("symbols")
         self._loaded_save = pickled.get("loaded_save", b"")
         vars(self).update(pickled["attributes"])
+
+    def close(self) -> None:
+        """Finish open recordings, videos and the autosave, and refuse further runs.
+
+        The watches are dropped. Views of memory stay valid.
+        """
+        if not self.closed and getattr(self, "_audience", None):
+            self._require_idle()
+        try:
+            if audience := getattr(self, "_audience", None):
+                audience.close()
+        finally:
+            self._close()
 
     def __enter__(self) -> Self:
         return self

@@ -2,7 +2,7 @@
  *
  * The threads work in rounds. Between two, this thread holds the GIL to run callbacks and to look
  * for Ctrl-C, which therefore finds all members at the same frame. */
-#include "python/binding.h"
+#include "python/changes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -155,13 +155,23 @@ static void advance(void *context, size_t index) {
     member_advance(&call->job, &call->members[index]);
 }
 
-static void run_round(Crew *crew, Call *call) {
+static void set_paused(Call *call, bool paused) {
+    for (size_t i = 0; i < call->count; i++)
+        machine_of(call, i)->paused = paused;
+}
+
+static int run_round(Crew *crew, Call *call) {
     bool heavy = false;
-    for (size_t i = 0; i < call->count; i++) {
+    int status = 0;
+    set_paused(call, true);
+    for (size_t i = 0; status == 0 && i < call->count; i++) {
         Member *member = &call->members[i];
-        machine_prepare_run(machine_of(call, i), &member->run);
+        status = machine_prepare_run(machine_of(call, i), &member->run);
         heavy |= !run_is_over(&member->run) || member->picture;
     }
+    set_paused(call, false);
+    if (status < 0)
+        return -1;
     Pool *no_pool = NULL;
     PyThreadState *thread = PyEval_SaveThread();
     if (heavy && call->count > 1)
@@ -169,11 +179,10 @@ static void run_round(Crew *crew, Call *call) {
     else
         pool_run(&no_pool, 1, call->count, advance, call);
     PyEval_RestoreThread(thread);
-}
-
-static void set_paused(Call *call, bool paused) {
     for (size_t i = 0; i < call->count; i++)
-        machine_of(call, i)->paused = paused;
+        if (call->members[i].run.frames) /* before another member's callback can look at it */
+            changes_forget_views(machine_of(call, i));
+    return 0;
 }
 
 /* Every member's calls are made, so that no recording misses a frame because of another member's
@@ -219,8 +228,7 @@ static int run_rounds(Crew *crew, Call *call) {
         stopwatch_read(&stopwatch);
         call->job.pause_at += stride;
         do {
-            run_round(crew, call);
-            if (call_python(call) < 0)
+            if (run_round(crew, call) < 0 || call_python(call) < 0)
                 return -1;
         } while (!all_finished(call, call->job.pause_at));
         if (check_signals(call) < 0)

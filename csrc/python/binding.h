@@ -48,6 +48,13 @@ static inline PyObject *none(void) {
     return Py_NewRef(Py_None);
 }
 
+/* `value` may be NULL. The old object goes last, since freeing it can run any code. */
+static inline void replace_reference(PyObject **slot, PyObject *value) {
+    PyObject *old = *slot;
+    *slot = Py_XNewRef(value);
+    Py_XDECREF(old);
+}
+
 /* ---- Arguments (arguments.c) ---- */
 
 enum { MAX_PARAMETERS = 6 };
@@ -122,10 +129,15 @@ struct Machine {
     PyObject *watches;      /* NULL, or the set of those that are armed (watch.c) */
     uint64_t log_forwarded; /* how many lines have gone to `logging` */
 
-    PyObject *hook;       /* NULL, or the callable of machine_notify */
-    bool render_all;      /* every frame is drawn, whatever a run asks for */
-    PyObject *last_state; /* the next snapshot shares its unchanged pages with this one */
-    PyObject *rom_sha1;   /* NULL until a state needs it */
+    PyObject *hook;          /* NULL, or the callable of machine_notify */
+    bool render_all;         /* every frame is drawn, whatever a run asks for */
+    PyObject *last_state;    /* the next snapshot shares its unchanged pages with this one */
+    PyObject *rom_sha1;      /* NULL until a state needs it */
+    PyObject *save_ancestry; /* NULL, or a tuple of bytes (gbaemu/_cartridge/save_files.py) */
+
+    uint8_t *memory_copy; /* for finding what views write (changes.h) */
+    size_t memory_copy_size;
+    bool memory_copy_is_current;
 };
 
 /* Every method starts with one of these three guards, after it has converted its arguments: a
@@ -138,9 +150,9 @@ Gba *machine_access(Machine *self);
 /* For running, loading and closing: no run is in progress. */
 Gba *machine_idle(Machine *self);
 
-/* Calls the hook, if there is one, with "frame", "buttons", "saved" or "loaded", and the state or
- * None. It is how recordings follow a machine. */
-int machine_notify(Machine *self, const char *event, PyObject *state);
+/* Calls the hook, if there is one, with an event of gbaemu/_machine/observers.py and its detail, or
+ * None. The host's changes go through changes.h. */
+int machine_notify(Machine *self, const char *event, PyObject *detail);
 
 /* ---- Pictures (screen.c) ---- */
 
@@ -164,6 +176,7 @@ typedef struct {
     GbaSnapshot *snapshot;
     PyObject *rom_sha1;
     PyObject *bios; /* an Image, or the hash of a user's own if the state came from a file */
+    PyObject *save_ancestry; /* as the machine had it */
     uint64_t frame_count;
 } Snapshot;
 
@@ -176,8 +189,8 @@ typedef enum { RUN_FAILED = -1, RUN_OVER, RUN_WATCH_ENDED } RunResult;
 
 /* Takes the machine_idle guard, releases the GIL, and retakes it for watches and signals. */
 RunResult machine_run(Machine *self, Run *run);
-/* Tells a run what Python may have changed since it last advanced. */
-void machine_prepare_run(Machine *self, Run *run);
+/* With the machine paused, tells a run what Python may have changed since it last advanced. */
+int machine_prepare_run(Machine *self, Run *run);
 /* With the machine paused, makes the calls to Python that are `due` (DUE_*): -1 on an exception,
  * 1 to end the run. */
 int machine_attend(Machine *self, unsigned due);

@@ -1,5 +1,8 @@
 /* The Machine type: its life, its guards against misuse, its buttons and its counters. */
+#include "python/changes.h"
 #include "python/watch.h"
+
+#include <stdlib.h>
 
 /* ---- Guards ---- */
 
@@ -38,28 +41,7 @@ Gba *machine_idle(Machine *self) {
     return gba;
 }
 
-/* ---- The hook ---- */
-
-int machine_notify(Machine *self, const char *event, PyObject *state) {
-    if (!self->hook)
-        return 0;
-    PyObject *hook = Py_NewRef(self->hook); /* it may remove itself */
-    PyObject *result = PyObject_CallFunction(hook, "sO", event, state ? state : Py_None);
-    Py_DECREF(hook);
-    Py_XDECREF(result);
-    return result ? 0 : -1;
-}
-
-static PyObject *get_hook(Machine *self, void *Py_UNUSED(closure)) {
-    return self->hook ? Py_NewRef(self->hook) : none();
-}
-
-static int set_hook(Machine *self, PyObject *value, void *Py_UNUSED(closure)) {
-    PyObject *old = self->hook;
-    self->hook = value == Py_None ? NULL : Py_XNewRef(value);
-    Py_XDECREF(old);
-    return 0;
-}
+/* ---- Drawing ---- */
 
 static PyObject *get_render_all(Machine *self, void *Py_UNUSED(closure)) {
     return PyBool_FromLong(self->render_all);
@@ -107,11 +89,11 @@ static PyObject *power_on(Machine *self, PyObject *args) {
 }
 
 static PyObject *reset(Machine *self, PyObject *Py_UNUSED(unused)) {
-    if (!machine_idle(self))
+    if (changes_begin_jump(self) < 0)
         return NULL;
     storage_set_bios(self->storage, self->boot_bios);
     gba_reset(self->gba);
-    return machine_notify(self, "loaded", NULL) < 0 ? NULL : none();
+    return changes_end(self, "reset", "()") < 0 ? NULL : none();
 }
 
 static int machine_traverse(Machine *self, visitproc visit, void *arg) {
@@ -125,6 +107,7 @@ static int machine_traverse(Machine *self, visitproc visit, void *arg) {
 static int machine_clear(Machine *self) {
     watches_release(self);
     Py_CLEAR(self->hook);
+    changes_forget_views(self);
     Py_CLEAR(self->last_state);
     return 0;
 }
@@ -143,6 +126,8 @@ static void machine_dealloc(Machine *self) {
     Py_XDECREF((PyObject *)self->storage);
     Py_XDECREF((PyObject *)self->boot_bios);
     Py_XDECREF(self->rom_sha1);
+    Py_XDECREF(self->save_ancestry);
+    free(self->memory_copy);
     object_free(self);
 }
 
@@ -201,6 +186,15 @@ static PyObject *get_closed(Machine *self, void *Py_UNUSED(closure)) {
     return PyBool_FromLong(self->closed);
 }
 
+static PyObject *get_save_ancestry(Machine *self, void *Py_UNUSED(closure)) {
+    return self->save_ancestry ? Py_NewRef(self->save_ancestry) : PyTuple_New(0);
+}
+
+static int set_save_ancestry(Machine *self, PyObject *value, void *Py_UNUSED(closure)) {
+    replace_reference(&self->save_ancestry, value);
+    return 0;
+}
+
 static PyObject *get_shortcuts(Machine *self, void *Py_UNUSED(closure)) {
     return machine_peek(self) ? PyLong_FromUnsignedLong(gba_shortcuts(self->gba)) : NULL;
 }
@@ -251,9 +245,7 @@ static PyMethodDef methods[] = {
     {"reset", METHOD(reset), METH_NOARGS,
      "reset($self, /)\n--\n\n"
      "Switch the console off and on. The battery save and the clock carry on."},
-    {"close", METHOD(close_machine), METH_NOARGS,
-     "close($self, /)\n--\n\n"
-     "Refuse further runs and drop the watches. Views of memory stay valid."},
+    {"_close", METHOD(close_machine), METH_NOARGS, "Refuse further runs and drop the watches."},
     {0},
 };
 
@@ -268,7 +260,8 @@ static PyGetSetDef properties[] = {
      NULL},
     {"closed", (getter)get_closed, NULL, "Whether close() was called.", NULL},
     {"_shortcuts", (getter)get_shortcuts, (setter)set_shortcuts, "SHORTCUT_* bits.", NULL},
-    {"_hook", (getter)get_hook, (setter)set_hook, "None, or a callable of (event, state).", NULL},
+    {"_save_ancestry", (getter)get_save_ancestry, (setter)set_save_ancestry,
+     "The saves that the chip descends from. States carry it along.", NULL},
     {"_render_all", (getter)get_render_all, (setter)set_render_all, "Draw every frame.", NULL},
     {"_audio", (getter)get_audio, (setter)set_audio, "Whether samples are computed.", NULL},
     {"_boot_bios", (getter)get_boot_bios, NULL, "The constructor's BIOS.", NULL},

@@ -2,7 +2,7 @@
  *
  * `gba.mem` and `mem.u16` are made at each use. Were they kept, they would form a cycle with the
  * machine, whose megabyte would then wait for the garbage collector. */
-#include "python/binding.h"
+#include "python/changes.h"
 
 #include <string.h>
 
@@ -81,7 +81,7 @@ static void write_registers(Gba *gba, uint32_t offset, const uint8_t *from, size
 
 static int write_memory(Machine *self, uint32_t address, const uint8_t *from, size_t size) {
     GbaLocation location;
-    if (!machine_access(self) || locate(self, address, size, &location) < 0)
+    if (changes_begin(self) < 0 || locate(self, address, size, &location) < 0)
         return -1;
     switch (location.region) {
     case GBA_REGION_ROM:
@@ -89,12 +89,13 @@ static int write_memory(Machine *self, uint32_t address, const uint8_t *from, si
                              "0x%08X is in the ROM, which is read-only: use patches=", address, 0);
     case GBA_REGION_BIOS:
         return address_error(self, "0x%08X is in the BIOS, which is read-only", address, 0);
-    case GBA_REGION_IO: write_registers(self->gba, location.offset, from, size); return 0;
+    case GBA_REGION_IO: write_registers(self->gba, location.offset, from, size); break;
     default:
-        memmove(storage_at(self, location), from, size); /* `from` may be a view */
+        /* `from` may be a view, which this may overwrite. */
+        from = memmove(storage_at(self, location), from, size);
         self->storage->written = true;
-        return 0;
     }
+    return changes_end(self, "write", "Iy#", address, from, (Py_ssize_t)size);
 }
 
 static int parse_range(Machine *self, PyObject *args, size_t *size, GbaLocation *location) {
@@ -145,7 +146,10 @@ static PyObject *span(Machine *self, PyObject *args) {
     PyObject *owner = location.region == GBA_REGION_ROM    ? (PyObject *)self->storage->rom
                       : location.region == GBA_REGION_BIOS ? (PyObject *)self->storage->bios
                                                            : (PyObject *)self->storage;
-    return span_new(self->module, owner, storage_at(self, location), size);
+    PyObject *view = span_new(self->module, owner, storage_at(self, location), size);
+    if (view && changes_watch_views(self) < 0)
+        Py_CLEAR(view);
+    return view;
 }
 
 static PyObject *locate_method(Machine *self, PyObject *where) {

@@ -4,6 +4,7 @@
 /* `machine` comes first, since the others add to its type. */
 #define PARTS(X)                                                                                   \
     X(machine)                                                                                     \
+    X(changes)                                                                                     \
     X(storage)                                                                                     \
     X(run)                                                                                         \
     X(audio)                                                                                       \

@@ -1,5 +1,5 @@
 /* The CPU's registers, and the list of I/O registers. */
-#include "python/binding.h"
+#include "python/changes.h"
 
 static PyObject *cpu_get(Machine *self, PyObject *which) {
     int64_t index = 0;
@@ -14,10 +14,11 @@ static PyObject *cpu_set(Machine *self, PyObject *args) {
     if (!PyArg_ParseTuple(args, "OO", &which, &number) ||
         parse_integer(which, "a register", 0, GBA_CPU_SPSR, &index) < 0 ||
         parse_integer(number, "a register's value", INT32_MIN, UINT32_MAX, &value) < 0 ||
-        !machine_access(self))
+        changes_begin(self) < 0)
         return NULL;
     gba_cpu_set(self->gba, (unsigned)index, (uint32_t)value);
-    return none();
+    return changes_end(self, "register", "II", (unsigned)index, (unsigned)value) < 0 ? NULL
+                                                                                     : none();
 }
 
 static PyObject *cpu_halted(Machine *self, PyObject *Py_UNUSED(unused)) {

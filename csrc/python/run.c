@@ -3,6 +3,7 @@
 #include "python/binding.h"
 
 #include "host/clock.h"
+#include "python/changes.h"
 #include "python/watch.h"
 
 /* Python gets the log's new lines, and a look for Ctrl-C, at the end of a frame. */
@@ -14,14 +15,20 @@ static void run_slice(Run *run) {
         continue;
 }
 
-void machine_prepare_run(Machine *self, Run *run) {
+int machine_prepare_run(Machine *self, Run *run) {
+    if (!run_is_over(run) && changes_report_views(self) < 0)
+        return -1;
     run->gba = self->gba;
     run->host_wrote |= !run_is_over(run) && storage_take_written(self->storage);
     run->hooked = self->hook;
     run->draw_all = self->render_all;
+    return 0;
 }
 
 int machine_attend(Machine *self, unsigned due) {
+    changes_forget_views(self); /* the guest has written memory since */
+    if (changes_watch_views(self) < 0)
+        return -1;
     if (due & DUE_BUTTONS && machine_notify(self, "buttons", NULL) < 0)
         return -1;
     if (due & DUE_FRAME && machine_notify(self, "frame", NULL) < 0)
@@ -38,7 +45,8 @@ RunResult machine_run(Machine *self, Run *run) {
     self->paused = true;
     int status = watches_deliver(self);
     while (status == 0 && !run_is_over(run)) {
-        machine_prepare_run(self, run);
+        if ((status = machine_prepare_run(self, run)) < 0)
+            break;
         self->paused = false;
         PyThreadState *thread = PyEval_SaveThread();
         run_slice(run);

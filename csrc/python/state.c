@@ -1,5 +1,5 @@
 /* save_state and load_state, and the compiled half of State. The file's envelope is Python's. */
-#include "python/binding.h"
+#include "python/changes.h"
 
 #include <stdlib.h>
 
@@ -27,6 +27,7 @@ static void snapshot_dealloc(Snapshot *self) {
     gba_snapshot_free(self->snapshot);
     Py_DECREF(self->rom_sha1);
     Py_DECREF(self->bios);
+    Py_XDECREF(self->save_ancestry);
     object_free(self);
 }
 
@@ -72,6 +73,11 @@ static PyObject *get_bios(Snapshot *self, void *Py_UNUSED(closure)) {
     return Py_NewRef(self->bios);
 }
 
+static int set_save_ancestry(Snapshot *self, PyObject *value, void *Py_UNUSED(closure)) {
+    replace_reference(&self->save_ancestry, value);
+    return 0;
+}
+
 /* ---- Methods of Machine ---- */
 
 /* Hashing 32 MiB takes a while, so it waits until a state needs it. A borrowed reference. */
@@ -89,21 +95,17 @@ static PyObject *rom_sha1(Machine *self) {
     return self->rom_sha1;
 }
 
-static void remember(Machine *self, PyObject *state) {
-    PyObject *old = self->last_state;
-    self->last_state = Py_NewRef(state);
-    Py_XDECREF(old);
-}
-
 static PyObject *take_snapshot(Machine *self, PyObject *Py_UNUSED(unused)) {
-    if (!rom_sha1(self) || !machine_access(self))
+    if (!rom_sha1(self) || changes_begin(self) < 0)
         return NULL;
     Snapshot *last = (Snapshot *)self->last_state;
     PyObject *state =
         wrap(self->module, gba_snapshot_take(self->gba, last ? last->snapshot : NULL),
              gba_frame_count(self->gba), self->rom_sha1, (PyObject *)self->storage->bios);
-    if (state)
-        remember(self, state);
+    if (state) {
+        replace_reference(&((Snapshot *)state)->save_ancestry, self->save_ancestry);
+        replace_reference(&self->last_state, state);
+    }
     return state;
 }
 
@@ -124,12 +126,20 @@ static bool plainly_fits(Machine *self, PyObject *object) {
 }
 
 static int restore(Machine *self, PyObject *state, Image *bios) {
-    if (!machine_idle(self))
+    if (changes_begin_jump(self) < 0)
         return -1;
     storage_set_bios(self->storage, bios);
     gba_snapshot_restore(self->gba, ((Snapshot *)state)->snapshot);
-    remember(self, state);
-    return machine_notify(self, "loaded", state);
+    replace_reference(&self->save_ancestry, ((Snapshot *)state)->save_ancestry);
+    replace_reference(&self->last_state, state);
+    return changes_end(self, "load", "(O)", state);
+}
+
+static PyObject *restore_unchecked(Machine *self, PyObject *args) {
+    PyObject *state;
+    bool failed = !PyArg_ParseTuple(args, "O!", self->module->snapshot_type, &state) ||
+                  !machine_idle(self) || restore(self, state, self->storage->bios) < 0;
+    return failed ? NULL : none();
 }
 
 static PyObject *load_state(Machine *self, PyObject *const *args, Py_ssize_t count,
@@ -164,6 +174,7 @@ static PyMethodDef methods[] = {
      "Continue from a State, a state file's path or its content.\n\n"
      "A StateError leaves the machine as it was. `check_rom=False` accepts the state of another\n"
      "ROM, such as an earlier build of the same game."},
+    {"_restore", METHOD(restore_unchecked), METH_VARARGS, "Load a State of any ROM and BIOS."},
     {"_snapshot", METHOD(take_snapshot), METH_NOARGS, "save_state(), unknown to the hook."},
     {0},
 };
@@ -181,6 +192,7 @@ static PyMethodDef snapshot_methods[] = {
 static PyGetSetDef snapshot_properties[] = {
     {"frame_count", (getter)get_frame_count, NULL, "The machine's frame count.", NULL},
     {"rom_sha1", (getter)get_rom_sha1, NULL, "The ROM's SHA-1, in hexadecimal.", NULL},
+    {"_save_ancestry", NULL, (setter)set_save_ancestry, "What a machine adopts with it.", NULL},
     {"_bios", (getter)get_bios, NULL, "The BIOS, or its hash.", NULL},
     {0},
 };

@@ -1,4 +1,5 @@
 /* The guest's log, and calls of its functions. */
+#include "python/changes.h"
 #include "python/watch.h"
 
 #include <string.h>
@@ -43,7 +44,7 @@ static PyObject *begin_call(Machine *self, PyObject *args) {
     const char *words;
     Py_ssize_t size;
     uint32_t arguments[GBA_CALL_ARGUMENTS];
-    if (!PyArg_ParseTuple(args, "Iy#", &function, &words, &size) || !machine_idle(self))
+    if (!PyArg_ParseTuple(args, "Iy#", &function, &words, &size) || changes_begin_idle(self) < 0)
         return NULL;
     if ((size_t)size > sizeof arguments)
         return PyErr_Format(PyExc_ValueError, "a call takes at most %d arguments",
@@ -53,14 +54,21 @@ static PyObject *begin_call(Machine *self, PyObject *args) {
         return PyErr_Format(self->module->AddressError,
                             "arguments after the fourth go on the stack, but sp is not in RAM");
     self->storage->written = true;
-    return none();
+    if (changes_end(self, "call", "Iy#", function, words, size) == 0)
+        return none();
+    gba_call_end(self->gba);
+    return NULL;
 }
 
 static PyObject *end_call(Machine *self, PyObject *Py_UNUSED(unused)) {
-    if (!machine_idle(self))
+    if (changes_begin_idle(self) < 0)
         return NULL;
     gba_call_end(self->gba);
-    return none();
+    return changes_end(self, "return", "()") < 0 ? NULL : none();
+}
+
+static PyObject *call_returned(Machine *self, PyObject *Py_UNUSED(unused)) {
+    return machine_access(self) ? PyBool_FromLong(gba_call_returned(self->gba)) : NULL;
 }
 
 static PyObject *caller(Machine *self, PyObject *Py_UNUSED(unused)) {
@@ -72,6 +80,7 @@ static PyMethodDef methods[] = {
     {"_log_line", METHOD(log_line), METH_O, "Return a line's level, text and frame."},
     {"_begin_call", METHOD(begin_call), METH_VARARGS, "Enter a function, with packed arguments."},
     {"_end_call", METHOD(end_call), METH_NOARGS, "Put back the registers of before the call."},
+    {"_call_returned", METHOD(call_returned), METH_NOARGS, "Whether the function has returned."},
     {"_caller", METHOD(caller), METH_NOARGS, "Return the pc, or where the BIOS was called from."},
     {0},
 };

@@ -83,8 +83,8 @@ def integer_type(dtype: DTypeLike) -> IntegerType:
     match = _INTEGER.fullmatch(text)
     if not match:
         raise ValueError(
-            f"the dtype {reprlib.repr(dtype)} is not supported: use an integer, 'u8', 'u16', 'u32' or "
-            "one like 'i16', or for decimal digits 'd1' to 'd8' and 'n1' to 'n8', "
+            f"the dtype {reprlib.repr(dtype)} is not supported: use an integer such as 'u8', "
+            "'u16', 'u32' or 'i16', or for decimal digits 'd1' to 'd8' and 'n1' to 'n8', "
             "with '>' before it for big-endian"
         )
     return IntegerType(match[2][0], int(match[2][1]), match[1] == ">")

@@ -32,8 +32,8 @@ class DivergenceError(GBAError, RuntimeError):
     `last_match` that of the check before it, or None.
     """
 
-    def __init__(self, frame: int, last_match: int | None) -> None:
-        super().__init__(frame, last_match)
+    def __init__(self, frame: int, last_match: int | None, cause: str = "") -> None:
+        super().__init__(frame, last_match, cause)
         self.frame = frame
         self.last_match = last_match
 
@@ -41,7 +41,8 @@ class DivergenceError(GBAError, RuntimeError):
         before = "that is its first check"
         if self.last_match is not None:
             before = f"it still matched at frame {self.last_match}"
-        return f"the replay diverged: memory differs at frame {self.frame}; {before}"
+        cause = self.args[2] and f"; {self.args[2]}"
+        return f"the replay diverged: memory differs at frame {self.frame}; {before}{cause}"
 
 
 class AddressError(GBAError, IndexError):
@@ -66,6 +67,20 @@ class NoFrameError(GBAError, RuntimeError):
 
 class BusyError(GBAError, RuntimeError):
     """The machine is running: in another thread, or in the caller of this callback."""
+
+
+_HINT = ". Pass {} to go on all the same"
+
+
+def hint(error: GBAError, argument: str) -> GBAError:
+    """Return the error, with the advice to pass `argument`, such as "check_rom=False"."""
+    error.args = (f"{error}{_HINT.format(argument)}",)
+    return error
+
+
+def reword_hint(message: str, argument: str, option: str) -> str:
+    """Return a message that advises a command's `option` in place of Python's `argument`."""
+    return message.replace(_HINT.format(argument), _HINT.format(option))
 
 
 # Tracebacks and pickles name them as users import them.

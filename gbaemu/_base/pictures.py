@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from gbaemu._base.file_kinds import Kind
 from gbaemu._base.files import StrPath, write_atomically
 from gbaemu._base.integers import integer
 
@@ -43,7 +44,7 @@ def encode_picture(pixels: NDArray[np.uint8], scale: int = 1, suffix: str = ".pn
 
 def save_picture(path: StrPath, pixels: NDArray[np.uint8], scale: int = 1) -> None:
     """Write a picture in the format of the path's suffix, or as PNG if it has none."""
-    write_atomically(path, encode_picture(pixels, scale, Path(path).suffix or ".png"))
+    write_atomically(path, encode_picture(pixels, scale, Path(path).suffix or ".png"), Kind.PICTURE)
 
 
 def notebook_bundle(pixels: NDArray[np.uint8], text: str) -> dict[str, str]:

@@ -17,7 +17,6 @@ _EMPTY_ZIP_MAGIC = b"PK\x05\x06"
 # A zip's ROM is looked for in each group in turn: a build folder has the ELF beside the ROM.
 _ROM_SUFFIXES = ((".gba", ".agb"), (".mb",), (".elf",), (".bin",))
 _NAMES_SHOWN = 20
-_OTHER_ARCHIVES = {b"7z\xbc\xaf\x27\x1c": "7-Zip", b"Rar!\x1a\x07": "RAR", b"\xfd7zXZ\0": "xz"}
 
 
 def unpack(data: bytes, name: str) -> tuple[bytes, str]:
@@ -31,9 +30,6 @@ def unpack(data: bytes, name: str) -> tuple[bytes, str]:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError) as error:
         raise RomError(f"{name} is an archive that cannot be unpacked: {error}") from error
-    for magic, kind in _OTHER_ARCHIVES.items():
-        if data.startswith(magic):
-            raise RomError(f"{name} is a {kind} archive, not zip or gzip: unpack it first")
     return data, name
 
 

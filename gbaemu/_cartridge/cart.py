@@ -8,7 +8,9 @@ from numbers import Real
 from typing import TYPE_CHECKING, NamedTuple
 
 from gbaemu._base.errors import SaveError
-from gbaemu._base.files import StrPath, write_atomically
+from gbaemu._base.file_kinds import Kind
+from gbaemu._base.files import StrPath
+from gbaemu._cartridge.save_files import descend, tell_of_kept, write_save
 from gbaemu._cartridge.saves import (
     SAVE_LIMIT,
     SAVE_SIZES,
@@ -18,7 +20,7 @@ from gbaemu._cartridge.saves import (
     format_footer,
     parse_save,
 )
-from gbaemu._cartridge.sources import describe, read_source
+from gbaemu._cartridge.sources import describe, note_source, read_source
 
 if TYPE_CHECKING:
     from gbaemu._gba import GBA
@@ -30,7 +32,9 @@ _SAVE_TYPES = tuple(SAVE_SIZES)
 _DETECTED_BY = ("default", "save_type", "game code", "ID string", "save file", "first access")
 
 
-class _Field(IntEnum):
+class Field(IntEnum):
+    """What the extension gets and sets. Recordings spell these names, so they must stay."""
+
     SAVE_TYPE = 0
     POSSIBLE_SAVES = 1
     DETECTED_BY = 2
@@ -60,7 +64,7 @@ class _Sensor(NamedTuple):
 
     name: str
     device: _Device
-    field: _Field
+    field: Field
     at_zero: int
     at_one: int
     lowest: int = -1
@@ -76,10 +80,10 @@ class _Sensor(NamedTuple):
         return (reading - self.at_zero) / (self.at_one - self.at_zero) or 0.0  # never -0.0
 
 
-_SOLAR = _Sensor("solar", _Device.SOLAR, _Field.SOLAR, 0xE8, 0x50, lowest=0)
-_TILT_X = _Sensor("tilt", _Device.TILT, _Field.TILT_X, 0x392, 0x472)
-_TILT_Y = _Sensor("tilt", _Device.TILT, _Field.TILT_Y, 0x3A0, 0x480)
-_GYRO = _Sensor("gyro", _Device.GYRO, _Field.GYRO, 0x6C0, 0x9E0)
+_SOLAR = _Sensor("solar", _Device.SOLAR, Field.SOLAR, 0xE8, 0x50, lowest=0)
+_TILT_X = _Sensor("tilt", _Device.TILT, Field.TILT_X, 0x392, 0x472)
+_TILT_Y = _Sensor("tilt", _Device.TILT, Field.TILT_Y, 0x3A0, 0x480)
+_GYRO = _Sensor("gyro", _Device.GYRO, Field.GYRO, 0x6C0, 0x9E0)
 
 _EPOCH = datetime(2000, 1, 1)
 _CYCLES_PER_SECOND = 1 << 24
@@ -142,7 +146,7 @@ class Cart:
     @property
     def save_type(self) -> str:
         """The save chip. Where the ROM does not tell, the game's first access can change it."""
-        return _SAVE_TYPES[self._gba._cart_get(_Field.SAVE_TYPE)]
+        return _SAVE_TYPES[self._gba._cart_get(Field.SAVE_TYPE)]
 
     @property
     def detected_by(self) -> str:
@@ -150,7 +154,7 @@ class Cart:
 
         One of "save_type", "game code", "ID string", "save file", "first access" and "default".
         """
-        return _DETECTED_BY[self._gba._cart_get(_Field.DETECTED_BY)]
+        return _DETECTED_BY[self._gba._cart_get(Field.DETECTED_BY)]
 
     @property
     def devices(self) -> tuple[str, ...]:
@@ -164,16 +168,22 @@ class Cart:
         Most games read their save when they start, so follow this with `reset()`.
         """
         content = read_source(source, "save", SAVE_LIMIT, SaveError)
-        mask = self._gba._cart_get(_Field.POSSIBLE_SAVES)
+        mask = self._gba._cart_get(Field.POSSIBLE_SAVES)
         possible = [chip for index, chip in enumerate(_SAVE_TYPES) if mask >> index & 1]
         save = parse_save(content, possible, describe(source, "save"))
         self._gba._cart_load_save(_SAVE_TYPES.index(save.save_type), save.data)
         self._gba._loaded_save = save.data if len(possible) > 1 else b""
+        # A file in another emulator's wrapping is no ancestor: a raw save would not do for that.
+        ancestry = descend((), save.data)
+        self._gba._save_ancestry = (
+            descend(ancestry, content) if content.startswith(save.data) else ancestry
+        )
+        note_source(source, Kind.SAVE)
         if save.clock and self._devices & (_Device.RTC | _Device.RTC_ON_DEMAND):
             self.time = save.clock.time
-            self._gba._cart_set(_Field.CLOCK_WEEKDAY, save.clock.weekday)
-            self._gba._cart_set(_Field.CLOCK_STATUS, save.clock.status)
-            self._gba._cart_set(_Field.CLOCK_LAG, save.clock.lag)
+            self._gba._cart_set(Field.CLOCK_WEEKDAY, save.clock.weekday)
+            self._gba._cart_set(Field.CLOCK_STATUS, save.clock.status)
+            self._gba._cart_set(Field.CLOCK_LAG, save.clock.lag)
 
     def export_save(self, path: StrPath | None = None, *, rtc_footer: bool | None = None) -> bytes:
         """Return the battery save as a raw `.sav` file, and write it to `path` if one is given.
@@ -181,6 +191,9 @@ class Cart:
         `rtc_footer` adds mGBA's 16 bytes for the clock; by default, if there is a clock.
         If the game chose a chip that is smaller than the loaded save, the rest of that follows the
         chip's bytes, so that writing over the file loses nothing.
+
+        A save at `path` that the chip does not descend from is kept under a name that a warning
+        gives. A chip that the game never wrote does not replace a save: that is a SaveError.
         """
         data = self._gba._cart_save()
         data += beyond_chip(self._gba._loaded_save, len(data))
@@ -188,10 +201,12 @@ class Cart:
         if rtc_footer and time is None:
             raise SaveError("rtc_footer needs a clock, and this cartridge has none")
         if time is not None and (rtc_footer or rtc_footer is None):
-            fields = (_Field.CLOCK_WEEKDAY, _Field.CLOCK_STATUS, _Field.CLOCK_LAG)
+            fields = (Field.CLOCK_WEEKDAY, Field.CLOCK_STATUS, Field.CLOCK_LAG)
             data += format_footer(ClockRecord(time, *map(self._gba._cart_get, fields)))
         if path is not None:
-            write_atomically(path, data)
+            kept = write_save(path, data, self._gba._save_ancestry)
+            self._gba._save_ancestry = descend(self._gba._save_ancestry, data)
+            tell_of_kept(path, kept)
         return data
 
     @property
@@ -202,7 +217,7 @@ class Cart:
         """
         if _Device.RTC not in self._devices:
             return None
-        return _EPOCH + self._gba._cart_get(_Field.CLOCK_TIME) // _CYCLES_PER_SECOND * _SECOND
+        return _EPOCH + self._gba._cart_get(Field.CLOCK_TIME) // _CYCLES_PER_SECOND * _SECOND
 
     @time.setter
     def time(self, time: datetime | None) -> None:
@@ -214,8 +229,8 @@ class Cart:
         if not 2000 <= time.year <= 2099:
             raise ValueError(f"the clock counts the years from 2000 to 2099, not {time.year}")
         microseconds = (time.replace(tzinfo=None) - _EPOCH) // timedelta(microseconds=1)
-        self._gba._cart_set(_Field.CLOCK_TIME, microseconds * _CYCLES_PER_SECOND // 1_000_000)
-        self._gba._cart_set(_Field.CLOCK_LAG, 0)
+        self._gba._cart_set(Field.CLOCK_TIME, microseconds * _CYCLES_PER_SECOND // 1_000_000)
+        self._gba._cart_set(Field.CLOCK_LAG, 0)
         self._devices |= _Device.RTC
 
     @property
@@ -254,15 +269,15 @@ class Cart:
     @property
     def rumble(self) -> bool:
         """Whether the game has the rumble motor switched on."""
-        return bool(self._gba._cart_get(_Field.RUMBLE))
+        return bool(self._gba._cart_get(Field.RUMBLE))
 
     @property
     def _devices(self) -> _Device:
-        return _Device(self._gba._cart_get(_Field.DEVICES))
+        return _Device(self._gba._cart_get(Field.DEVICES))
 
     @_devices.setter
     def _devices(self, devices: _Device) -> None:
-        self._gba._cart_set(_Field.DEVICES, devices)
+        self._gba._cart_set(Field.DEVICES, devices)
 
     def _sense(self, sensor: _Sensor) -> float:
         return sensor.from_reading(self._gba._cart_get(sensor.field))
@@ -284,7 +299,7 @@ def set_up(gba: GBA, *, save: SaveSource | None, save_type: str, rtc: ClockSourc
     cart = Cart(gba)
     gba._cart_detect()
     if save_type.lower() != "auto":
-        gba._cart_set(_Field.SAVE_TYPE, _SAVE_TYPES.index(save_type.lower()))
+        gba._cart_set(Field.SAVE_TYPE, _SAVE_TYPES.index(save_type.lower()))
     if save is not None:
         cart.load_save(save)
     if not isinstance(rtc, str):

@@ -7,6 +7,7 @@ HEADER_SIZE = 0xC0
 _TITLE = slice(0xA0, 0xAC)
 _CODE = slice(0xAC, 0xB0)
 _MAKER = slice(0xB0, 0xB2)
+_FIXED_BYTE, _FIXED_VALUE = 0xB2, 0x96
 _VERSION = 0xBC
 _CHECKSUM = 0xBD
 
@@ -34,6 +35,13 @@ def parse_header(rom: bytes) -> Header:
         checksum=raw[_CHECKSUM],
         expected_checksum=-(sum(raw[_TITLE.start : _CHECKSUM]) + 0x19) & 0xFF,
     )
+
+
+def has_header(rom: bytes) -> bool:
+    """Return whether the header's fixed byte and its checksum are right, as in no other file."""
+    header = parse_header(rom)
+    fixed = rom[_FIXED_BYTE : _FIXED_BYTE + 1] == bytes([_FIXED_VALUE])
+    return fixed and header.checksum == header.expected_checksum
 
 
 def _text(field: bytes) -> str:

@@ -9,7 +9,7 @@ from gbaemu._base.errors import PatchError
 from gbaemu._cartridge.sources import ROM_LIMIT
 
 PATCH_LIMIT = 2 * ROM_LIMIT
-PATCH_MAGICS = _IPS, _UPS, _BPS = b"PATCH", b"UPS1", b"BPS1"
+_IPS, _UPS, _BPS = b"PATCH", b"UPS1", b"BPS1"
 
 _IPS_END = b"EOF"
 # Records may overlap, and eight bytes of one fill 64 KiB.

@@ -8,15 +8,39 @@ from functools import cached_property
 from pathlib import Path
 
 from gbaemu._base.errors import PatchError, RomError
+from gbaemu._base.file_kinds import (
+    HEAD_SIZE,
+    Identity,
+    Kind,
+    has_size_of_a_save,
+    identify_content,
+    is_text,
+    kind_by_name,
+    starts_like_a_rom,
+)
 from gbaemu._cartridge.archives import GZIP_MAGIC, ZIP_MAGIC, unpack
 from gbaemu._cartridge.elf import ELF_MAGIC, compare_with_elf, image_from_elf
-from gbaemu._cartridge.header import Header, parse_header
+from gbaemu._cartridge.header import HEADER_SIZE, Header, has_header, parse_header
 from gbaemu._cartridge.multiboot import is_multiboot
-from gbaemu._cartridge.patches import PATCH_LIMIT, PATCH_MAGICS, apply_patch
-from gbaemu._cartridge.sources import MULTIBOOT_LIMIT, ROM_LIMIT, Source, describe, read_source
+from gbaemu._cartridge.patches import PATCH_LIMIT, apply_patch
+from gbaemu._cartridge.sources import (
+    MULTIBOOT_LIMIT,
+    ROM_LIMIT,
+    Source,
+    describe,
+    note_source,
+    read_source,
+)
 
 # Of an archive, or of an ELF file with its debugging information.
 FILE_LIMIT = 256 << 20
+
+_ADVICE = {
+    Kind.PATCH: "give the game as the ROM, and this among its patches",
+    Kind.SAVE: "give the game as the ROM, and this as its save",
+    Kind.STATE: "give the game as the ROM, and then load this state",
+    Kind.ARCHIVE: "unpack it first, unless it is one zip or gzip around the ROM",
+}
 
 RomSource = Source
 PatchSources = Source | Iterable[Source] | None
@@ -56,8 +80,7 @@ def load_rom(source: RomSource, patches: PatchSources = ()) -> Rom:
         raise _too_large(name, size)
     data, inner_name = unpack(read_source(source, "ROM", FILE_LIMIT, RomError), name)
 
-    if data.startswith(PATCH_MAGICS):
-        raise RomError(f"{name} is a patch: give the game as the ROM, and this among its patches")
+    _refuse_other_kinds(data, name, inner_name)
     elf = data if data.startswith(ELF_MAGIC) else None
     if elf is not None:
         data, multiboot = image_from_elf(elf, name)
@@ -72,9 +95,37 @@ def load_rom(source: RomSource, patches: PatchSources = ()) -> Rom:
     for number, patch in enumerate(_as_sequence(patches), 1):
         content = read_source(patch, "patch", PATCH_LIMIT, PatchError)
         data = apply_patch(data, content, describe(patch, f"patch in position {number}"))
+        note_source(patch, Kind.PATCH)
     if multiboot and len(data) > MULTIBOOT_LIMIT:
         raise RomError(f"{name} has {len(data):,} bytes, but a multiboot image has 256 KiB at most")
+    note_source(source, Kind.ROM)
     return Rom(data, multiboot, path, elf, unpatched)
+
+
+def _refuse_other_kinds(data: bytes, name: str, file_name: str) -> None:
+    """Say what a file is, if that is plainly not a ROM. Any bytes would run, to no purpose."""
+    found = identify_content(data[:HEAD_SIZE])
+    if found is None and not has_header(data):
+        found = _guess_kind(data, file_name)
+    if found and found.kind is not Kind.ROM:
+        advice = _ADVICE.get(found.kind, "")
+        raise RomError(f"{name} is {found.description}, not a ROM{advice and ': '}{advice}")
+
+
+def _guess_kind(data: bytes, file_name: str) -> Identity | None:
+    """Tell text and raw saves, which have no signature, from a program without a header."""
+    head, named = data[:HEAD_SIZE], kind_by_name(file_name)
+    if named in (Kind.SAVE, Kind.FOREIGN_STATE):
+        return Identity(named, named.value)
+    # Most ARM instructions are unconditional, which makes their last byte 0xE-.
+    unconditional = sum(byte >> 4 == 0xE for byte in head[3:16:4])
+    if starts_like_a_rom(head) or unconditional > 1:
+        return None
+    if is_text(head) and (named is not None or len(head) >= HEADER_SIZE):
+        return Identity(Kind.OTHER, f"a text file that begins with {head[:30]!r}")
+    if has_size_of_a_save(len(data)) and any(head) and not is_text(head):
+        return Identity(Kind.SAVE, "probably a battery save")
+    return None
 
 
 def _holds_a_rom(path: Path) -> bool:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from gbaemu._base.errors import SaveError
+from gbaemu._base.file_kinds import HEAD_SIZE, Kind, identify_content
+from gbaemu._cartridge.foreign_saves import unwrap
 from gbaemu._cartridge.sources import Source
 
 SaveSource = Source
@@ -56,9 +58,12 @@ class Save:
 
 def parse_save(content: bytes, possible: Sequence[str], name: str) -> Save:
     """Fit a file to one of the `possible` chips, losing nothing but padding."""
-    data, clock = content, None
-    if len(content) - _FOOTER.size in _FILE_SIZES:
-        data, clock = content[: -_FOOTER.size], _parse_footer(content[-_FOOTER.size :])
+    content = unwrap(content, [SAVE_SIZES[chip] for chip in possible], name)
+    data = without_footer(content)
+    clock = _parse_footer(content[len(data) :]) if len(data) < len(content) else None
+    found = identify_content(content[:HEAD_SIZE])
+    if found and (found.kind is Kind.ROM or len(data) not in _FILE_SIZES):
+        raise SaveError(f"{name} is {found.description}, not a battery save")
 
     chips = sorted(possible, key=SAVE_SIZES.__getitem__)
     for chip in chips:
@@ -81,6 +86,17 @@ def parse_save(content: bytes, possible: Sequence[str], name: str) -> Save:
     expected = " or ".join(f"{SAVE_SIZES[chip]:,} ({chip})" for chip in chips if chip != "none")
     needs = f"this cartridge takes {expected}" if expected else "this cartridge has no save chip"
     raise SaveError(f"{name} has {len(content):,} bytes, but {needs}")
+
+
+def without_footer(content: bytes) -> bytes:
+    """Return a raw save without the clock that may follow it."""
+    return content[: -_FOOTER.size] if len(content) - _FOOTER.size in _FILE_SIZES else content
+
+
+def is_blank(content: bytes) -> bool:
+    """Return whether a raw save holds nothing: all of it is erased, or all of it is zero."""
+    chip = without_footer(content)
+    return not (chip.strip(b"\xff") and chip.strip(b"\0"))
 
 
 def beyond_chip(loaded: bytes, size: int) -> bytes:

@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from gbaemu._base.files import StrPath, read_bytes
+from gbaemu._base.file_kinds import Kind
+from gbaemu._base.files import StrPath, note_input, read_bytes
 from gbaemu._base.memory_map import EWRAM, ROM
 
 ROM_LIMIT = ROM.size
@@ -15,6 +16,12 @@ Source = StrPath | bytes | bytearray | memoryview
 def describe(source: object, kind: str) -> str:
     """Return what to call the source in a message."""
     return str(source) if isinstance(source, str | os.PathLike) else f"the {kind}"
+
+
+def note_source(source: object, kind: Kind) -> None:
+    """Protect the source's file, if it has one, from being replaced by another kind."""
+    if isinstance(source, str | os.PathLike):
+        note_input(source, kind)
 
 
 def read_source(source: Source, kind: str, limit: int, error: type[Exception]) -> bytes:

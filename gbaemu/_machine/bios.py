@@ -6,7 +6,8 @@ import os
 
 from gbaemu import _core
 from gbaemu._base.errors import RomError
-from gbaemu._base.files import StrPath
+from gbaemu._base.file_kinds import Kind
+from gbaemu._base.files import StrPath, note_input
 from gbaemu._base.memory_map import BIOS
 from gbaemu._base.paths import BUILTIN_BIOS
 
@@ -52,4 +53,6 @@ def load_bios(source: BiosSource | None) -> Bios:
         raise TypeError(f"bios must be a path or bytes, not {type(source).__name__}")
     if size != BIOS_SIZE:
         raise RomError(f"a GBA BIOS has {BIOS_SIZE:,} bytes (16 KiB), but {name} has {size:,}")
+    if isinstance(source, str | os.PathLike):
+        note_input(source, Kind.BIOS)
     return bios_image(data, False)

@@ -1,53 +1,198 @@
-"""Following what happens to a machine, for recordings and videos.
-
-An observer is told of each "frame" that completes, of changed "buttons", and of a state that was
-"saved" or "loaded"; a reset is "loaded" with no state. It has a watch callback's rights.
-"""
+"""Following what happens to a machine: the seam under recordings, videos and the autosave."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
+import atexit
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gbaemu._base.errors import BusyError
+from gbaemu._machine.changes import CHANGES, Change, Hold, view_write
 
 if TYPE_CHECKING:
     from gbaemu._gba import GBA
     from gbaemu._machine.state import State
 
-Observer = Callable[[str, "State | None"], None]
-
-# For each machine, how many observers need every frame drawn.
-_viewers: WeakKeyDictionary[GBA, int] = WeakKeyDictionary()
+_observed: weakref.WeakSet[Audience] = weakref.WeakSet()
 
 
-class _Audience(list[Observer]):
-    """Shares a machine's one hook. A lookahead takes the hook away for its duration."""
+class Observer:
+    """Is told what happens to a machine, from `attach` to `detach`, except inside a lookahead.
 
-    def __call__(self, what: str, state: State | None) -> None:
-        for observer in tuple(self):
-            observer(what, state)
-
-
-def observe(gba: GBA, observer: Observer, *, render: bool = False) -> Callable[[], None]:
-    """Attach `observer`, and return the function that detaches it.
-
-    With `render`, every frame is drawn meanwhile.
+    Its methods have the rights of a watch's callback.
     """
-    audience = gba._hook if isinstance(gba._hook, _Audience) else _Audience()
-    gba._hook = audience
-    audience.append(observer)
-    _count_viewers(gba, +render)
 
-    def detach() -> None:
-        audience.remove(observer)
-        if gba._hook is audience and not audience:
-            gba._hook = None
-        _count_viewers(gba, -render)
+    draws = False
+    """Whether it needs every frame drawn."""
+    listens = False
+    """Whether it takes the machine's samples, which the machine hands out only once."""
+    left_at: State | None = None
+    """Inside a lookahead, the state to which the machine will return."""
 
-    return detach
+    def __init__(self, gba: GBA) -> None:
+        self.gba = gba
+
+    def attach(self) -> None:
+        """Begin to follow the machine."""
+        audience_of(self.gba).add(self)
+
+    def detach(self) -> None:
+        """Stop following it. It does no harm to call this twice."""
+        audience_of(self.gba).remove(self)
+
+    def on_frame(self) -> None:
+        """A frame has ended."""
+
+    def on_sound(self, samples: NDArray[np.int16]) -> None:
+        """These are the samples of the frame that has ended, if it `listens`."""
+
+    def on_change(self, change: Change) -> None:
+        """The host has changed the machine."""
+
+    def on_leaving(self) -> None:
+        """A reset, a loaded state or a lookahead is about to take the machine elsewhere."""
+
+    def on_saved(self, state: State) -> None:
+        """The user has taken a state."""
+
+    def close(self) -> None:
+        """Finish its work. Closing the machine calls this, and so does the end of the program."""
+        self.detach()
 
 
-def _count_viewers(gba: GBA, change: int) -> None:
-    if change:
-        _viewers[gba] = _viewers.get(gba, 0) + change
-        gba._render_all = _viewers[gba] > 0
+class Audience:
+    """A machine's observers. It is the hook that the extension calls."""
+
+    def __init__(self, gba: GBA) -> None:
+        self._machine = weakref.ref(gba)  # a cycle would delay the freeing of its megabyte
+        self._present: list[Observer] = []
+        self._waiting: list[tuple[list[Observer], State]] = []  # for each lookahead
+
+    @property
+    def _gba(self) -> GBA:
+        gba = self._machine()
+        assert gba is not None
+        return gba
+
+    def add(self, observer: Observer) -> None:
+        """See `Observer.attach`."""
+        self._gba._report_views()
+        self._present.append(observer)
+        _observed.add(self)
+        self.connect()
+
+    def remove(self, observer: Observer) -> None:
+        """See `Observer.detach`."""
+        for group in (self._present, *(group for group, _ in self._waiting)):
+            if observer in group:
+                group.remove(observer)
+                self.connect()
+
+    def connect(self) -> None:
+        """Have the machine report as much as the present observers need."""
+        gba, present = self._gba, self._present
+        gba._hook = self if present and not gba.closed else None
+        gba._render_all = any(observer.draws for observer in present)
+
+    def mute(self, observer: Observer) -> bool:
+        """Report nothing until `connect`, if only `observer` listens and no callback can run."""
+        gba = self._gba
+        if self._present != [observer] or gba._has_watches:
+            return False
+        gba._report_views()
+        gba._hook = None
+        return True
+
+    def tell(self, change: Change) -> None:
+        """Report a change that has been made."""
+        self._each(lambda observer: observer.on_change(change))
+
+    def __call__(self, event: str, detail: Any) -> None:
+        if event == "frame":
+            listening = any(observer.listens for observer in self._present)
+            samples = self._gba.read_audio() if listening else None
+            self._each(lambda observer: _end_frame(observer, samples))
+        elif event == "buttons":
+            self.tell(Hold(int(self._gba.buttons)))
+        elif event == "saved":
+            self._each(lambda observer: observer.on_saved(detail))
+        elif event == "leaving":
+            self._each(lambda observer: observer.on_leaving())
+        elif event == "viewed":
+            for write in detail:
+                self.tell(view_write(*write))
+        else:
+            self.tell(CHANGES[event](*detail))
+
+    def _each(self, notify: Callable[[Observer], None]) -> None:
+        """One observer's full disk must not make another miss anything."""
+        failure = None
+        for observer in tuple(self._present):
+            try:
+                notify(observer)
+            except BaseException as error:
+                failure = failure or error
+        if failure:
+            raise failure
+
+    @contextmanager
+    def lookahead(self) -> Iterator[None]:
+        """See `GBA.lookahead`. Observers that attach inside it see the machine go back."""
+        state = self._gba._snapshot()
+        self("leaving", None)
+        for observer in self._present:
+            observer.left_at = state
+        self._waiting.append((self._present, state))
+        self._present = []
+        self.connect()
+        try:
+            yield
+        finally:
+            if not self._gba.closed:
+                self._come_back()
+
+    def _come_back(self) -> None:
+        waiting, state = self._waiting.pop()
+        try:
+            self._gba.load_state(state)
+        finally:
+            for observer in waiting:
+                observer.left_at = None
+            self._present[:0] = waiting
+            self.connect()
+
+    def close(self) -> None:
+        """Close every observer, each on the machine as it knows it: outside any lookahead."""
+        with ExitStack() as stack:
+            if any(group for group, _ in self._waiting):
+                stack.callback(self.close)
+                stack.callback(self._come_back)
+            for observer in self._present:
+                stack.callback(observer.close)
+
+
+def audience_of(gba: GBA) -> Audience:
+    """Return the machine's observers."""
+    if gba._audience is None:
+        gba._audience = Audience(gba)
+    return gba._audience
+
+
+def _end_frame(observer: Observer, samples: NDArray[np.int16] | None) -> None:
+    observer.on_frame()
+    if observer.listens and samples is not None:
+        observer.on_sound(samples)
+
+
+@atexit.register
+def _close_at_exit() -> None:
+    """A script that never closes its machine still gets its files."""
+    with ExitStack() as stack:
+        for audience in _observed:
+            stack.enter_context(suppress(BusyError))  # a daemon thread is still running it
+            stack.callback(audience.close)

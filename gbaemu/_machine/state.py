@@ -4,14 +4,18 @@ import hashlib
 import os
 import struct
 import zlib
+from collections.abc import Callable
 from typing import Any, Self, final
 
 from gbaemu import _core
 from gbaemu._base.errors import StateError
+from gbaemu._base.file_kinds import STATE_MAGIC, Kind, identify_content
 from gbaemu._base.files import StrPath, read_bytes, write_atomically
+from gbaemu._base.memory_map import ALL_RAM
+from gbaemu._cartridge.save_files import descend
 from gbaemu._machine.bios import BIOS_SIZE, Bios, bios_image, builtin_bios
 
-MAGIC = b"\x89GBAEMU\n"
+MAGIC = STATE_MAGIC
 VERSION = 1
 SIZE_LIMIT = 8 << 20  # of a file, and of what it unpacks to; ours unpack to 0.7 MiB at most
 
@@ -23,10 +27,7 @@ _OTHER_EMULATORS = {
     b"\x89PNG": "a PNG picture, perhaps a state of mGBA",
     b"\x1f\x8b": "a gzip file, perhaps a state of VisualBoyAdvance or stable-retro",
     b"PK\x03\x04": "a zip file, perhaps a state of BizHawk",
-    b"RASTATE": "a state of RetroArch",
     b"#RZIPv": "a state of RetroArch",
-    b"NBSS": "a state of NanoBoyAdvance",
-    b"NocashSnapshotFile": "a state of no$gba",
     **{bytes([version, 0, 0, 1]): "a state of mGBA" for version in range(16)},
 }
 
@@ -39,8 +40,9 @@ class State(_core.Snapshot):
     """
 
     __module__ = "gbaemu"
-    __slots__ = ("__weakref__", "_digest")
+    __slots__ = ("__weakref__", "_digest", "_on_serialized")
     _digest: str
+    _on_serialized: tuple[Callable[["State"], None], ...]
 
     def __new__(cls, source: "StateSource") -> "State":
         return read_state(source)
@@ -54,9 +56,11 @@ class State(_core.Snapshot):
 
     def save(self, path: StrPath) -> None:
         """Write the state file, atomically."""
-        write_atomically(path, bytes(self))
+        write_atomically(path, bytes(self), Kind.STATE)
 
     def __bytes__(self) -> bytes:
+        for callback in getattr(self, "_on_serialized", ()):
+            callback(self)
         bios = self._bios
         carried = bytes(bios) if isinstance(bios, Bios) and bios.builtin else b""
         hashes = bytes.fromhex(self.rom_sha1), bytes.fromhex(bios_sha1(self))
@@ -83,6 +87,31 @@ _core.bind(State=State, StateError=StateError)
 def bios_sha1(state: State) -> str:
     """Return the hash of the BIOS that the state was made with."""
     return state._bios if isinstance(state._bios, str) else state._bios.sha1
+
+
+def when_serialized(state: State, callback: Callable[[State], None]) -> None:
+    """Call `callback(state)` whenever the state goes into a file or a pickle."""
+    state._on_serialized = (*getattr(state, "_on_serialized", ()), callback)
+
+
+def memories_of(state: State) -> list[bytes]:
+    """Return the five RAMs in a state."""
+    machine = _blank_machine()
+    machine._restore(state)
+    return [machine._read(*region) for region in ALL_RAM]
+
+
+def chip_of(state: State) -> bytes:
+    """Return the content of the save chip in a state."""
+    machine = _blank_machine()
+    machine._restore(state)
+    return machine._cart_save()
+
+
+def _blank_machine() -> _core.Machine:
+    blank = _core.Machine()
+    blank._power_on(_core.Image(bytes(BIOS_SIZE)), builtin_bios(), False)
+    return blank
 
 
 def check_pickle_version(pickled: dict[str, Any], newest: int, kind: str) -> None:
@@ -135,15 +164,20 @@ def unseal(data: bytes) -> bytes:
 
 
 def _describe_foreign(data: bytes) -> str:
-    for signature, kind in _OTHER_EMULATORS.items():
-        if data.startswith(signature):
-            return (
-                f"not a gbaemu state, but {kind}. States of another emulator cannot be loaded: "
-                "save in the game, and pass its .sav file as save="
-            )
+    found = identify_content(data)
+    kind = next((kind for start, kind in _OTHER_EMULATORS.items() if data.startswith(start)), "")
+    if found and found.kind is Kind.FOREIGN_STATE:
+        kind = found.description
+    if kind:
+        return (
+            f"not a gbaemu state, but {kind}. States of another emulator cannot be loaded: "
+            "save in the game, and pass its .sav file as save= or --save"
+        )
+    if found:
+        return f"not a gbaemu state, but {found.description}"
     return (
         f"not a gbaemu state: it begins with {data[: len(MAGIC)]!r} instead of {MAGIC!r}, so it is "
-        "damaged or of another emulator. A battery save goes to save="
+        "damaged or of another emulator. A battery save goes to save= or --save"
     )
 
 
@@ -160,9 +194,10 @@ def _decode(data: bytes) -> State:
             raise StateError("the state is damaged: its BIOS is cut short")
         bios = bios_image(image, True)
     # Fields that the file lacks come from this machine, so never from the one that loads it.
-    blank = _core.Machine()
-    blank._power_on(_core.Image(bytes(BIOS_SIZE)), builtin_bios(), False)
-    return _core.decode_state(blank, fields, rom_hash.hex(), bios)
+    blank = _blank_machine()
+    state = _core.decode_state(blank, fields, rom_hash.hex(), bios)
+    state._save_ancestry = descend((), blank._cart_save())
+    return state
 
 
 def read_state(source: StateSource) -> State:

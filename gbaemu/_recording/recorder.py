@@ -1,43 +1,28 @@
-"""Recording the buttons of a machine as it runs."""
+"""Recording a machine as it runs."""
 
 from __future__ import annotations
 
 import operator
 import weakref
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Self
 
-from gbaemu._base.files import StrPath, check_writable
-from gbaemu._machine.observers import observe
-from gbaemu._machine.state import State
+from gbaemu._base.files import StrPath
+from gbaemu._machine.changes import Change, Load
+from gbaemu._machine.state import State, when_serialized
+from gbaemu._recording.journal import Journal
 from gbaemu._recording.recording import Recording
-from gbaemu._recording.timeline import Check, Entry, Hold, Moment, Timeline, memory_checksum
+from gbaemu._recording.track import Past, Track
 
 if TYPE_CHECKING:
     from gbaemu._gba import GBA
 
 
-class _Link(NamedTuple):
-    """An entry and all before it. Branches of a run share the links of their common past."""
-
-    entry: Entry
-    previous: _Link | None
-
-
-class _Progress(NamedTuple):
-    """All that has been recorded up to some moment."""
-
-    start: State
-    frame_count: int
-    frame_began: int
-    last: _Link | None = None
-
-
 class Recorder:
-    """Notes each change of a machine's buttons until it is closed. `GBA.record_input` makes one.
+    """Notes all that is done to a machine until it is closed. `GBA.record_input` makes one.
 
-    What happens inside `lookahead` is left out. Loading a state that was saved while recording
-    takes the recording back to that moment too. Loading any other state, or a reset, starts it
-    afresh from there. Writes to memory and registers, and `call`, are not recorded.
+    That is buttons, writes to memory and registers, calls, sensors, resets and loaded states. What
+    happens inside `lookahead` is left out. Loading a state that was saved while recording, also
+    from its file, takes the recording back to that moment too.
     """
 
     __module__ = "gbaemu"
@@ -45,42 +30,17 @@ class Recorder:
     def __init__(self, gba: GBA, path: StrPath | None = None, *, check_every: int = 60) -> None:
         if operator.index(check_every) < 0:
             raise ValueError(f"check_every must not be negative, not {check_every}")
-        if path is not None:
-            check_writable(path)
-        self._gba = gba
-        self._path = path
-        self._check_every = check_every
-        self._finished: Recording | None = None
-        self._saved: dict[int, tuple[weakref.ref[State], _Progress]] = {}
-        self._restart(gba.save_state())
-        self._detach = observe(gba, self._notice)
+        self._take = _Take(gba, check_every, None if path is None else Journal(path))
+        self._take.attach()
 
     @property
     def recording(self) -> Recording:
         """What has been recorded so far."""
-        if self._finished is not None:
-            return self._finished
-        end = self._now()
-        entries: list[Entry] = []
-        link = self._progress.last
-        while link is not None:
-            entries.append(link.entry)
-            link = link.previous
-        entries.reverse()
-        if self._check_every and not any(isinstance(e, Check) and e.at == end for e in entries):
-            entries.append(Check(end, memory_checksum(self._gba)))
-        start = self._progress.start
-        return Recording._of(Timeline(tuple(entries), end, start.rom_sha1, start))
+        return self._take.recording()
 
     def close(self) -> None:
-        """Stop recording, and write the file if a path was given."""
-        if self._finished is not None:
-            return
-        self._detach()
-        self._finished = self.recording
-        self._saved.clear()
-        if self._path is not None:
-            self._finished.save(self._path)
+        """Stop recording, and finish the file if a path was given."""
+        self._take.close()
 
     def __enter__(self) -> Self:
         return self
@@ -88,42 +48,58 @@ class Recorder:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _notice(self, what: str, state: State | None) -> None:
-        if what == "frame":
-            now = self._now()
-            if self._check_every and now.frame % self._check_every == 0:
-                self._add(Check(now, memory_checksum(self._gba)))
-        elif what == "buttons":
-            self._add(Hold(self._now(), int(self._gba.buttons)))
-        elif what == "saved" and state is not None:
-            self._remember(state)
-        elif what == "loaded" and id(state) in self._saved:
-            self._progress = self._saved[id(state)][1]
-        elif what == "loaded":
-            self._restart(self._gba.save_state() if state is None else state)
 
-    def _restart(self, start: State) -> None:
-        if start.rom_sha1 != self._gba.cart.sha1:  # it was loaded with check_rom=False
-            start = self._gba.save_state()
-        self._progress = _Progress(start, self._gba.frame_count, self._gba.cycles)
-        if self._gba.buttons:
-            self._add(Hold(Moment(0), int(self._gba.buttons)))
+class _Take(Track):
+    """A track that goes back with the states that were saved on it, and that keeps a file."""
 
-    def _remember(self, state: State) -> None:
-        """Keep the progress for as long as `state` lives and so can be loaded."""
-        self._now()
-        saved, key = self._saved, id(state)
-        saved[key] = weakref.ref(state, lambda _: saved.pop(key, None)), self._progress
+    def __init__(self, gba: GBA, check_every: int, journal: Journal | None) -> None:
+        super().__init__(gba, check_every)
+        self._journal = journal
+        self._finished: Recording | None = None
+        # A state is known by its identity while it lives. A digest takes far longer than saving,
+        # so only those that were written to a file or a pickle are known by that.
+        self._by_identity: dict[int, tuple[weakref.ref[State], Past]] = {}
+        self._by_digest: dict[str, Past] = {}
 
-    def _now(self) -> Moment:
-        # A callback at the very end of a frame can get here before the frame is announced.
-        gba, progress = self._gba, self._progress
-        if gba.frame_count != progress.frame_count:
-            progress = _Progress(progress.start, gba.frame_count, gba.cycles, progress.last)
-            self._progress = progress
-        return Moment(
-            gba.frame_count - progress.start.frame_count, gba.cycles - progress.frame_began
-        )
+    def recording(self) -> Recording:
+        return self._finished or Recording._of(self.past.timeline(self.checksum()))
 
-    def _add(self, entry: Entry) -> None:
-        self._progress = self._progress._replace(last=_Link(entry, self._progress.last))
+    def close(self) -> None:
+        if self._finished is not None:
+            return
+        try:
+            self._finished = self.recording()
+        finally:
+            self.detach()
+            self._by_identity.clear()
+            self._by_digest.clear()
+        if self._journal:
+            self._finished.save(self._journal.path)
+
+    def on_frame(self) -> None:
+        super().on_frame()
+        if self._journal and self._journal.count_frame():
+            self._journal.update(self.past, int(self.gba.buttons))
+
+    def on_saved(self, state: State) -> None:
+        if self._in_call:  # the state lacks the registers that the call has set aside
+            return
+        by_identity, by_digest, key = self._by_identity, self._by_digest, id(state)
+        by_identity[key] = weakref.ref(state, lambda _: by_identity.pop(key, None)), self.past
+
+        def remember(state: State) -> None:
+            if key in by_identity:
+                by_digest[state.digest] = by_identity[key][1]
+
+        when_serialized(state, remember)
+
+    def on_change(self, change: Change) -> None:
+        if isinstance(change, Load) and (past := self._past_of(change.state)):
+            self.resume(past)
+        else:
+            super().on_change(change)
+
+    def _past_of(self, state: State) -> Past | None:
+        if id(state) in self._by_identity:
+            return self._by_identity[id(state)][1]
+        return self._by_digest.get(state.digest) if self._by_digest else None

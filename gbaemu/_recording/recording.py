@@ -10,19 +10,22 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gbaemu._base.errors import RecordingError
-from gbaemu._base.files import StrPath, read_text, write_atomically
+from gbaemu._base.file_kinds import Kind
+from gbaemu._base.files import StrPath, note_input, read_text, write_atomically
 from gbaemu._machine.buttons import parse_masks
+from gbaemu._machine.changes import Hold
 from gbaemu._machine.state import State
-from gbaemu._recording import text as text_format
+from gbaemu._recording import text_reader
 from gbaemu._recording.player import Player
-from gbaemu._recording.timeline import MAX_FRAMES, Hold, Moment, Timeline
+from gbaemu._recording.text_writer import format_timeline
+from gbaemu._recording.timeline import MAX_FRAMES, Entry, Moment, Timeline
 
 if TYPE_CHECKING:
     from gbaemu._gba import GBA
 
 
 class Recording:
-    """The buttons of a run, with the ROM and the state that it started from.
+    """All that was done to a machine in a run, with the ROM and the state that it started from.
 
     `GBA.record_input` makes one as a machine runs, and `Recording.load` reads a file. The
     constructor takes one mask a frame, as `GBA.play` does. Without a `start`, a replay begins
@@ -43,22 +46,24 @@ class Recording:
         if len(masks) > MAX_FRAMES:
             raise ValueError(f"{len(masks):,} frames are more than the limit of {MAX_FRAMES:,}")
         changes = np.flatnonzero(np.diff(masks.astype(np.int16), prepend=np.int16(-1)))
-        holds = map(Hold, map(Moment, changes.tolist()), masks[changes].tolist())
+        holds = map(Entry, map(Moment, changes.tolist()), map(Hold, masks[changes].tolist()))
         rom_sha1 = None if start is None else start.rom_sha1
         self._timeline = Timeline(tuple(holds), Moment(len(masks)), rom_sha1, start)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """Read a recording's file. A bad line is a `RecordingError` that gives its number."""
-        text = read_text(path, text_format.MAX_BYTES, RecordingError)
-        return cls._of(text_format.parse(text, str(path), Path(path).parent))
+        text = read_text(path, text_reader.MAX_BYTES, RecordingError)
+        timeline = text_reader.parse(text, str(path), Path(path).parent)
+        note_input(path, Kind.RECORDING)
+        return cls._of(timeline)
 
     @classmethod
     def parse(cls, text: str) -> Self:
         """Read a recording from a string that holds what its file would."""
         if not isinstance(text, str):
             raise TypeError(f"expected a recording's text, not {type(text).__name__}")
-        return cls._of(text_format.parse(text, "the recording", Path()))
+        return cls._of(text_reader.parse(text, "the recording", Path()))
 
     @classmethod
     def _of(cls, timeline: Timeline) -> Self:
@@ -67,8 +72,8 @@ class Recording:
         return recording
 
     def save(self, path: StrPath) -> None:
-        """Write one text file, which has the starting state inside it."""
-        write_atomically(path, str(self).encode())
+        """Write one text file, which has its states inside it."""
+        write_atomically(path, str(self).encode(), Kind.RECORDING)
 
     @property
     def frames(self) -> int:
@@ -88,9 +93,9 @@ class Recording:
     @property
     def inputs(self) -> NDArray[np.uint16]:
         """The buttons that are held as each frame begins, as a new array of masks."""
-        holds = [entry for entry in self._timeline.entries if isinstance(entry, Hold)]
-        firsts = [min(hold.at.frame + (hold.at.cycle > 0), self.frames) for hold in holds]
-        masks = np.array([0, *(hold.buttons for hold in holds)], np.uint16)
+        holds = [(at, what) for at, what in self._timeline.entries if isinstance(what, Hold)]
+        firsts = [min(at.frame + (at.cycle > 0), self.frames) for at, _ in holds]
+        masks = np.array([0, *(hold.buttons for _, hold in holds)], np.uint16)
         return np.repeat(masks, np.diff([0, *firsts, self.frames]))
 
     def replay(
@@ -101,7 +106,11 @@ class Recording:
         The first check that fails raises `DivergenceError`, and leaves the machine there to be
         looked at. To replay on another build of a game, pass `check_rom=False, check=False`.
         """
-        Player(self._timeline, gba, check=check, check_rom=check_rom, render=render).run()
+        player = Player(self._timeline, gba, check=check, check_rom=check_rom, render=render)
+        try:
+            player.run()
+        finally:
+            player.leave_call()
 
     def with_checks(self, gba: GBA, *, every: int = 60) -> Recording:
         """Replay on a copy of `gba`, and return the recording with a new check `every` frames."""
@@ -112,17 +121,7 @@ class Recording:
         return recorder.recording
 
     def __str__(self) -> str:
-        if len(self._timeline.entries) > text_format.MAX_ENTRIES:
-            raise RecordingError(
-                f"the recording has {len(self._timeline.entries):,} entries, "
-                f"and a file may have {text_format.MAX_ENTRIES:,}"
-            )
-        text = "\n".join(text_format.lines(self._timeline)) + "\n"
-        if len(text) > text_format.MAX_BYTES:
-            raise RecordingError(
-                f"the recording is larger than a file's limit of {text_format.MAX_BYTES:,} bytes"
-            )
-        return text
+        return format_timeline(self._timeline)
 
     def __repr__(self) -> str:
         start = "" if self.start is None else f" from frame {self.start.frame_count}"

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, Self
 
@@ -12,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbaemu._base.errors import NoFrameError
+from gbaemu._base.file_kinds import Kind
 from gbaemu._base.files import StrPath, replacing
-from gbaemu._machine.observers import observe
+from gbaemu._recording.stream import Stream
 
 if TYPE_CHECKING:
     from gbaemu._gba import GBA
-    from gbaemu._machine.state import State
 
 MAX_SCALE = 16
 
@@ -42,29 +41,16 @@ class Video:
             raise ValueError(f"a video's name must end in .gif or .mp4, not {Path(path).name!r}")
         if scale is not None and not 1 <= operator.index(scale) <= MAX_SCALE:
             raise ValueError(f"scale must be from 1 to {MAX_SCALE}, not {scale}")
-        self._gba = gba
-        self._frames = 0
-        # Whoever else wants the samples, which the machine hands out only once.
-        self._listeners: list[Callable[[NDArray[np.int16]], None]] = []
-        with ExitStack() as stack:
-            self._encoder = self._open(stack.enter_context(replacing(path)), suffix, scale)
-            stack.callback(self._encoder.close)
-            stack.callback(observe(gba, self._notice, render=True))
-            self._closing: ExitStack | None = stack.pop_all()
+        self._film = _Film(gba, path, scale)
 
     @property
     def frames(self) -> int:
         """How many of the machine's frames have been filmed."""
-        return self._frames
+        return self._film.frames
 
     def close(self) -> None:
         """Stop filming and finish the file."""
-        closing, self._closing = self._closing, None
-        if closing is None:
-            return
-        with closing:
-            if not self._frames:
-                raise NoFrameError("the video is empty: run at least one frame while recording")
+        self._film.finish()
 
     def __enter__(self) -> Self:
         return self
@@ -76,30 +62,50 @@ class Video:
             if kind is None:  # else the exception that is under way says more
                 raise
 
-    def _open(self, path: Path, suffix: str, scale: int | None) -> _Encoder:
-        if suffix == ".gif":
-            from gbaemu._recording.gif import GifEncoder
 
-            return GifEncoder(path, scale or 1)
-        from gbaemu._recording.mp4 import Mp4Encoder
+class _Film(Stream):
+    draws = True
 
-        # H.264 stores colour at half the resolution, so doubled pixels keep their own.
-        encoder = Mp4Encoder(path, scale or 2, sound=self._gba._audio)
-        if self._gba._audio:
-            self._gba.read_audio()  # what came before the first frame would delay the rest
-            self._listeners.append(encoder.add_sound)
-        return encoder
+    def __init__(self, gba: GBA, path: StrPath, scale: int | None) -> None:
+        super().__init__(gba)
+        self.frames = 0
+        self._pictured = False  # whether the latest frame is in the video, and so its sound
+        with self.opening():
+            temporary = self.closing.enter_context(replacing(path, Kind.VIDEO))
+            if temporary.suffix.lower() == ".gif":
+                from gbaemu._recording.gif import GifEncoder
 
-    def _notice(self, what: str, state: State | None) -> None:
-        if what != "frame":
-            return
-        samples = self._gba.read_audio() if self._listeners else None
+                self._encoder: _Encoder = GifEncoder(temporary, scale or 1)
+            else:
+                from gbaemu._recording.mp4 import Mp4Encoder
+
+                self.listens = gba._audio
+                # H.264 stores colour at half the resolution, so doubled pixels keep their own.
+                self._encoder = self._mp4 = Mp4Encoder(temporary, scale or 2, sound=self.listens)
+            self.closing.callback(self._encoder.close)
+
+    def on_frame(self) -> None:
         try:
-            rgb = self._gba.screen()
+            rgb = self.gba.screen()
         except NoFrameError:  # its first lines passed undrawn before the filming began
+            self._pictured = False
             return
-        self._encoder.add(rgb)
-        self._frames += 1
-        if samples is not None:
-            for listener in self._listeners:
-                listener(samples)
+        with self.writing():
+            self._encoder.add(rgb)
+        self.frames += 1
+        self._pictured = True
+
+    def on_sound(self, samples: NDArray[np.int16]) -> None:
+        if self._pictured:
+            with self.writing():
+                self._mp4.add_sound(samples)
+
+    def finish(self) -> None:
+        if self.open and not self.frames:
+            with self.writing():
+                raise NoFrameError("the video is empty: run at least one frame while recording")
+        super().close()
+
+    def close(self) -> None:
+        with suppress(NoFrameError):
+            self.finish()

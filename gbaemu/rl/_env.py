@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from gbaemu._base.timing import FRAME_RATE
 from gbaemu._cartridge import RomSource
 from gbaemu._gba import GBA
+from gbaemu._machine.state import check_pickle_version
 from gbaemu._recording.recording import Recording
-from gbaemu.rl._env_state import PICKLE_VERSION, EnvState, check_pickle
+from gbaemu.rl._env_state import PICKLE_VERSION, EnvState
 from gbaemu.rl._episodes import RENDER_MODES, Episodes
 from gbaemu.rl._settings import Options, TaskSource, settle
 
@@ -55,7 +56,7 @@ class GBAEnv(gymnasium.Env[Any, Any]):
 
     @property
     def gba(self) -> GBA:
-        """The machine, to look at. What you change in it is missing from `recording()`."""
+        """The machine. What you change in it is part of `recording()`."""
         return self._episodes.batch[0]
 
     def reset(
@@ -101,7 +102,7 @@ class GBAEnv(gymnasium.Env[Any, Any]):
         return self._episodes.observations.copy(0)
 
     def recording(self, *, previous: bool = False) -> Recording:
-        """Return this episode's inputs so far, or those of the one before the last reset."""
+        """Return this episode so far, or the one before the last reset."""
         return self._episodes.recording(0, previous)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -112,7 +113,7 @@ class GBAEnv(gymnasium.Env[Any, Any]):
         }
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
-        check_pickle(pickled, "environment")
+        check_pickle_version(pickled, PICKLE_VERSION, "environment")
         vars(self).update(pickled["attributes"])
         self._episodes = Episodes(self._origin, self.task, **self._options)
         if pickled["state"]:

@@ -1,30 +1,35 @@
 """Episodes on a batch: all that the single and the vector environment have in common."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from gymnasium.error import ClosedEnvironmentError, ResetNeeded
 from numpy.typing import NDArray
 
-from gbaemu._base.errors import RecordingError, StateError
+from gbaemu._base.errors import NoFrameError
 from gbaemu._base.integers import integer
 from gbaemu._base.timing import FRAME_RATE
 from gbaemu._batch import SKIP, Batch
 from gbaemu._gba import GBA
 from gbaemu._graphics import LAYERS, layer_mask
+from gbaemu._internal import check_state, hide_layers, recording_of, run_batch
 from gbaemu._machine.state import State
 from gbaemu._recording.recording import Recording
+from gbaemu._recording.track import Past, Track
 from gbaemu.rl._actions import ActionSet
-from gbaemu.rl._env_state import EnvState, InputLog
+from gbaemu.rl._env_state import EnvState, Setting
 from gbaemu.rl._errors import unknown
 from gbaemu.rl._observations import Kind, Observations, Region
 from gbaemu.rl._rules import Flags, Rules
-from gbaemu.rl._starts import Starts
+from gbaemu.rl._starts import VISIBLE_LINES, Starts
 from gbaemu.rl._task import FRAMES_KEY, NO_LIMIT, Task
 
 FRAME_SKIP_LIMIT = 3600
 RENDER_MODES = ("rgb_array",)
+# Frames between the checks of an episode. They take the one thread that a batch waits for.
+_CHECK_EVERY = 600
 
 Generators = Sequence[np.random.Generator]
 
@@ -76,13 +81,14 @@ class Episodes:
         self._pools = bool(max_pool)
         if max_pool and (self._frame_skip < 2 or not self.observations.request):
             raise ValueError("max_pool needs a frame_skip of 2 or more, and 'rgb' or 'gray'")
+        hidden = 0 if layers is None else layer_mask(LAYERS) & ~layer_mask(layers)
         if layers is not None:
             if not self._draws:
                 raise ValueError(
                     "layers= chooses what is drawn, and this observation draws nothing"
                 )
             for gba in self.batch:
-                gba._hide_layers(layer_mask(LAYERS) & ~layer_mask(layers))
+                hide_layers(gba, hidden)
 
         self.ready = np.zeros(n, np.bool_)  # reset, and not interrupted in a step since
         self.ended = np.zeros(n, np.bool_)
@@ -91,8 +97,11 @@ class Episodes:
         self.values = np.zeros((n, self.rules.width), np.int64)  # as the last step showed them
         self._latest = self.values.copy()  # after the very last frame
         self._targets: list[tuple[int, ...] | None] = [None] * n
-        self._logs: dict[int, InputLog] = {}
-        self._previous_logs: dict[int, InputLog] = {}
+        self._tracks: dict[int, Track] = {}
+        self._previous: dict[int, tuple[Past, int | None]] = {}  # each with its last checksum
+        self._setting = Setting(
+            self.rules.description, self.observations.description + str(self._pools), hidden
+        )
         self._closed = False
 
     def require_ready(self, members: Flags | int | slice = slice(None)) -> None:
@@ -123,18 +132,17 @@ class Episodes:
         """Begin new episodes on the chosen machines."""
         self._require_open()
         self.ready[chosen] = False
-        begun = {
-            i: self.starts.begin(self.batch[i], generators[i], start)
-            for i in np.flatnonzero(chosen).tolist()
-        }
+        begun = {}
+        for i in np.flatnonzero(chosen).tolist():
+            if track := self._tracks.pop(i, None):
+                self._previous[i] = track.past, track.checksum()
+                track.detach()
+            begun[i] = self.starts.begin(self.batch[i], generators[i], start)
         frames = np.full(len(chosen), SKIP)
         inputs = np.zeros((len(chosen), max(len(masks) for _, masks in begun.values())), np.uint16)
         for i, (state, masks) in begun.items():
             frames[i], inputs[i, : len(masks)] = len(masks), masks
-            if i in self._logs:
-                self._previous_logs[i] = self._logs[i]
-            self._logs[i] = InputLog(state)
-            self._logs[i].add(masks)
+            self._follow(i, Past(state))
         self._run(frames, inputs, drawn=int(self._draws))
 
         for i in begun:
@@ -152,7 +160,19 @@ class Episodes:
 
     def _run(self, frames: NDArray[np.int64], inputs: NDArray[np.uint16], drawn: int) -> None:
         requests = self.rules.request | self.observations.request
-        self.batch._run(frames, inputs=inputs, drawn=drawn, **requests)
+        tracks = [(i, self._tracks[i]) for i in np.flatnonzero(frames > 0).tolist()]
+        try:
+            for _, track in tracks:
+                track.begin_run()
+            run_batch(self.batch, frames, inputs=inputs, drawn=drawn, **requests)
+        finally:
+            for i, track in tracks:
+                track.end_run(inputs[i])
+
+    def _follow(self, member: int, past: Past) -> None:
+        """Record all that happens to a machine from now on, as the sequel of `past`."""
+        self._tracks[member] = Track(self.batch[member], _CHECK_EVERY, past)
+        self._tracks[member].attach()
 
     # ---- Stepping ----
 
@@ -167,8 +187,6 @@ class Episodes:
         frames[~chosen] = SKIP
         inputs = self._inputs(masks, members, generators)
         self._run(frames, inputs, drawn=2 if self._pools else int(self._draws))
-        for i, count in zip(members, frames[chosen].tolist(), strict=True):
-            self._logs[i].add(inputs[i, :count])
 
         frames = np.maximum(frames, 0)
         timeline = self.rules.timeline(self._latest)
@@ -224,7 +242,8 @@ class Episodes:
             np.array([self._latest[member], self.values[member]]),
             self._targets[member] or (),
             {key: part[member].copy() for key, part in self.observations.parts.items()},
-            self._logs[member].branch(),
+            self._tracks[member].past,
+            (*self._setting,),
         )
 
     def check_fit(self, state: EnvState) -> None:
@@ -232,36 +251,74 @@ class Episodes:
         self._require_open()
         if not isinstance(state, EnvState):
             raise TypeError(f"expected an EnvState from clone_state(), not {type(state).__name__}")
-        self.batch[0]._fit_state(state.machine, True)
-        if state._names != tuple(self.rules.columns) or state._values.shape[1] != self.rules.width:
-            raise StateError("the state is of a task with other variables or triggers")
-        theirs = {key: (part.shape, part.dtype) for key, part in state._observations.items()}
-        if theirs != {
-            k: (part.shape[1:], part.dtype) for k, part in self.observations.parts.items()
-        }:
-            raise StateError("the state is of an environment with another observation")
+        check_state(self.batch[0], state.machine)
 
     def restore(self, member: int, state: EnvState, generator: np.random.Generator | None) -> None:
-        """Put one machine, and its generator if given, where `state` was."""
+        """Put one machine, and its generator if given, where `state` was.
+
+        What the clone noted holds only for its own task and observation. Any other is read anew.
+        """
+        self.ready[member] = False
         if generator is not None:
             generator.bit_generator.state = state._random
+        if track := self._tracks.pop(member, None):
+            track.detach()
         self.batch[member].load_state(state.machine)
-        self._arm(member, state._targets)
+        self._follow(member, state._past)
         self.frames[member], self.steps[member] = state._frames, state._steps
-        self._latest[member], self.values[member] = state._values
-        for key, part in self.observations.parts.items():
-            part[member] = state._observations[key]
-        self._logs[member] = state._log.branch()
-        self.ended[member], self.ready[member] = state.ended, True
+        only = np.arange(len(self.batch)) == member
+        theirs = Setting(*state._setting) if state._setting else self._guess_setting(state, only)
+        same_task = theirs.variables == self._setting.variables
+        if same_task:
+            self._arm(member, state._targets)
+            self._latest[member], self.values[member] = state._values
+        else:
+            self._arm(member, self.rules.targets(self.batch[member]))
+            self._latest[member] = self.values[member] = self.rules.read_values(only)[member]
+        if theirs[1:] == self._setting[1:]:
+            for key, part in self.observations.parts.items():
+                part[member] = state._observations[key]
+        else:
+            self._observe_anew(member, only, has_picture=theirs.layers == self._setting.layers)
+        self.ended[member], self.ready[member] = state.ended and same_task, True
+
+    def _guess_setting(self, state: EnvState, only: Flags) -> Setting:
+        """A clone of 0.1.0 is taken for ours as far as its values and its arrays' shapes are."""
+        ours, values = self._setting, self.rules.read_values(only)[only][0]
+        in_memory = slice(self.rules.first_trigger)
+        same_task = (
+            state._names == tuple(self.rules.columns)
+            and state._values.shape[1] == self.rules.width
+            and np.array_equal(state._values[0, in_memory], values[in_memory])
+        )
+        shapes = {key: (part.shape, part.dtype) for key, part in state._observations.items()}
+        alike = shapes == {k: (p.shape[1:], p.dtype) for k, p in self.observations.parts.items()}
+        return Setting(
+            ours.variables * same_task, ours.observation * (same_task and alike), ours.layers
+        )
+
+    def _observe_anew(self, member: int, only: Flags, *, has_picture: bool) -> None:
+        def observe() -> None:
+            run_batch(self.batch, np.where(only, 0, SKIP), **self.observations.request)
+            self.observations.update(only, self.values, self.values, first=True)
+
+        gba = self.batch[member]
+        with suppress(NoFrameError):
+            if has_picture or not self.observations.may_look:
+                return observe()
+        # The clone's last frame was not drawn as we would, and the nearest that can be is the next.
+        with gba.lookahead():
+            gba.step(1 if gba.scanline >= VISIBLE_LINES else 2)
+            observe()
+        self.observations.update_all_but_pictures(only, self.values)
+        return None
 
     def recording(self, member: int, previous: bool) -> Recording:
-        """Return the inputs of one machine's episode, or of the one before its last reset."""
-        log = (self._previous_logs if previous else self._logs).get(member)
-        if log is None:
+        """Return one machine's episode so far, or the one before its last reset."""
+        if member not in (self._previous if previous else self._tracks):
             raise ResetNeeded(f"there is no {'previous ' if previous else ''}episode yet")
-        if not previous and self.batch[member].frame_count != log.start.frame_count + log.frames:
-            raise RecordingError(
-                "the machine was stepped or loaded outside the environment in this episode, "
-                "so the environment does not know its inputs"
-            )
-        return log.recording()
+        track = self._tracks.get(member)
+        past, checksum = (
+            self._previous[member] if previous or not track else (track.past, track.checksum())
+        )
+        return recording_of(past.timeline(checksum))

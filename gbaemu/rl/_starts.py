@@ -15,12 +15,12 @@ from gbaemu.rl._task import Start, Task
 from gbaemu.rl._variables import Variable, type_of
 
 NOOP_LIMIT = 10_000
-_VISIBLE_LINES = 160
+VISIBLE_LINES = 160
 
 
 def _finish_frame(gba: GBA) -> None:
     """Leave the visible lines, so that the next frame can be drawn whole."""
-    if gba.scanline < _VISIBLE_LINES:
+    if gba.scanline < VISIBLE_LINES:
         gba.buttons = 0
         gba.step(render=False)
 
@@ -79,7 +79,7 @@ class Starts:
             self._on_reset(gba, random)
             _finish_frame(gba)
         if self._seeds or self._on_reset:
-            state = gba.save_state()  # a recording has buttons only, so it must begin after this
+            state = gba.save_state()  # where the episode's recording begins
         noops = random.integers(self._noop_max + 1)
         # The last frame is the one that is observed: a state need not have a picture.
         return state, np.concatenate([np.zeros(noops, np.uint16), self._opening, _NO_BUTTONS])

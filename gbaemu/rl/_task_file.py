@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from gbaemu._base.extras import require
-from gbaemu._base.files import check_writable, read_text, write_atomically
+from gbaemu._base.file_kinds import Kind
+from gbaemu._base.files import check_writable, note_input, read_text, write_atomically
 from gbaemu._machine.state import State
 from gbaemu._recording.recording import Recording
 from gbaemu._scripting import (
@@ -46,6 +47,7 @@ _DEEP_KEY = re.compile(r"""(\.[ \t]*+("(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|[\w-]++)[ 
 def read(path: Path, keys: Collection[str]) -> dict[str, Any]:
     """Return the arguments of Task that the file gives."""
     text = read_text(path, SIZE_LIMIT, TaskError)
+    note_input(path, Kind.TASK)
     if text.lstrip().startswith("{"):
         raise TaskError("a task's file is TOML, not JSON; Task.from_retro reads stable-retro's")
     if _DEEP_KEY.search(text):
@@ -138,7 +140,7 @@ def _beside(folder: Path, name: str) -> Path:
 
 def write(path: Path, fields: Mapping[str, Any]) -> None:
     """Write the fields of a Task, which are in their normal forms."""
-    check_writable(path)
+    check_writable(path, Kind.TASK)
     writer = _Writer(path)
     table: dict[str, Any] = {"version": VERSION}
     for name, value in fields.items():
@@ -147,15 +149,15 @@ def write(path: Path, fields: Mapping[str, Any]) -> None:
     data = require("tomli_w", "rl").dumps(table).encode()
     if len(data) > SIZE_LIMIT:
         raise TaskError(f"the task is larger than a file's limit of {SIZE_LIMIT:,} bytes")
-    for name, content in writer.companions.items():
-        write_atomically(path.with_name(name), content)
-    write_atomically(path, data)
+    for name, (content, kind) in writer.companions.items():
+        write_atomically(path.with_name(name), content, kind)
+    write_atomically(path, data, Kind.TASK)
 
 
 class _Writer:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.companions: dict[str, bytes] = {}
+        self.companions: dict[str, tuple[bytes, Kind]] = {}
 
     def entry(self, value: Any) -> Any:
         match value:
@@ -174,17 +176,17 @@ class _Writer:
                 place = os.path.relpath(value, self.path.parent) if same_drive else value
                 return Path(place).as_posix()
             case State():
-                return self.companion(bytes(value), "state")
+                return self.companion(bytes(value), "state", Kind.STATE)
             case Recording() if len(str(value)) <= _INLINE_LIMIT:
                 return {"inputs": str(value)}
             case Recording():
-                return {"recording": self.companion(str(value).encode(), "txt")}
+                return {"recording": self.companion(str(value).encode(), "txt", Kind.RECORDING)}
         raise TaskError(f"{brief(value)} cannot be written to a file, which holds only data")
 
-    def companion(self, content: bytes, suffix: str) -> str:
+    def companion(self, content: bytes, suffix: str, kind: Kind) -> str:
         # Named for its content, so that it never replaces what an earlier task file refers to.
         name = f"{self.path.stem}-{hashlib.sha256(content).hexdigest()[:12]}.{suffix}"
-        self.companions[name] = content
+        self.companions[name] = content, kind
         return name
 
 

@@ -11,12 +11,13 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from gbaemu._base.integers import integer
-from gbaemu._batch import MEMBER_LIMIT, Batch
+from gbaemu._batch import MEMBER_LIMIT, Batch, choose_members
 from gbaemu._cartridge import RomSource
 from gbaemu._gba import GBA
+from gbaemu._machine.state import check_pickle_version
 from gbaemu._recording.recording import Recording
 from gbaemu.rl._env import GBAEnv
-from gbaemu.rl._env_state import PICKLE_VERSION, EnvState, check_pickle
+from gbaemu.rl._env_state import PICKLE_VERSION, EnvState
 from gbaemu.rl._episodes import Episodes
 from gbaemu.rl._errors import unknown
 from gbaemu.rl._rules import Flags
@@ -73,7 +74,7 @@ class GBAVectorEnv(VectorEnv[Any, Any, Any]):
 
     @property
     def batch(self) -> Batch:
-        """The machines, to look at. What you change in them is missing from `recording()`."""
+        """The machines. What you change in them is part of `recording()`."""
         return self._episodes.batch
 
     def reset(
@@ -185,20 +186,18 @@ class GBAVectorEnv(VectorEnv[Any, Any, Any]):
         `members` is an index, several, a boolean mask, or by default all. With `random=False` the
         generators go on, so that sticky actions give other futures.
         """
-        indices = np.arange(self.num_envs)
-        if members is not None:
-            indices = indices[np.asarray(members)].ravel() if np.size(members) else indices[:0]
+        indices = choose_members(members, self.num_envs)
         each = list(states) if isinstance(states, Sequence) else [states] * len(indices)
         if len(each) != len(indices):
             raise ValueError(f"expected one state or {len(indices)}, not {len(each)}")
         for state in each:
             self._episodes.check_fit(state)
-        for i, state in zip(indices.tolist(), each, strict=True):
+        for i, state in zip(indices, each, strict=True):
             self._episodes.restore(i, state, self._generators[i] if random else None)
         return self._episodes.observations.copy(_ALL)
 
     def recording(self, index: int, *, previous: bool = False) -> Recording:
-        """Return the inputs of one environment's episode, or of the one before its last reset."""
+        """Return one environment's episode so far, or the one before its last reset."""
         return self._episodes.recording(self._member(index), previous)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -210,7 +209,7 @@ class GBAVectorEnv(VectorEnv[Any, Any, Any]):
         }
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
-        check_pickle(pickled, "environment")
+        check_pickle_version(pickled, PICKLE_VERSION, "environment")
         vars(self).update(pickled["attributes"])
         self._episodes = Episodes(
             self._origin, self.task, self.num_envs, self._threads, **self._options

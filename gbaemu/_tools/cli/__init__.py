@@ -4,13 +4,14 @@ import argparse
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
-from importlib import metadata
 from typing import NoReturn
 
 from gbaemu._base.errors import GBAError
-from gbaemu._tools.cli import info, inspect, play, run
-from gbaemu._tools.cli.terminal import Exit, say
+from gbaemu._base.version import version
+from gbaemu._tools.cli import info, inspect, play, run, signals
+from gbaemu._tools.cli.terminal import Exit, complain, say
 
 _COMMANDS = {"run": run, "info": info, "inspect": inspect, "play": play}
 
@@ -27,24 +28,28 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # a ROM's text, in any locale
     arguments = _parser().parse_args(argv)
     try:
-        code = int(_COMMANDS[arguments.command].execute(arguments))
+        with signals.as_interrupts(), warnings.catch_warnings():
+            # The library tells by warnings what a user has to know, such as where a save is kept.
+            warnings.simplefilter("always", UserWarning)
+            warnings.showwarning = lambda message, *_, **__: say(f"gbaemu: {message}")
+            code = int(_COMMANDS[arguments.command].execute(arguments))
         sys.stdout.flush()
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
         say("gbaemu: interrupted")
-        return Exit.INTERRUPTED
+        return signals.exit_code(interrupt)
     except BrokenPipeError:
         # As under `| head`. Python would report it again when it flushes on leaving.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Exit.BROKEN_PIPE
     except (GBAError, OSError, ValueError, ModuleNotFoundError) as error:
-        say(f"gbaemu: error: {_describe(error)}")
+        complain(error)
         return Exit.BAD_INPUT
     return code
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="gbaemu", description="A Game Boy Advance emulator.", allow_abbrev=False)
-    parser.add_argument("--version", action="version", version=f"gbaemu {_version()}")
+    parser.add_argument("--version", action="version", version=f"gbaemu {version()}")
     commands = parser.add_subparsers(dest="command", required=True, title="commands")
     for name, module in _COMMANDS.items():
         summary = (module.__doc__ or "").partition(": ")[2].rstrip(".")
@@ -57,16 +62,3 @@ def _parser() -> argparse.ArgumentParser:
         )
         module.add_arguments(subparser)
     return parser
-
-
-def _version() -> str:
-    try:
-        return metadata.version("gbaemu")
-    except metadata.PackageNotFoundError:
-        return "(not installed)"
-
-
-def _describe(error: Exception) -> str:
-    if isinstance(error, OSError) and error.strerror and error.filename:
-        return f"{error.filename}: {error.strerror}"
-    return "; ".join(line.strip() for line in str(error).splitlines())

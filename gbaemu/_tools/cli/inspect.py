@@ -6,17 +6,19 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from gbaemu import GBA, DivergenceError, Frame, Recording
+from gbaemu import GBA, DivergenceError, Frame
+from gbaemu._base.file_kinds import Kind
 from gbaemu._base.pictures import picture_format, save_picture
 from gbaemu._graphics.names import HEIGHT, WIDTH
 from gbaemu._recording.player import Player
-from gbaemu._recording.timeline import MAX_FRAMES, Moment, Timeline
+from gbaemu._recording.timeline import MAX_FRAMES, Moment
 from gbaemu._tools.cli.options import (
     add_machine_arguments,
-    check_outputs,
     open_machine,
+    read_input,
     whole_number,
 )
+from gbaemu._tools.cli.outputs import check_outputs
 from gbaemu._tools.cli.terminal import Exit, say, show
 
 _DEFAULT_FRAME = 600
@@ -45,7 +47,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         f"else {_DEFAULT_FRAME})",
     )
     add("--input", type=Path, metavar="FILE", help="replay an input recording on the way")
-    add("--no-check", action="store_true", help="replay it whatever its ROM and checks say")
 
     add = parser.add_argument_group("outputs").add_argument
     add(
@@ -79,8 +80,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
         draw_sheet,  # it loads Pillow, which `info` does not need
     )
 
-    for kept in arguments.save, arguments.input, arguments.load_state:
-        check_outputs(arguments, "--output", keep=kept)
+    check_outputs(arguments, {"--output": Kind.PICTURE})
     picture_format(arguments.output.suffix or ".png")
     with open_machine(arguments) as gba:
         try:
@@ -96,9 +96,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
 
 
 def _capture(gba: GBA, arguments: argparse.Namespace) -> Frame:
-    timeline = Recording.load(arguments.input)._timeline if arguments.input else Timeline()
-    if timeline.start is not None and arguments.load_state:
-        raise ValueError(f"{arguments.input} has its own starting state: leave out --load-state")
+    timeline = read_input(gba, arguments)
     default = 1 if arguments.input or arguments.load_state else _DEFAULT_FRAME
     wanted = arguments.frame or timeline.end.frame or default
     checked = not arguments.no_check
@@ -109,7 +107,7 @@ def _capture(gba: GBA, arguments: argparse.Namespace) -> Frame:
         while not player.finished:
             player.run(_STRETCH)
             bar.update(player.frame - bar.n)
-    frame = gba.capture()
+    frame = player.capture()
     if player.frame != wanted:
         say(f"gbaemu: frame {frame.frame_count - 1} had already begun, so this is the next one")
     return frame

@@ -7,8 +7,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from gbaemu import DEMO_ROM, GBA
-from gbaemu._base.files import check_writable
+from gbaemu import DEMO_ROM, GBA, Recording, State
+from gbaemu._cartridge.save_files import fingerprint
+from gbaemu._internal import timeline_of
+from gbaemu._machine.state import chip_of
+from gbaemu._recording.timeline import Timeline
 
 _SAVE_TYPES = ("auto", "none", "sram", "flash64", "flash128", "eeprom512", "eeprom8k")
 
@@ -68,6 +71,11 @@ def add_machine_arguments(
         help="the cartridge's clock: auto, host, none, or a time such as 2004-11-21T10:00",
     )
     add("--load-state", type=Path, metavar="FILE", help="start from this state")
+    add(
+        "--no-check",
+        action="store_true",
+        help="take states and recordings of another build, and skip a recording's checks",
+    )
 
 
 def open_machine(arguments: argparse.Namespace, **overrides: Any) -> GBA:
@@ -82,25 +90,42 @@ def open_machine(arguments: argparse.Namespace, **overrides: Any) -> GBA:
     }
     gba = GBA(arguments.rom, **options | overrides)
     if arguments.load_state:
-        gba.load_state(arguments.load_state)
+        state, time = State(arguments.load_state), gba.cart.time
+        # With an autosave, the file is kept aside before the state's game can replace it.
+        if not overrides.get("autosave"):
+            _refuse_other_save(gba, state, arguments, arguments.load_state)
+        gba.load_state(state, check_rom=not arguments.no_check)
+        if arguments.save_type not in ("auto", gba.cart.save_type):
+            raise ValueError(
+                f"{arguments.load_state} has the save chip {gba.cart.save_type}: "
+                "leave out --save-type"
+            )
+        if arguments.rtc != "auto":
+            gba.cart.time = time
     return gba
 
 
-def check_outputs(arguments: argparse.Namespace, *options: str, keep: Path | None = None) -> None:
-    """Refuse, before any time is spent, outputs that cannot be written or would destroy a file.
+def read_input(gba: GBA, arguments: argparse.Namespace) -> Timeline:
+    """Return the recording of `--input`, or an empty one, unless it contradicts other options."""
+    timeline = timeline_of(Recording.load(arguments.input)) if arguments.input else Timeline()
+    if timeline.start is not None:
+        given = {"--load-state": arguments.load_state, "--rtc": arguments.rtc != "auto"}
+        if option := next(filter(given.get, given), None):
+            raise ValueError(f"{arguments.input} has its own starting state: leave out {option}")
+        _refuse_other_save(gba, timeline.start, arguments, arguments.input)
+    return timeline
 
-    `options` are the names of the options that name outputs. `keep` is one more file to protect.
-    """
-    inputs = [arguments.rom, arguments.bios, arguments.symbols, *arguments.patch, keep]
-    taken = {path.resolve(): "an input" for path in inputs if path}
-    for option in options:
-        path = getattr(arguments, option.removeprefix("--").replace("-", "_"))
-        if path is None:
-            continue
-        check_writable(path)
-        if path.resolve() in taken:
-            raise ValueError(f"{option} would overwrite {path}, which is {taken[path.resolve()]}")
-        taken[path.resolve()] = f"also the file of {option}"
+
+def _refuse_other_save(gba: GBA, state: State, arguments: argparse.Namespace, source: Path) -> None:
+    if arguments.save is None:
+        return
+    ours, theirs = gba.cart.export_save(rtc_footer=False), chip_of(state)
+    # The state's game may have settled on a smaller chip than the file was taken for.
+    if fingerprint(ours) != fingerprint(theirs) and not (theirs and ours.startswith(theirs)):
+        raise ValueError(
+            f"{source} brings its own battery save, which is not the one in {arguments.save}: "
+            "leave out one of the two"
+        )
 
 
 def _clock(text: str) -> str | datetime | None:

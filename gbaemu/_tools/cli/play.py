@@ -1,18 +1,22 @@
 """`gbaemu play`: play a ROM in a window, with sound, rewind, states and input recording."""
 
 import argparse
+import hashlib
 import os
 from pathlib import Path
 
+from gbaemu import DEMO_ROM
 from gbaemu._base.extras import require
+from gbaemu._base.file_kinds import Kind
+from gbaemu._base.files import read_bytes, write_atomically
+from gbaemu._cartridge.saves import SAVE_LIMIT
 from gbaemu._recording.timeline import MAX_FRAMES
-from gbaemu._tools.cli import outputs
 from gbaemu._tools.cli.options import (
     add_machine_arguments,
-    check_outputs,
     open_machine,
     whole_number,
 )
+from gbaemu._tools.cli.outputs import Outputs, check_outputs, print_log
 from gbaemu._tools.cli.terminal import Exit, say
 
 _KEYS = """\
@@ -31,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     parser.epilog = _KEYS
     add_machine_arguments(
-        parser, save_help="where the battery save is read and kept (default: it is not kept)"
+        parser, save_help="where the battery save is read and kept (default: ROM.sav)"
     )
     add = parser.add_argument_group("the window").add_argument
     add("--scale", type=whole_number(1, 16), default=3, metavar="N", help="its size (default: 3)")
@@ -39,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--frames", type=whole_number(1, MAX_FRAMES), metavar="N", help="quit after N frames")
     add("-q", "--quiet", action="store_true", help="do not print the ROM's log")
     add = parser.add_argument_group("outputs").add_argument
+    add("--no-save", action="store_true", help="keep no battery save, and only read that of --save")
     add("--record-input", type=Path, metavar="FILE", help="an input recording of what is played")
     add("--save-state", type=Path, metavar="FILE", help="the state on quitting")
     add(
@@ -51,28 +56,62 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> Exit:
     """Open the window, and return when it is closed."""
-    check_outputs(arguments, "--save", "--record-input", "--save-state")
     if not arguments.folder.is_dir():
         raise FileNotFoundError(f"there is no folder {arguments.folder}")
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     os.environ.setdefault("SDL_VIDEO_X11_WMCLASS", "gbaemu")  # its name in a task bar
     require("pygame", "play")
-    from gbaemu._tools.play.app import play
+    from gbaemu._tools.play.app import open_window
     from gbaemu._tools.play.game import Game
 
-    save = arguments.save if arguments.save and arguments.save.exists() else None
-    with open_machine(arguments, save=save, audio=True) as gba:
+    if not (arguments.save or arguments.no_save):
+        arguments.save = _usual_save(arguments.rom)
+    kinds = {"--record-input": Kind.RECORDING, "--save-state": Kind.STATE}
+    check_outputs(arguments, kinds if arguments.no_save else {"--save": Kind.SAVE, **kinds})
+    with open_machine(arguments, audio=True, autosave=not arguments.no_save) as gba:
         if not arguments.quiet:
-            outputs.print_log(gba)
-        recorder = gba.record_input() if arguments.record_input else None
-        game = Game(gba, arguments.folder / arguments.rom.stem, battery=arguments.save)
-        try:
-            play(game, scale=arguments.scale, mute=arguments.mute, frames=arguments.frames, say=say)
-        finally:
-            if game.frames_played:  # a window that never opened must not replace any file
-                game.keep_battery()
-                if recorder:
-                    recorder.recording.save(arguments.record_input)
-                if arguments.save_state:
-                    gba.save_state().save(arguments.save_state)
-    return Exit.OK
+            print_log(gba)
+        prefix = arguments.folder / _name_of(arguments.rom)
+        game = Game(gba, prefix, check_rom=not arguments.no_check)
+        # The window comes first: one that never opened must not replace any file.
+        with (
+            open_window(game, arguments.scale, mute=arguments.mute, say=say) as window,
+            Outputs() as outputs,
+        ):
+            if arguments.save_state:
+                outputs.add(lambda: gba.save_state().save(arguments.save_state))
+            if arguments.record_input:
+                outputs.add(gba.record_input(arguments.record_input).close)
+            outputs.add(gba.close)  # which writes the battery save
+            window.run(arguments.frames)
+    return Exit.BAD_INPUT if outputs.failed else Exit.OK
+
+
+def _name_of(rom: Path) -> str:
+    """Return "game" for game.gba, and also for game.gba.gz."""
+    inner = Path(rom.stem)
+    return inner.stem if inner.suffix.lower() in (".gba", ".agb", ".mb", ".elf") else rom.stem
+
+
+def _usual_save(rom: Path) -> Path:
+    """Return where the battery save is kept: beside the ROM if that can be, as emulators do."""
+    import pygame
+
+    beside = rom.with_name(f"{_name_of(rom)}.sav")
+    is_demo = rom.resolve() == DEMO_ROM.resolve()
+    if not is_demo and (os.access(rom.parent, os.W_OK) or not rom.exists()):
+        return beside
+    try:
+        folder = Path(pygame.system.get_pref_path("", "gbaemu"))
+    except pygame.error as error:
+        raise OSError(
+            f"there is no place for the save ({error}): pass --save or --no-save"
+        ) from None
+    if is_demo:
+        return folder / beside.name
+    place = hashlib.sha256(os.fsencode(rom.resolve())).hexdigest()[:8]
+    save = folder / f"{beside.stem}-{place}.sav"
+    if beside.exists() and not save.exists():
+        write_atomically(save, read_bytes(beside, SAVE_LIMIT), Kind.SAVE)
+    say(f"gbaemu: the ROM's folder is read-only, so the battery save is kept in {save}")
+    return save

@@ -1,30 +1,38 @@
 """`gbaemu run`: run a ROM without a window, and write what was asked for."""
 
 import argparse
-from contextlib import ExitStack
 from pathlib import Path
 
 from tqdm import tqdm
 
-from gbaemu import GBA, Crash, DivergenceError, NoFrameError, Recording
+from gbaemu import GBA, Crash, DivergenceError, NoFrameError
+from gbaemu._base.file_kinds import Kind
 from gbaemu._base.pictures import picture_format
 from gbaemu._recording.player import Player
-from gbaemu._recording.timeline import MAX_FRAMES, Moment, Timeline
+from gbaemu._recording.timeline import MAX_FRAMES, Moment
 from gbaemu._recording.video import MAX_SCALE
+from gbaemu._recording.wav import MAX_WAV_FRAMES, Wav
 from gbaemu._scripting import whereabouts
-from gbaemu._tools.cli import conditions, outputs
+from gbaemu._tools.cli import conditions, signals
 from gbaemu._tools.cli.options import (
     add_machine_arguments,
-    check_outputs,
     open_machine,
+    read_input,
     whole_number,
 )
+from gbaemu._tools.cli.outputs import Outputs, check_outputs, print_log
 from gbaemu._tools.cli.terminal import Exit, say
 
 _DEFAULT_FRAMES = 600
 _DEFAULT_WAIT = 3600
-# The bar moves, and sound is drained, after each stretch of this many frames.
-_STRETCH = 60
+_STRETCH = 60  # frames between two moves of the bar
+_OUTPUTS = {
+    "--screenshot": Kind.PICTURE,
+    "--record": Kind.VIDEO,
+    "--wav": Kind.SOUND,
+    "--save-state": Kind.STATE,
+    "--export-save": Kind.SAVE,
+}
 
 _EXIT_CODES = """
 exit codes:
@@ -48,7 +56,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         f"{_DEFAULT_FRAMES}; --until waits {_DEFAULT_WAIT} after the input)",
     )
     add("--input", type=Path, metavar="FILE", help="replay an input recording")
-    add("--no-check", action="store_true", help="replay it whatever its ROM and checks say")
     for option, meaning in (("--until", "succeed"), ("--fail-on", "fail")):
         add(
             option,
@@ -72,41 +79,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-q", "--quiet", action="store_true", help="print only failures, not the ROM's log")
 
 
-def execute(arguments: argparse.Namespace) -> Exit:
+def execute(arguments: argparse.Namespace) -> int:
     """Run the ROM, and return how it ended."""
-    others = "--screenshot", "--record", "--wav", "--save-state"
-    check_outputs(arguments, *others, keep=arguments.save)
-    check_outputs(arguments, *others, "--export-save", keep=arguments.input)
+    check_outputs(arguments, _OUTPUTS)
     if arguments.screenshot:
         picture_format(arguments.screenshot.suffix or ".png")
     has_mp4 = arguments.record is not None and arguments.record.suffix.lower() == ".mp4"
     with open_machine(arguments, audio=has_mp4 or arguments.wav is not None) as gba:
         player = _player(gba, arguments)
         if not arguments.quiet:
-            outputs.print_log(gba)
-        code, message = _run(gba, player, arguments)
-        if code != Exit.OK or not arguments.quiet:
-            say(f"gbaemu: {message}")
-        try:
-            _write_results(gba, arguments)
-        except NoFrameError:
-            say(f"gbaemu: no screenshot: no frame was drawn in full by frame {gba.frame_count}")
-            return code or Exit.BAD_INPUT
-    return code
+            print_log(gba)
+        with _open_outputs(gba, arguments) as outputs:
+            code, message = _run(gba, player, outputs, arguments)
+            if code != Exit.OK or not arguments.quiet:
+                say(f"gbaemu: {message}")
+    return code or (Exit.BAD_INPUT if outputs.failed else Exit.OK)
 
 
 def _player(gba: GBA, arguments: argparse.Namespace) -> Player:
-    timeline = Recording.load(arguments.input)._timeline if arguments.input else Timeline()
-    if timeline.start is not None and arguments.load_state:
-        raise ValueError(f"{arguments.input} has its own starting state: leave out --load-state")
+    timeline = read_input(gba, arguments)
     if arguments.frames is not None:
         end = Moment(arguments.frames)
     elif arguments.until:
         end = Moment(timeline.end.frame + _DEFAULT_WAIT)
     else:
         end = timeline.end if arguments.input else Moment(_DEFAULT_FRAMES)
-    if arguments.wav and end.frame > outputs.MAX_WAV_FRAMES:
-        raise ValueError(f"a WAV file holds at most {outputs.MAX_WAV_FRAMES:,} frames of sound")
+    if arguments.wav and end.frame > MAX_WAV_FRAMES:
+        raise ValueError(f"a WAV file holds at most {MAX_WAV_FRAMES:,} frames of sound")
     # Of triggers that fire together the first counts, so a failure is never taken for success.
     triggers = [condition.trigger for condition in (*arguments.fail_on, *arguments.until)]
     return Player(
@@ -120,29 +119,26 @@ def _player(gba: GBA, arguments: argparse.Namespace) -> Player:
     )
 
 
-def _run(gba: GBA, player: Player, arguments: argparse.Namespace) -> tuple[Exit, str]:
-    with ExitStack() as stack:
-        write_sound = arguments.wav and stack.enter_context(outputs.wav_file(arguments.wav))
-        if arguments.record:
-            video = stack.enter_context(gba.record_video(arguments.record, scale=arguments.scale))
-            if write_sound and video._listeners:
-                video._listeners.append(write_sound)
-        hidden = True if arguments.quiet else None  # None: unless it goes to a terminal
-        bar = stack.enter_context(
-            tqdm(total=player.end.frame, unit=" frames", leave=False, disable=hidden)
-        )
-        try:
+def _run(
+    gba: GBA, player: Player, outputs: Outputs, arguments: argparse.Namespace
+) -> tuple[int, str]:
+    hidden = True if arguments.quiet else None  # None: unless it goes to a terminal
+    try:
+        with tqdm(total=player.end.frame, unit=" frames", leave=False, disable=hidden) as bar:
             while not player.finished:
                 try:
                     player.run(_STRETCH)
-                finally:
-                    if write_sound:
-                        write_sound(gba.read_audio())
+                except OSError as error:
+                    if error.filename is None:  # not one of the files, which gives itself up
+                        raise
+                    outputs.fail(error)
                 bar.update(player.frame - bar.n)
-        except DivergenceError as error:
-            return Exit.DIVERGED, str(error)
-        except KeyboardInterrupt:
-            return Exit.INTERRUPTED, f"interrupted at frame {gba.frame_count}"
+    except DivergenceError as error:
+        return Exit.DIVERGED, str(error)
+    except KeyboardInterrupt as interrupt:
+        return signals.exit_code(interrupt), f"interrupted at frame {gba.frame_count}"
+    finally:
+        player.leave_call()
     return _verdict(gba, player, arguments)
 
 
@@ -163,12 +159,31 @@ def _verdict(gba: GBA, player: Player, arguments: argparse.Namespace) -> tuple[E
     return Exit.CRASHED, f"the guest crashed: {event}"
 
 
-def _write_results(gba: GBA, arguments: argparse.Namespace) -> None:
+def _open_outputs(gba: GBA, arguments: argparse.Namespace) -> Outputs:
+    outputs = Outputs()
+    if arguments.export_save:
+        outputs.add(lambda: _export_save(gba, arguments.export_save))
     if arguments.save_state:
-        gba.save_state().save(arguments.save_state)
-    if arguments.export_save and gba.cart.save_type == "none":
-        say(f"gbaemu: {arguments.export_save} is not written: the game has used no save chip")
-    elif arguments.export_save:
-        gba.cart.export_save(arguments.export_save)
+        outputs.add(lambda: gba.save_state().save(arguments.save_state))
     if arguments.screenshot:
-        gba.screenshot(arguments.screenshot, scale=arguments.scale or 1)
+        outputs.add(lambda: _screenshot(gba, arguments.screenshot, arguments.scale or 1))
+    if arguments.record:
+        outputs.add(gba.record_video(arguments.record, scale=arguments.scale).close)
+    if arguments.wav:
+        outputs.add(Wav(gba, arguments.wav).close)
+    return outputs
+
+
+def _export_save(gba: GBA, path: Path) -> None:
+    if gba.cart.save_type == "none":
+        say(f"gbaemu: {path} is not written: the game has used no save chip")
+    else:
+        gba.cart.export_save(path)
+
+
+def _screenshot(gba: GBA, path: Path, scale: int) -> None:
+    try:
+        gba.screenshot(path, scale=scale)
+    except NoFrameError:
+        reason = f"no frame was drawn in full by frame {gba.frame_count}"
+        raise NoFrameError(f"no screenshot in {path}: {reason}") from None

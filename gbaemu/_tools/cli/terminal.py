@@ -1,10 +1,12 @@
 """What the command line tells the shell: lines of text, and exit codes."""
 
 import sys
+from contextlib import suppress
 from enum import IntEnum
 
 from tqdm import tqdm
 
+from gbaemu._base.errors import reword_hint
 from gbaemu._base.text import printable
 
 
@@ -16,8 +18,7 @@ class Exit(IntEnum):
     BAD_INPUT = 2
     CRASHED = 3
     DIVERGED = 4
-    INTERRUPTED = 130  # as shells report SIGINT
-    BROKEN_PIPE = 141  # and SIGPIPE
+    BROKEN_PIPE = 141  # as shells report SIGPIPE
 
 
 def show(line: str) -> None:
@@ -28,4 +29,13 @@ def show(line: str) -> None:
 
 def say(line: str) -> None:
     """Print a line about the command itself, on the error stream."""
-    tqdm.write(printable(line), sys.stderr)
+    with suppress(OSError):  # the terminal is gone, and outputs are still to be written
+        tqdm.write(printable(reword_hint(line, "check_rom=False", "--no-check")), sys.stderr)
+
+
+def complain(error: Exception) -> None:
+    """Say in one line what has gone wrong."""
+    if isinstance(error, OSError) and error.strerror and error.filename:
+        say(f"gbaemu: error: {error.filename}: {error.strerror}")
+    else:
+        say(f"gbaemu: error: {'; '.join(line.strip() for line in str(error).splitlines())}")

@@ -1,8 +1,9 @@
 """The loop that ties a game to the window, the speaker and the controls, in real time."""
 
 import time
-from collections.abc import Callable
-from contextlib import suppress
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 import pygame
 
@@ -20,12 +21,16 @@ _REWIND_TICKS = 4  # for each step back
 _LONGEST_CATCH_UP = 6 * _TICK
 
 
-def play(
-    game: Game, *, scale: int, mute: bool, frames: int | None, say: Callable[[str], None]
-) -> None:
-    """Show `game` until the window is closed or `frames` have been played."""
+@contextmanager
+def open_window(
+    game: Game, scale: int, *, mute: bool, say: Callable[[str], None]
+) -> Iterator["App"]:
+    """Open the window and the speaker for the time of a `with` block."""
     try:
-        _App(game, scale, mute, frames, say).run()
+        app = App(game, scale, mute, say)
+        with warnings.catch_warnings():  # a player looks at the window, not at the terminal
+            warnings.showwarning = lambda message, *_, **__: app.tell(str(message))
+            yield app
     finally:
         pygame.quit()
 
@@ -43,12 +48,12 @@ class Pacer:
         time.sleep(max(0.0, self._deadline - now))
 
 
-class _App:
-    def __init__(
-        self, game: Game, scale: int, mute: bool, frames: int | None, say: Callable[[str], None]
-    ) -> None:
+class App:
+    """A game in its window."""
+
+    def __init__(self, game: Game, scale: int, mute: bool, say: Callable[[str], None]) -> None:
         self._game = game
-        self._frames = frames
+        self._frames: int | None = None
         self._say = say
         self._window = Window(f"{printable(game.gba.cart.title) or 'ROM'} - gbaemu", scale)
         self._controls = Controls()
@@ -63,7 +68,9 @@ class _App:
         self._quit = False
         self._ticks = 0
 
-    def run(self) -> None:
+    def run(self, frames: int | None) -> None:
+        """Play until the window is closed or `frames` have been played."""
+        self._frames = frames
         pacer = Pacer()
         while not self._quit:
             for event in pygame.event.get():
@@ -121,13 +128,13 @@ class _App:
             case pygame.K_F2:
                 game.reset()
             case pygame.K_F5:
-                self._tell(f"Saved {game.save_slot()}")
+                self.tell(f"Saved {game.save_slot()}")
             case pygame.K_F7:
-                self._tell(f"Loaded {game.load_slot()}")
+                self.tell(f"Loaded {game.load_slot()}")
             case pygame.K_F11:
                 self._window.toggle_full_screen()
             case pygame.K_F12:
-                self._tell(f"Saved {game.screenshot()}")
+                self.tell(f"Saved {game.screenshot()}")
             case _ if pygame.K_1 <= key <= pygame.K_9:
                 game.slot = key - pygame.K_0
                 self._window.notify(f"Slot {game.slot}")
@@ -137,8 +144,9 @@ class _App:
         try:
             action(argument)
         except (GBAError, OSError) as error:
-            self._tell(str(error))
+            self.tell(str(error))
 
-    def _tell(self, text: str) -> None:
+    def tell(self, text: str) -> None:
+        """Show a line in the window and in the terminal."""
         self._window.notify(printable(text))
         self._say(text)

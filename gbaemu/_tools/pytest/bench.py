@@ -17,7 +17,7 @@ _OUR_FILES = (*failure.FILES, "*expected.png", "*actual.png", "*difference.png")
 
 
 class Bench:
-    """Makes a test's machines, records their buttons, and describes them if the test fails."""
+    """Makes a test's machines, records them, and describes them if the test fails."""
 
     def __init__(self, item: pytest.Item, machines: Machines, artifacts: Path) -> None:
         self._machines = machines

@@ -33,8 +33,8 @@ def _registers(gba: GBA) -> Iterator[str]:
 def _files(gba: GBA, recorder: Recorder, setup: Setup, folder: Path) -> Iterator[str]:
     state = gba.save_state()
     state.save(folder / _STATE)
-    # Checks are left out while the test runs. Replaying adds them, tells whether the buttons were
-    # all that the test did, and draws the last frame if the test did not.
+    # Checks are left out while the test runs. Replaying adds them, tells whether the recording
+    # leads here, and draws the last frame if the test did not.
     with gba.copy() as replica:
         with replica.record_input() as checked:
             recorder.recording.replay(replica)
@@ -50,8 +50,7 @@ def _files(gba: GBA, recorder: Recorder, setup: Setup, folder: Path) -> Iterator
     yield f"state:     {folder / _STATE}"
     yield f"recording: {folder / _INPUT}"
     if not reproduces:
-        yield "  It has the buttons only, and the test also wrote memory or called the guest,"
-        yield "  so it ends elsewhere. The state is exact."
+        yield "  Its replay ends elsewhere, so start from the state, which is exact."
     if (machine_options := _command_line(setup)) is not None:
         yield shlex.join(["gbaemu", "play", *machine_options, "--load-state", str(folder / _STATE)])
         yield shlex.join(["gbaemu", "run", *machine_options, "--input", str(folder / _INPUT)])

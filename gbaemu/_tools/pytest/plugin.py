@@ -12,9 +12,10 @@ if TYPE_CHECKING:
     from gbaemu import GBA
     from gbaemu._tools.pytest.bench import Bench
     from gbaemu._tools.pytest.machines import Machines
-    from gbaemu._tools.pytest.snapshot import Snapshot
+    from gbaemu._tools.pytest.snapshot import Album, Snapshot
 
 _BENCH: pytest.StashKey[Bench] = pytest.StashKey()
+_ALBUM: pytest.StashKey[Album] = pytest.StashKey()  # while every phase of the test has passed
 # A report's attributes travel from the workers of pytest-xdist to the process that prints.
 _RECORDED = "gba_snapshots_recorded"
 
@@ -26,7 +27,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add(
         "--gba-update-snapshots",
         action="store_true",
-        help="record the pictures that gba_snapshot is compared with",
+        help="record the pictures that gba_snapshot is compared with, in tests that pass",
     )
     add("--gba-artifacts", metavar="FOLDER", help="where the files of failed tests go")
     parser.addini("gba_rom", "the ROM that the fixture gba runs, from this file's folder")
@@ -114,6 +115,7 @@ def _gba_bench(request: pytest.FixtureRequest, _gba_machines: Machines) -> Itera
 
     artifacts = _configured_path(request.config, "gba_artifacts") or request.config.rootpath
     bench = request.node.stash[_BENCH] = Bench(request.node, _gba_machines, artifacts)
+    request.node.stash[_ALBUM] = bench.album
     yield bench
     del request.node.stash[_BENCH]
     bench.close()
@@ -123,11 +125,11 @@ def _gba_bench(request: pytest.FixtureRequest, _gba_machines: Machines) -> Itera
 def pytest_runtest_makereport(
     item: pytest.Item,
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-    """Add the machine's condition to a failure."""
+    """Add the machine's condition to a failure, and store the snapshots of a success."""
     report = yield
+    _store_snapshots(item, report)
     if (bench := item.stash.get(_BENCH, None)) is None:
         return report
-    setattr(report, _RECORDED, bench.album.take_recorded())
     if report.failed and (text := bench.describe_failure()):
         # Unlike the report's own sections, these are shown whatever --show-capture says.
         if add_section := getattr(report.longrepr, "addsection", None):
@@ -135,6 +137,18 @@ def pytest_runtest_makereport(
         else:
             report.sections.append(("gbaemu", text))
     return report
+
+
+def _store_snapshots(item: pytest.Item, report: pytest.TestReport) -> None:
+    """The screen of a test that goes on to fail is no picture to keep."""
+    album = item.stash.get(_ALBUM, None)
+    if album is None or (report.passed and report.when != "teardown"):
+        return
+    del item.stash[_ALBUM]
+    try:
+        setattr(report, _RECORDED, album.store() if report.passed else [])
+    except OSError as error:
+        report.outcome, report.longrepr = "failed", f"cannot store a snapshot: {error}"
 
 
 def pytest_assertrepr_compare(op: str, left: object, right: object) -> list[str] | None:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from gbaemu import GBA
+from gbaemu._base.file_kinds import Kind
 from gbaemu._base.files import replacing
 from gbaemu._tools.pytest.names import file_name
 
@@ -63,12 +64,13 @@ class Album:
         self._artifacts = artifacts
         self._update = update
         self._comparisons: Counter[str] = Counter()
-        self._recorded: list[str] = []
+        self._pending: dict[Path, Picture] = {}
 
-    def take_recorded(self) -> list[str]:
-        """Return the paths of the pictures that were stored since the last call."""
-        recorded, self._recorded = self._recorded, []
-        return recorded
+    def store(self) -> list[str]:
+        """Write the pictures that were recorded, once the test has passed. Return their paths."""
+        for path, picture in self._pending.items():
+            _write(path, picture)
+        return list(map(str, self._pending))
 
     def compare(self, name: str, actual: Picture, ignore: tuple[Region, ...]) -> list[str] | None:
         """Return None if `actual` matches or has been recorded, and else what is wrong."""
@@ -78,7 +80,7 @@ class Album:
         ignored = _mask(actual, ignore)
         expected = None
         try:
-            expected = _read(path)
+            expected = self._expected(path)
         except (OSError, ValueError, SyntaxError) as error:
             missing = isinstance(error, FileNotFoundError)
             problem = "there is no snapshot yet" if missing else f"the snapshot is damaged: {error}"
@@ -88,8 +90,7 @@ class Album:
             return None
         # A name that is used again stands for the same picture, also while recording.
         if self._update and (not name or self._comparisons[name] == 1):
-            _write(path, actual)
-            self._recorded.append(str(path))
+            self._pending[path] = actual.copy()
             return None
         pictures = {"actual": actual}
         if expected is not None:
@@ -108,9 +109,12 @@ class Album:
         """Compare with the named picture, or else the one last compared. It records nothing."""
         __tracebackhide__ = True
         path = self._path(name or str(max(1, self._comparisons[""])))
-        if not path.exists():
+        if path not in self._pending and not path.exists():
             pytest.fail(f"there is no snapshot {path}: compare with == first, and {_HOW_TO_RECORD}")
-        return bool(_difference(_read(path), actual, _mask(actual, ignore)))
+        return bool(_difference(self._expected(path), actual, _mask(actual, ignore)))
+
+    def _expected(self, path: Path) -> Picture:
+        return self._pending[path] if path in self._pending else _read(path)
 
     def _path(self, label: str) -> Path:
         suffix = "" if label == "1" else f".{file_name(label)}"
@@ -183,5 +187,5 @@ def _read(path: Path) -> Picture:
 
 def _write(path: Path, picture: Picture) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as temporary:
+    with replacing(path, Kind.PICTURE) as temporary:
         Image.fromarray(picture).save(temporary)

@@ -131,14 +131,13 @@ def test_wrong_buttons_are_refused_and_change_nothing(value, error, message):
     assert (gba.buttons, gba.frame_count) == (Button.B, 0)
 
 
-def test_press_adds_to_what_is_held():
+def test_press_adds_to_what_is_held_and_releases_all_of_its_own():
     gba = GBA(arm_program())
     gba.buttons = "LEFT+B"
     held = keys_by_frame(gba)
     gba.press("A+B", hold=3, release=1)
-    before = Button.LEFT | Button.B
-    assert held == [before | Button.A] * 3 + [before]
-    assert gba.buttons == before
+    assert held == [Button.LEFT | Button.A | Button.B] * 3 + [Button.LEFT]
+    assert gba.buttons == Button.LEFT
 
 
 @pytest.mark.parametrize(("hold", "release"), [(2, 2), (1, 0), (0, 1)])

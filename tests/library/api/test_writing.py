@@ -36,7 +36,7 @@ def test_a_write_that_runs_out_of_room_leaves_the_old_file_and_no_other(name, tm
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (ROOM, limits[1]))
     try:
-        with pytest.raises(OSError, match="too large"):
+        with pytest.raises(OSError, match=f"too large.*{name}"):
             WRITERS[name](gba, path)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)

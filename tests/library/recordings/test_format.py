@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gbaemu import Button, Recording, RecordingError
-from gbaemu._recording import text as text_format
+from gbaemu._recording import text_reader
 from tests.support.probe import probe
 
 A_RIGHT = Button.A | Button.RIGHT
@@ -85,7 +85,7 @@ def test_it_reads_as_windows_saves_it(data, tmp_path):
         ("20+999999 A", "cycles within a frame"),
         ("50000001 A", "past the limit of 50,000,000"),
         ("rom game.gba", "SHA-1"),
-        ("gbaemu-recording 2", "upgrade gbaemu"),
+        ("gbaemu-recording 3", "upgrade gbaemu"),
         ("start missing.state", "there is no state file"),
         ("data AAAA", "needs the line 'start embedded'"),
         ("x" * 5000, "longer than the limit"),
@@ -144,7 +144,7 @@ def test_a_huge_file_is_refused(tmp_path):
 
 
 def test_what_could_not_be_read_back_is_not_written(monkeypatch, tmp_path):
-    monkeypatch.setattr(text_format, "MAX_ENTRIES", 3)
+    monkeypatch.setattr(text_reader, "MAX_ENTRIES", 3)
     assert Recording.parse(str(Recording([1, 2, 3]))).frames == 3
     with pytest.raises(RecordingError, match="4 entries"):
         Recording([1, 2, 3, 4]).save(tmp_path / "keys.txt")
@@ -187,6 +187,7 @@ def test_any_inputs_survive_the_text(runs):
 WORDS = st.sampled_from(
     [
         *["A", "b", "Start", "-", "none", "end", "check", "deadbeef", "rom", "start", "embedded"],
+        *["write", "0x10", "reset", "load", "@1", "block", "note", "call", "cart", "gyro"],
         *["data", "gbaemu-recording", "frame", "buttons", "ab" * 20, "QUJD", "..", "/", "\0"],
         *[" ", " ", " ", "\n", "\n", "\r", "\t", "+", ",", ":", ";", "#", '"', "_", "=", "1,000"],
     ]
@@ -197,7 +198,9 @@ ENTRY = st.builds(
     "{}{} {}".format,
     st.integers(0, 9),
     st.sampled_from(["", "", "+0", "+77"]),
-    st.sampled_from(["A", "B+L", "-", "check 0000abcd", "end"]),
+    st.sampled_from(
+        ["A", "B+L", "-", "check 0000abcd", "end", "reset", "write 0x10 00", "call 1 2"]
+    ),
 )
 
 

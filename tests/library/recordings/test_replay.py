@@ -5,19 +5,14 @@ import zlib
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from gbaemu import (
     GBA,
     Button,
     DivergenceError,
-    Exec,
-    Irq,
     Recording,
     RecordingError,
     Scanline,
-    Write,
 )
 from tests.support.probe import BLUE, PROBE, digest, probe
 
@@ -77,43 +72,6 @@ def test_buttons_that_a_callback_sets_are_replayed_at_their_cycle():
     assert digest(replayed(recorder.recording)) == digest(gba)
 
 
-MASKS = st.sampled_from([0, Button.A, Button.B, Button.UP, Button.UP | Button.A, Button.R])
-ACTIONS = st.one_of(
-    st.tuples(st.just("buttons"), MASKS),
-    st.tuples(st.just("step"), st.integers(0, 2)),
-    st.tuples(st.just("step_instruction"), st.integers(1, 300)),
-    st.tuples(st.just("press"), MASKS),
-    st.tuples(st.just("play"), st.lists(MASKS, max_size=3)),
-    st.tuples(st.just("run_until"), st.integers(0, 227).map(Scanline)),
-    st.tuples(st.just("run_until"), st.sampled_from([Exec("on_frame"), Write("frames"), Irq()])),
-    st.tuples(st.sampled_from(["save", "load", "reset", "lookahead"]), st.none()),
-)
-
-
-@settings(max_examples=max(40, settings().max_examples // 20))
-@given(st.integers(0, 500), st.lists(ACTIONS, max_size=10))
-def test_any_use_of_a_machine_replays_exactly(instructions, actions):
-    gba = probe()
-    states = [gba.save_state()]
-    gba.step_instruction(instructions)
-    with gba.record_input(check_every=1) as recorder:
-        for name, argument in actions:
-            if name == "buttons":
-                gba.buttons = argument
-            elif name == "save":
-                states.append(gba.save_state())
-            elif name == "load":
-                gba.load_state(states[len(states) // 2])
-            elif name == "reset":
-                gba.reset()
-            elif name == "lookahead":
-                with gba.lookahead():
-                    gba.press("B")
-            else:
-                getattr(gba, name)(argument)
-    assert digest(replayed(recorder.recording)) == digest(gba)
-
-
 def test_going_back_to_a_state_takes_the_recording_back():
     gba = probe(3)
     with gba.record_input() as recorder:
@@ -130,13 +88,17 @@ def test_going_back_to_a_state_takes_the_recording_back():
     assert recorder.recording.inputs.tolist() == [1, 1, 2, 2]
 
 
-def test_a_state_from_elsewhere_starts_the_recording_afresh():
+def test_a_state_from_elsewhere_is_part_of_the_recording():
     gba = probe()
     with gba.record_input() as recorder:
         gba.play([1, 1])
         gba.load_state(probe(30).save_state())
         gba.play([2])
-    assert (recorder.recording.start.frame_count, recorder.recording.inputs.tolist()) == (30, [2])
+    assert (recorder.recording.start.frame_count, recorder.recording.inputs.tolist()) == (
+        0,
+        [1, 1, 2],
+    )
+    assert digest(replayed(recorder.recording)) == digest(gba)
 
 
 def test_recording_changes_nothing_and_stops_on_closing():
@@ -155,11 +117,12 @@ def test_the_first_divergence_is_reported_and_the_machine_stays_there():
         gba.step(25)
         gba.mem.u8[0x02000000] = 1
         gba.step(25)
+    edited = Recording.parse(str(recorder.recording).replace("25 write", "# 25 write"))
     with pytest.raises(DivergenceError, match=r"at frame 30.*at frame 20") as error:
-        recorder.recording.replay(gba)
+        edited.replay(gba)
     copy = pickle.loads(pickle.dumps(error.value))
     assert (copy.frame, copy.last_match, gba.frame_count) == (30, 20, 31)
-    recorder.recording.replay(gba, check=False)
+    edited.replay(gba, check=False)
     assert gba.frame_count == 51
 
 

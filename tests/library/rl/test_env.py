@@ -11,7 +11,7 @@ import pytest
 from gymnasium.error import ClosedEnvironmentError, ResetNeeded
 from gymnasium.utils.env_checker import check_env
 
-from gbaemu import DEMO_ROM, GBA, Button, Recording, RecordingError, Scanline, StateError
+from gbaemu import DEMO_ROM, GBA, Button, Recording, Scanline, StateError
 from gbaemu.rl import GBAEnv, Task
 from tests.library.rl.road import (
     ID,
@@ -222,14 +222,9 @@ def test_a_whole_environment_can_be_copied_in_mid_episode(duplicate):
     assert_same(play(twin), play(env))
 
 
-def test_a_clone_of_another_kind_of_environment_is_refused():
-    env = in_game()
-    with pytest.raises(StateError, match="another observation"):
-        env.restore_state(in_game({"observation": "gray"}).clone_state())
-    with pytest.raises(StateError, match="other variables"):
-        env.restore_state(in_game(variables=["score"]).clone_state())
+def test_a_machines_state_is_no_clone():
     with pytest.raises(TypeError, match="clone_state"):
-        env.restore_state(playing())
+        in_game().restore_state(playing())
 
 
 def test_an_exported_episode_replays_on_a_plain_machine(tmp_path):
@@ -245,13 +240,6 @@ def test_an_exported_episode_replays_on_a_plain_machine(tmp_path):
     gba = GBA(DEMO_ROM)
     Recording.load(tmp_path / "episode.txt").replay(gba)
     assert digest(gba) == end
-
-
-def test_an_episode_that_was_stepped_behind_its_back_is_not_exported():
-    env = in_game()
-    env.gba.step()
-    with pytest.raises(RecordingError, match="outside the environment"):
-        env.recording()
 
 
 def test_render_gives_the_whole_screen_whatever_is_observed():

@@ -6,6 +6,7 @@ from PIL import Image
 
 from gbaemu import DEMO_ROM, GBA
 from gbaemu._tools.inspector.sheet import cell_corner
+from tests.support.probe import PROBE
 
 
 def cell(path, index, scale=2):
@@ -79,3 +80,11 @@ def test_bad_input_gets_one_line_and_no_file(cli, arguments, message):
     assert (result.code, result.out, result.err.count("\n")) == (2, "", 1)
     assert message in result.err
     assert list(Path().iterdir()) == []
+
+
+def test_what_a_recording_changes_during_the_frame_is_in_it(cli):
+    Path("run.txt").write_text("4+150000 write 0x05000000 1f00\n5 end")
+    black, red = (
+        cli("inspect", PROBE, "--input=run.txt", "--pixel", at).out for at in ("0,0", "0,159")
+    )
+    assert ("(31, 0, 0)" in black, "(31, 0, 0)" in red) == (False, True)

@@ -75,7 +75,8 @@ def test_the_games_sound_reaches_the_device(monkeypatch, tmp_path):
     monkeypatch.setenv("SDL_AUDIODRIVER", "disk")
     monkeypatch.setenv("SDL_DISKAUDIOFILE", str(tmp_path / "sound.raw"))
     game = Game(probe(audio=True), tmp_path / "game")
-    app.play(game, scale=1, mute=False, frames=30, say=pytest.fail)
+    with app.open_window(game, 1, mute=False, say=pytest.fail) as window:
+        window.run(30)
     left = np.fromfile(tmp_path / "sound.raw", np.int16)[::2]
     assert game.gba.frame_count == 30
     assert pitch(left, 32_768) == pytest.approx(TONE_HZ, rel=0.05)
@@ -85,5 +86,6 @@ def test_it_plays_on_without_a_sound_device(monkeypatch, tmp_path):
     monkeypatch.setenv("SDL_AUDIODRIVER", "none-such")
     said = []
     game = Game(probe(audio=True), tmp_path / "game")
-    app.play(game, scale=1, mute=False, frames=2, say=said.append)
+    with app.open_window(game, 1, mute=False, say=said.append) as window:
+        window.run(2)
     assert (game.gba.frame_count, "without sound" in said[0]) == (2, True)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from gbaemu import Button, Recording
+from gbaemu import GBA, Button, Recording, StateError
 from gbaemu._tools.play.game import Game
-from tests.support.probe import digest, probe
+from tests.support.probe import PROBE, digest, probe
 
 
 def advance(game, frames, buttons=0):
@@ -43,6 +43,19 @@ def test_slots_outlive_the_window(tmp_path):
     assert later.gba.frame_count == 5
 
 
+def test_two_roms_of_one_name_have_their_own_slots(tmp_path):
+    first = Game(probe(5), tmp_path / "game")
+    second = Game(GBA(PROBE.read_bytes() + b"more"), tmp_path / "game")
+    first.save_slot()
+    with pytest.raises(StateError, match="another ROM"):
+        second.load_slot()
+    assert second.save_slot().name == f"game-{second.gba.cart.sha1[:8]}-1.state"
+    for game, frame in ((first, 5), (second, 0)):
+        advance(game, 3)
+        game.load_slot()
+        assert game.gba.frame_count == frame
+
+
 def test_screenshots_do_not_overwrite_each_other(tmp_path):
     game = Game(probe(2), tmp_path / "game")
     assert [game.screenshot().name for _ in range(2)] == ["game-1.png", "game-2.png"]
@@ -50,14 +63,13 @@ def test_screenshots_do_not_overwrite_each_other(tmp_path):
 
 def test_the_battery_is_kept_once_the_game_has_saved_and_an_older_state_does_not_undo_it(tmp_path):
     battery = tmp_path / "game.sav"
-    game = Game(probe(save=bytes(0x8000)), tmp_path / "game", battery=battery)
+    game = Game(probe(save=battery, autosave=True), tmp_path / "game")
     advance(game, 3)
     game.save_slot()
-    game.keep_battery()
     assert not battery.exists()
     advance(game, 90, Button.R)
-    assert battery.read_bytes()[0] == 1
+    assert battery.read_bytes()[0] == 0
     game.load_slot()
     advance(game, 90)
-    game.keep_battery()
-    assert battery.read_bytes()[0] == 1
+    game.gba.close()
+    assert battery.read_bytes()[0] == 0

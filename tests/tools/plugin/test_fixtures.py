@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from gbaemu import Recording, State
+from gbaemu import GBA, Recording, State
 from gbaemu._tools.cli import main
 from tests.support.probe import GREEN, PROBE, digest, probe
 
@@ -119,7 +119,7 @@ def test_each_test_has_a_fresh_machine_and_a_scene_is_played_once(project):
 def test_a_failure_shows_the_machine_and_can_be_reproduced(project):
     project.makepyfile(
         test_game="""
-        from gbaemu import Exec
+        from gbaemu import GBA, Exec
 
         def test_it(gba):
             gba.step(3)
@@ -158,10 +158,15 @@ def test_a_failure_shows_the_machine_and_can_be_reproduced(project):
     assert not folder.exists()
 
 
-def test_a_recording_that_cannot_reproduce_the_failure_says_so(project):
-    project.makepyfile("def test_it(gba): gba.mem.u8[0x02000000] = 1; assert False")
-    result = project.runpytest("--gba-artifacts=out", "--show-capture=no")
-    result.stdout.fnmatch_lines(["recording: *out*input.txt", "*also wrote memory*"])
+def test_the_recording_of_a_failure_has_the_tests_writes_and_calls(project):
+    project.makepyfile(
+        "def test_it(gba): gba.step(); gba.mem.ewram[0] = 1; gba.call('on_frame'); assert False"
+    )
+    project.runpytest("--gba-artifacts=out").stdout.no_fnmatch_line("*ends elsewhere*")
+    [folder] = project.path.glob("out/*/test_it")
+    gba = GBA(project.path / "game.gba")
+    Recording.load(folder / "input.txt").replay(gba)
+    assert gba.save_state().digest == State(folder / "failure.state").digest
 
 
 def test_a_failure_inside_a_scene_shows_the_scene(project):

@@ -40,6 +40,15 @@ def test_a_missing_snapshot_fails_until_it_is_recorded(project):
     project.runpytest(UPDATE).stdout.no_fnmatch_line("*gbaemu recorded*")
 
 
+@pytest.mark.parametrize("ending", ["assert False", "import pytest; pytest.xfail()"])
+def test_a_test_that_does_not_pass_replaces_no_snapshot(project, ending):
+    write_test(project, ["assert gba_snapshot == screen"])
+    project.runpytest(UPDATE)
+    write_test(project, [f"screen[:] = {BLUE}", "assert gba_snapshot == screen", ending])
+    project.runpytest(UPDATE).stdout.no_fnmatch_line("*gbaemu recorded*")
+    assert colour(project.path / "snapshots/test_game/test_it.png") == GREEN
+
+
 @pytest.mark.parametrize("comparison", ["gba_snapshot == screen", "screen == gba_snapshot"])
 def test_a_mismatch_writes_the_three_pictures(project, comparison):
     write_test(project, [f"assert {comparison}"])
