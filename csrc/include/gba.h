@@ -198,10 +198,7 @@ enum {
     GBA_DEVICE_GYRO = 1 << 3,
     GBA_DEVICE_RUMBLE = 1 << 4,
     GBA_DEVICE_CLOCK_ON_DEMAND = 1 << 5, /* a clock is fitted when the guest first addresses it */
-    /* No device, but two faults of the emulator on which Pokemon hacks were made: the port drives
-     * its pins whatever their direction, and LZ77 stops at the declared size. */
-    GBA_DEVICE_LENIENCY = 1 << 6,
-    GBA_DEVICE_ALL = (1 << 7) - 1,
+    GBA_DEVICE_ALL = (1 << 6) - 1,
 };
 
 typedef enum {

@@ -162,6 +162,7 @@ void cart_walk(StateWalk *walk, Cart *cart, u8 save[SAVE_LIMIT], Time now) {
     if (walk_includes_output(walk))
         WALK(walk, "detected_by", chip->detected_by);
     WALK(walk, "devices", cart->devices);
+    WALK(walk, "lenient", cart->lenient);
     flash_walk(walk, &cart->flash, now);
     eeprom_walk(walk, &cart->eeprom, now);
     gpio_walk(walk, &cart->gpio);

@@ -22,6 +22,9 @@ enum {
 typedef struct {
     SaveChip chip;
     u8 devices; /* GBA_DEVICE_* */
+    /* Pokemon hacks get two faults of the emulator that they were made on: the port drives its pins
+     * whatever their direction, and LZ77 stops at the declared size. */
+    u8 lenient;
     Flash flash;
     Eeprom eeprom;
     Gpio gpio;
@@ -51,6 +54,8 @@ u32 cart_save_size(const Cart *cart);
 u32 cart_save_extent(const Cart *cart);
 /* Whether the ROM's flash driver knows the chips of 128 KiB. It takes a pass over the ROM. */
 bool cart_driver_knows_flash128(const Gba *gba);
+/* Whether a ROM is one of Ruby, FireRed or Emerald, but not as it was sold. */
+bool cart_is_pokemon_hack(const u8 *rom, size_t size);
 /* What a debugger finds at an address of the byte bus. */
 GbaLocation cart_locate_save(const Gba *gba, u32 address);
 

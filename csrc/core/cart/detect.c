@@ -184,12 +184,15 @@ void gba_cart_detect(Gba *gba) {
     Findings found = find_id_strings(rom, size);
     gba->hw.cart.devices |= (u8)found.devices;
 
+    static const KnownGame pokemon_hack = {"", SAVES_FLASH128, GBA_DEVICE_CLOCK};
+    bool is_hack = cart_is_pokemon_hack(rom, size);
+    gba->hw.cart.lenient = is_hack;
     const KnownGame *game = find_game(protected_games, COUNT_OF(protected_games), rom, size);
-    if (game) {
+    if (game && !is_hack) {
         save_narrow(gba, game->saves, GBA_DETECTED_BY_GAME_CODE);
         return;
     }
-    game = find_game(known_games, COUNT_OF(known_games), rom, size);
+    game = is_hack ? &pokemon_hack : find_game(known_games, COUNT_OF(known_games), rom, size);
     if (game) {
         save_narrow(gba, game->saves, GBA_DETECTED_BY_GAME_CODE);
         gba->hw.cart.devices |= game->devices;

@@ -35,7 +35,7 @@ u16 gpio_read(const Gba *gba, u32 offset) {
 }
 
 static unsigned pins_seen_by_devices(const Cart *cart) {
-    return cart->devices & GBA_DEVICE_LENIENCY ? cart->gpio.data : gpio_driven(&cart->gpio);
+    return cart->lenient ? cart->gpio.data : gpio_driven(&cart->gpio);
 }
 
 void gpio_write(Gba *gba, u32 offset, u16 value) {

@@ -39,7 +39,7 @@ bool debug_port_read(Gba *gba, u32 address, u16 *value) {
         *value = MGBA_ENABLE_REPLY;
         return true;
     }
-    if (address == BIOS_LENIENCY && gba->hw.cart.devices & GBA_DEVICE_LENIENCY) {
+    if (address == BIOS_LENIENCY && gba->hw.cart.lenient) {
         *value = 1;
         return true;
     }
