@@ -35,6 +35,7 @@ typedef struct {
     u32 raster_sp; /* the IRQ stack is below this while a raster effect's handler runs */
 
     unsigned crowded_line; /* of this frame: the first that seems to have too many sprites */
+    void *sprites;         /* a SpriteTable, or NULL */
     u32 oam_writer_pc, oam_writer_caller;
     GbaContext *oam_writer;
 

@@ -56,6 +56,7 @@ void checks_restart(Gba *gba) {
     Checks *checks = &gba->debugger.checks;
     late_close(gba, checks->late_areas);
     free(checks->oam_writer);
+    free(checks->sprites);
     *checks = (Checks){
         .kinds = checks->kinds,
         .data_end = checks->data_end,

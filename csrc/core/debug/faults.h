@@ -50,7 +50,8 @@ void late_before_dma(Gba *gba, unsigned channel, u32 source, u32 destination, u3
 
 /* shown.c */
 
-/* Whether the picture now depends on any of these bytes of video memory. */
+/* Whether the picture now depends on any of these bytes of video memory. For VRAM, only the lines
+ * that the beam has reached count: games draw ahead of it, and nobody sees that. */
 bool is_shown(Gba *gba, u32 address, u32 size);
 void note_oam_writer(Gba *gba);
 void check_sprites(Gba *gba, unsigned line);

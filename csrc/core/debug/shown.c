@@ -29,14 +29,14 @@ static bool is_faded_out(const Gba *gba, const GbaLine *line) {
 }
 
 static bool background_shows(const Gba *gba, const GbaBackground *bg, u32 offset, u32 size) {
-    u32 texels = (u32)(bg->width * bg->height);
+    u32 texels = (u32)(bg->width * bg->height), lines = gba_scanline(gba) + 1;
     if (bg->kind == GBA_BACKGROUND_BITMAP)
-        return overlaps(offset, size, bg->tiles, texels * (u32)bg->bpp / 8);
+        return overlaps(offset, size, bg->tiles, MIN(texels, lines * (u32)bg->width) * (u32)bg->bpp / 8);
     if (bg->kind == GBA_BACKGROUND_AFFINE)
         return overlaps(offset, size, bg->map, texels / 64);
     /* A scrolling game fills the part of the map that is off the screen. */
     u32 left = (u32)(bg->x >> 8), top = (u32)(bg->y >> 8);
-    for (u32 y = top & ~7u; y < top + GBA_HEIGHT; y += 8) {
+    for (u32 y = top & ~7u; y < top + lines; y += 8) {
         for (u32 x = left & ~7u; x < left + GBA_WIDTH; x += 8) {
             u32 entry = text_entry_offset(bg, x % (u32)bg->width, y % (u32)bg->height);
             u32 tile = load16(gba->hw.vram + entry) & ENTRY_TILE;
@@ -53,7 +53,8 @@ static bool sprites_show(const Gba *gba, u32 offset, u32 size) {
     gba_decode_sprites(gba->hw.oam, sprites);
     for (const GbaSprite *sprite = sprites; sprite < sprites + GBA_SPRITES; sprite++) {
         SpriteLayout layout = sprite_layout(sprite, IO(gba, DISPCNT));
-        for (u32 row = 0; sprite->visible && row < (u32)sprite->height / 8; row++)
+        bool has_begun = sprite->visible && sprite->y <= (i32)gba_scanline(gba);
+        for (u32 row = 0; has_begun && row < (u32)sprite->height / 8; row++)
             if (overlaps(offset, size, SPRITE_TILES + sprite_tile_offset(&layout, 0, row),
                          (u32)sprite->width / 8 * layout.tile_size))
                 return true;
@@ -95,10 +96,8 @@ void note_oam_writer(Gba *gba) {
 }
 
 /* The first line from `line` on whose sprites could take more time than any line has. */
-static unsigned first_crowded_line(const Gba *gba, unsigned line) {
-    GbaSprite sprites[GBA_SPRITES];
+static unsigned first_crowded_line(const GbaSprite *sprites, unsigned line) {
     i32 changes[GBA_HEIGHT + 1] = {0}, cycles = 0;
-    gba_decode_sprites(gba->hw.oam, sprites);
     for (const GbaSprite *sprite = sprites; sprite < sprites + GBA_SPRITES; sprite++) {
         if (sprite->visible) {
             i32 most = sprite->affine ? 2 * sprite->box_width + 16 : sprite->box_width;
@@ -145,16 +144,15 @@ void check_sprites(Gba *gba, unsigned y) {
     if (!(checks->kinds >> GBA_FAULT_SPRITES_DROPPED & 1) || line_is_blank(&line) ||
         !(line_layers(&line) & LAYER_SPRITES))
         return;
-    unsigned first = first_crowded_line(gba, y);
-    SpriteTable *table = first < GBA_HEIGHT ? calloc(1, sizeof *table) : NULL;
-    if (!table)
+    if (!checks->sprites && !(checks->sprites = calloc(1, sizeof(SpriteTable))))
         return;
+    SpriteTable *table = checks->sprites;
     sprite_table_update(table, gba->hw.oam);
+    unsigned first = first_crowded_line(table->sprites, y);
     Scene scene = {.line = &line, .y = first, .vram = gba->hw.vram, .sprites = table};
     int sprite = -1;
     while (scene.y < GBA_HEIGHT && (sprite = first_dropped(&scene)) < 0)
         scene.y++;
-    free(table);
     if (sprite >= 0 && scene.y == y)
         report_dropped(gba, (unsigned)sprite);
     else if (sprite >= 0)

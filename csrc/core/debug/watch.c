@@ -206,6 +206,7 @@ void debug_free(Gba *gba) {
     free(debugger->queue.handed_out);
     free(debugger->queue.hits);
     free(debugger->checks.oam_writer);
+    free(debugger->checks.sprites);
     log_free(&debugger->log);
     memset(debugger, 0, sizeof *debugger);
 }

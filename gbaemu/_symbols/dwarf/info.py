@@ -240,7 +240,8 @@ class DebugInfo:
             for holder in filter(None, (origin, block)):
                 for entry in holder.children(_PARAMETER, _VARIABLE):
                     name = entry.text("name")
-                    if name and not name.startswith("__") and not entry.own("declaration"):
+                    is_own = name == "this" or not entry.number("artificial")
+                    if name and is_own and not entry.own("declaration"):
                         found[name] = self._variable(entry, context)
         return found
 

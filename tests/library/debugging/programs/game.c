@@ -89,6 +89,10 @@ FUNCTION void touch_memory(void) {
         sink = *(u32 *)opaque(packet + 1); // 7 misaligned
     if (BUG(8))
         *(u16 *)opaque(packet + 3) = 9; // 8 misaligned
+    if (BUG(30) || BUG(31)) {
+        think();
+        AT16(BUG(30) ? VRAM + 0xF800 : PALETTE + 2) = (u16)frame; // 30 missed_vblank, 31 missed_vblank
+    }
     if (BUG(9))
         BGHOFS(0) += 1; // 9 write_only
     if (BUG(10))
@@ -145,7 +149,8 @@ FUNCTION void show_sprites(void) {
 int main(int planted) {
     bug = planted;
     AT16(OBJ_PALETTE + 2) = 0x7FFF;
-    DISPCNT = SHOW_OBJ | OBJ_1D;
+    BGCNT(0) = 31 << 8;
+    DISPCNT = SHOW_BG0 | SHOW_OBJ | OBJ_1D;
     DISPSTAT = 80 << 8 | 0x28;
     enable_irqs(IRQ_VBLANK | IRQ_VCOUNT, on_interrupt);
     for (;; frame++) {
@@ -158,6 +163,10 @@ int main(int planted) {
         touch_memory();
         copy_things();
         play();
+        if (frame % 4 == 2) { // after VBlank, but ahead of the beam
+            think();
+            AT16(VRAM + 0xF800 + 64 * 19) = (u16)frame;
+        }
         if (frame % 2) { // a raster effect without an interrupt
             while (VCOUNT != 120) {}
             AT16(PALETTE) = 0x001F;
