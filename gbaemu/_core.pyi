@@ -11,7 +11,6 @@ from gbaemu._machine.buttons import Button, Buttons
 from gbaemu._machine.memory import Memory
 from gbaemu._machine.state import State, StateSource
 from gbaemu._scripting import Event, Trigger
-from gbaemu._symbols import Symbols
 
 _Addr = SupportsIndex | str
 _Array = TypeVar("_Array", bound=NDArray[Any])
@@ -40,7 +39,13 @@ TRIGGER_LOG: Final[int]
 TRIGGER_SAVE: Final[int]
 TRIGGER_CRASH: Final[int]
 TRIGGER_CYCLE: Final[int]
+TRIGGER_FAULT: Final[int]
+TRIGGER_BREAKPOINT: Final[int]
+FAULT_ONCE: Final[int]
 
+def decode(opcode: int, thumb: bool, /) -> tuple[Any, ...]: ...
+def bios_call_name(number: int, /) -> str | None: ...
+def causes() -> tuple[tuple[str, str, int], ...]: ...
 def bind(**objects: object) -> None: ...
 def io_registers() -> list[tuple[str, int, int]]: ...
 def decode_state(blank: Machine, fields: bytes, rom_sha1: str, bios: Bios | str, /) -> State: ...
@@ -93,7 +98,7 @@ class EventBase:
     def __new__(
         cls,
         trigger: object,
-        symbols: Symbols | None,
+        setting: Any,
         cycle: int,
         frame: int,
         pc: int,
@@ -103,8 +108,11 @@ class EventBase:
         new: int = 0,
         size: int = 0,
         source: int = ...,
-        crash: int = 0,
+        cause: int = 0,
         text: str | None = None,
+        scanline: int = ...,
+        access: tuple[int, int, int, int] = ...,
+        context: bytes | None = None,
     ) -> Self: ...
     @property
     def trigger(self) -> Trigger | Callable[[GBA], object]: ...
@@ -119,7 +127,13 @@ class EventBase:
     @property
     def text(self) -> str | None: ...
     @property
-    def _symbols(self) -> Symbols | None: ...
+    def _setting(self) -> Any: ...
+    @property
+    def _scanline(self) -> int: ...
+    @property
+    def _access(self) -> tuple[int, int, int, int]: ...
+    @property
+    def _context(self) -> bytes | None: ...
     @property
     def _address(self) -> int: ...
     @property
@@ -131,7 +145,7 @@ class EventBase:
     @property
     def _source(self) -> int: ...
     @property
-    def _crash(self) -> int: ...
+    def _cause(self) -> int: ...
 
 @final
 class WatchHandle:
@@ -241,7 +255,7 @@ class Machine:
     def _snapshot(self) -> State: ...
 
     # tripwires.c
-    def _set_tripwires(self, *triggers: tuple[int, int, int, int, bytes]) -> None: ...
+    def _set_tripwires(self, *triggers: tuple[int, int, int, int, bytes, int]) -> None: ...
 
     # memory.c
     @property
@@ -254,10 +268,10 @@ class Machine:
     # watch.c, watch_guest.c
     def _add_watch(
         self,
-        compiled: tuple[int, int, int, int, bytes],
+        compiled: tuple[int, int, int, int, bytes, int],
         event_type: type[Event],
         trigger: Trigger,
-        symbols: Symbols,
+        setting: object,
         callback: Callable[[Event], object] | None,
         keep: int,
         ends_run: bool,
@@ -269,6 +283,8 @@ class Machine:
     def _end_call(self) -> None: ...
     def _call_returned(self) -> bool: ...
     def _caller(self) -> int: ...
+    def _context(self) -> bytes: ...
+    def _wait_obstacle(self) -> tuple[int, int, int]: ...
 
     # registers.c
     def _cpu_get(self, index: int, /) -> int: ...

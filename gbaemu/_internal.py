@@ -17,6 +17,8 @@ from gbaemu._machine.state import State
 from gbaemu._recording.recording import Recording
 from gbaemu._recording.timeline import Timeline
 from gbaemu._scripting import Trigger
+from gbaemu._symbols import number_type
+from gbaemu._symbols.types import Bits, NumberType
 
 
 def address_of(gba: GBA, addr: Addr) -> int:
@@ -27,6 +29,11 @@ def address_of(gba: GBA, addr: Addr) -> int:
 def size_of(gba: GBA, addr: Addr) -> int | None:
     """Return the size of what `addr` names, if that is known."""
     return gba._size_of(addr)
+
+
+def number_type_of(gba: GBA, addr: Addr) -> tuple[NumberType | None, Bits | None]:
+    """Return the type that the debug information gives a variable, and its bits if it has few."""
+    return number_type(gba.symbols, addr)
 
 
 def check_state(gba: GBA, state: State) -> None:

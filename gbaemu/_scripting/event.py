@@ -123,7 +123,8 @@ class Event(_core.EventBase):
         from gbaemu._debugging.backtrace import backtrace
 
         snapshot = self._snapshot
-        return snapshot and backtrace(snapshot, executing=not isinstance(self.trigger, Exec))
+        executing = not isinstance(self.trigger, Exec)
+        return backtrace(snapshot, executing=executing) if snapshot else None
 
     @property
     def registers(self) -> dict[str, int] | None:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from gbaemu._base.integers import integer
 from gbaemu._gba import GBA
+from gbaemu._internal import number_type_of
 from gbaemu._machine.buttons import parse_masks
 from gbaemu._machine.state import State
 from gbaemu._recording.recording import Recording
@@ -90,8 +91,11 @@ _NO_BUTTONS = np.zeros(1, np.uint16)
 
 def _scramble(gba: GBA, variable: Variable, size: int, random: np.random.Generator) -> None:
     data = np.frombuffer(random.bytes(size), np.uint8)
-    if variable.mask is not None:
-        mask = np.frombuffer(variable.mask.to_bytes(8, "little"), np.uint8)[:size]
+    own = variable.mask
+    if not variable.dtype and (bits := number_type_of(gba, variable.addr)[1]):
+        own = bits.mask & (-1 if own is None else own) << bits.shift
+    if own is not None:
+        mask = np.frombuffer(own.to_bytes(8, "little"), np.uint8)[:size]
         mask = mask[::-1] if str(variable.dtype).startswith(">") else mask
         data = data & mask | np.frombuffer(gba.mem.read(variable.addr, size), np.uint8) & ~mask
     gba.mem.write(variable.addr, data)

@@ -15,9 +15,11 @@ from gbaemu._base.files import check_writable, note_input, read_text, write_atom
 from gbaemu._machine.state import State
 from gbaemu._recording.recording import Recording
 from gbaemu._scripting import (
+    Breakpoint,
     Crash,
     Equals,
     Exec,
+    Fault,
     Irq,
     Log,
     Read,
@@ -36,7 +38,20 @@ _INLINE_LIMIT = 2000  # of a recording's text; a longer one gets a file of its o
 
 _TRIGGERS: dict[str, type[Trigger]] = {
     kind.__name__: kind
-    for kind in (Exec, Read, Write, Equals, Swi, Irq, Scanline, Log, SaveWritten, Crash)
+    for kind in (
+        Exec,
+        Read,
+        Write,
+        Equals,
+        Swi,
+        Irq,
+        Scanline,
+        Log,
+        SaveWritten,
+        Crash,
+        Fault,
+        Breakpoint,
+    )
 }
 # tomllib needs time and memory that are quadratic in the parts of a dotted key.
 _DEEP_KEY = re.compile(r"""(\.[ \t]*+("(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|[\w-]++)[ \t]*+){16}""")

@@ -11,8 +11,9 @@ from gbaemu._base.dtypes import IntegerType, integer_type
 from gbaemu._base.integers import WORD, integer
 from gbaemu._batch import Batch
 from gbaemu._gba import GBA
-from gbaemu._internal import describe_variable, size_of
+from gbaemu._internal import describe_variable, number_type_of, size_of
 from gbaemu._machine.memory import Addr, describe
+from gbaemu._symbols.types import Bits
 from gbaemu.rl._errors import TaskError, within
 
 MASK_LIMIT = (1 << 63) - 1
@@ -27,7 +28,7 @@ class Variable:
             read, and a variable behind a null or wild one is 0.
         dtype: "u" or "i" and 1 to 4 bytes, or "u16" and its like; "d" (two decimal digits a byte)
             or "n" (one) and 1 to 8 bytes. ">" before it means big-endian. By default it is
-            unsigned, and of the symbol's size.
+            the variable's type in the debug information, or else unsigned of the symbol's size.
         mask: Only these bits count.
     """
 
@@ -55,11 +56,25 @@ def _type_code(dtype: Any) -> str:
 
 def type_of(variable: Variable, gba: GBA) -> IntegerType:
     """Return the variable's own type, or else that of its symbol."""
+    number, bits = (None, None) if variable.dtype else number_type_of(gba, variable.addr)
+    if number and number.kind == "f":
+        raise TaskError(
+            f"{describe(variable.addr)} is a {number}, and variables are integers: read it from "
+            "gba.vars in a reward function"
+        )
+    if number and (bits or number).size <= 4:
+        return IntegerType("i" if number.kind == "i" else "u", (bits or number).size)
     size = size_of(gba, variable.addr)
     if variable.dtype is None and size not in (1, 2, 4):
         reason = f"the symbol has {size} bytes" if size else "no size is known there"
         raise TaskError(f"{describe(variable.addr)} needs a dtype such as 'u8' or 'i16': {reason}")
     return integer_type(variable.dtype or f"u{size}")
+
+
+def _bit_field_worths(bits: Bits, signed: bool) -> list[NDArray[np.int64]]:
+    """As `IntegerType.byte_worths`. The top bit of a signed field counts negatively."""
+    fields = ((np.arange(256) << 8 * byte & bits.mask) >> bits.shift for byte in range(bits.size))
+    return [field - 2 * (field & signed << bits.width - 1) for field in fields]
 
 
 class VariableReader:
@@ -73,9 +88,11 @@ class VariableReader:
         for name, variable in variables.items():
             with within(f"variable {name!r}"):
                 dtype = type_of(variable, batch[0])
-                self.request += describe_variable(batch, variable.addr, dtype.size, dtype.size)
+                bits = None if variable.dtype else number_type_of(batch[0], variable.addr)[1]
+                width = 0 if bits else dtype.size
+                self.request += describe_variable(batch, variable.addr, dtype.size, width)
             firsts.append(len(worths))
-            worths += dtype.byte_worths()
+            worths += _bit_field_worths(bits, dtype.kind == "i") if bits else dtype.byte_worths()
         self.size = len(worths)
         self._worths = np.array(worths, np.int64).ravel()
         self._tables = np.arange(self.size) * 256

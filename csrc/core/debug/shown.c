@@ -31,7 +31,8 @@ static bool is_faded_out(const Gba *gba, const GbaLine *line) {
 static bool background_shows(const Gba *gba, const GbaBackground *bg, u32 offset, u32 size) {
     u32 texels = (u32)(bg->width * bg->height), lines = gba_scanline(gba) + 1;
     if (bg->kind == GBA_BACKGROUND_BITMAP)
-        return overlaps(offset, size, bg->tiles, MIN(texels, lines * (u32)bg->width) * (u32)bg->bpp / 8);
+        return overlaps(offset, size, bg->tiles,
+                        MIN(texels, lines * (u32)bg->width) * (u32)bg->bpp / 8);
     if (bg->kind == GBA_BACKGROUND_AFFINE)
         return overlaps(offset, size, bg->map, texels / 64);
     /* A scrolling game fills the part of the map that is off the screen. */

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from gbaemu import GBA, Crash, DivergenceError, NoFrameError
+from gbaemu import GBA, Crash, DivergenceError, Log, LogLevel, NoFrameError
 from gbaemu._base.file_kinds import Kind
 from gbaemu._base.pictures import picture_format
 from gbaemu._recording.player import Player
@@ -13,7 +13,7 @@ from gbaemu._recording.timeline import MAX_FRAMES, Moment
 from gbaemu._recording.video import MAX_SCALE
 from gbaemu._recording.wav import MAX_WAV_FRAMES, Wav
 from gbaemu._scripting import whereabouts
-from gbaemu._tools.cli import conditions, signals
+from gbaemu._tools.cli import conditions, faults, signals
 from gbaemu._tools.cli.options import (
     add_machine_arguments,
     open_machine,
@@ -26,6 +26,8 @@ from gbaemu._tools.cli.terminal import Exit, say
 _DEFAULT_FRAMES = 600
 _DEFAULT_WAIT = 3600
 _STRETCH = 60  # frames between two moves of the bar
+_REGISTERS = (*(f"r{number}" for number in range(16)), "sp", "lr", "pc")
+_ERROR_LINE = Log(level=LogLevel.ERROR)
 _OUTPUTS = {
     "--screenshot": Kind.PICTURE,
     "--record": Kind.VIDEO,
@@ -37,8 +39,8 @@ _OUTPUTS = {
 _EXIT_CODES = """
 exit codes:
   0  the run ended as asked     2  bad input            4  the recording diverged
-  1  --until was not reached,   3  the guest crashed
-     or --fail-on was
+  1  --until was not reached,   3  the guest crashed    5  --strict found a fault
+     or --fail-on was                                      or an ERROR log line
 """
 
 
@@ -66,6 +68,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             help=f"stop and {meaning} when this happens; may be repeated",
         )
     add("--ignore-crash", action="store_true", help="go on when the guest crashes")
+    add(
+        "--exit-code",
+        type=str.lower,
+        choices=_REGISTERS,
+        metavar="REGISTER",
+        help="when --until is reached, exit with the value of a register, such as r0",
+    )
+    faults.add_arguments(parser)
 
     add = parser.add_argument_group(
         "outputs, which are also written when the run fails"
@@ -82,6 +92,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     """Run the ROM, and return how it ended."""
     check_outputs(arguments, _OUTPUTS)
+    if arguments.exit_code and not arguments.until:
+        raise ValueError("--exit-code needs --until, which says when to read the register")
     if arguments.screenshot:
         picture_format(arguments.screenshot.suffix or ".png")
     has_mp4 = arguments.record is not None and arguments.record.suffix.lower() == ".mp4"
@@ -89,10 +101,14 @@ def execute(arguments: argparse.Namespace) -> int:
         player = _player(gba, arguments)
         if not arguments.quiet:
             print_log(gba)
+        found = faults.follow_faults(gba, arguments)
         with _open_outputs(gba, arguments) as outputs:
             code, message = _run(gba, player, outputs, arguments)
+            if found and code != Exit.STRICT:
+                first, newline, rest = message.partition("\n")
+                message = f"{first}, with {len(found)} fault{'s' * (len(found) > 1)}{newline}{rest}"
             if code != Exit.OK or not arguments.quiet:
-                say(f"gbaemu: {message}")
+                faults.say_lines(message)
     return code or (Exit.BAD_INPUT if outputs.failed else Exit.OK)
 
 
@@ -108,11 +124,12 @@ def _player(gba: GBA, arguments: argparse.Namespace) -> Player:
         raise ValueError(f"a WAV file holds at most {MAX_WAV_FRAMES:,} frames of sound")
     # Of triggers that fire together the first counts, so a failure is never taken for success.
     triggers = [condition.trigger for condition in (*arguments.fail_on, *arguments.until)]
+    triggers += [] if arguments.ignore_crash else [Crash()]
     return Player(
         timeline,
         gba,
         end=end,
-        until=triggers if arguments.ignore_crash else [*triggers, Crash()],
+        until=[_ERROR_LINE, *triggers] if arguments.strict else triggers,
         check=not arguments.no_check,
         check_rom=not arguments.no_check,
         render=bool(arguments.screenshot or arguments.save_state),
@@ -133,6 +150,8 @@ def _run(
                         raise
                     outputs.fail(error)
                 bar.update(player.frame - bar.n)
+    except faults.StrictError as error:
+        return Exit.STRICT, str(error)
     except DivergenceError as error:
         return Exit.DIVERGED, str(error)
     except KeyboardInterrupt as interrupt:
@@ -142,21 +161,27 @@ def _run(
     return _verdict(gba, player, arguments)
 
 
-def _verdict(gba: GBA, player: Player, arguments: argparse.Namespace) -> tuple[Exit, str]:
+def _verdict(gba: GBA, player: Player, arguments: argparse.Namespace) -> tuple[int, str]:
     event = player.event
     if event is None and arguments.until:
         wanted = " or ".join(condition.text for condition in arguments.until)
-        where = whereabouts(gba).splitlines()[0]
+        where = whereabouts(gba).partition("\nThe last lines")[0].replace("\n", ". ")
         return Exit.FAILED, f"{wanted} was not reached in {player.frame} frames: {where}"
     if event is None:
         return Exit.OK, f"ran {player.frame} frame{'s' * (player.frame != 1)}"
+    if event.trigger is _ERROR_LINE:
+        is_fatal = gba.log[-1].level == LogLevel.FATAL and not arguments.ignore_crash
+        return Exit.CRASHED if is_fatal else Exit.STRICT, f"the guest logged: {event.report()}"
     for condition in arguments.fail_on:
         if condition.trigger is event.trigger:
             return Exit.FAILED, f"failed on {condition.text}: {event}"
     for condition in arguments.until:
         if condition.trigger is event.trigger:
-            return Exit.OK, f"reached {condition.text}: {event}"
-    return Exit.CRASHED, f"the guest crashed: {event}"
+            value = getattr(gba.cpu, arguments.exit_code) if arguments.exit_code else 0
+            said = f", with {arguments.exit_code} = {value}" if arguments.exit_code else ""
+            # A shell sees only the low byte, and must not take 256 failures for a success.
+            return value % 256 or 255 * bool(value), f"reached {condition.text}{said}: {event}"
+    return Exit.CRASHED, f"the guest crashed: {event.report()}"
 
 
 def _open_outputs(gba: GBA, arguments: argparse.Namespace) -> Outputs:

@@ -18,6 +18,7 @@ class Exit(IntEnum):
     BAD_INPUT = 2
     CRASHED = 3
     DIVERGED = 4
+    STRICT = 5
     BROKEN_PIPE = 141  # as shells report SIGPIPE
 
 

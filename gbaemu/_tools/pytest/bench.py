@@ -8,6 +8,7 @@ import pytest
 
 from gbaemu import GBA, Crash, Event, GBAError, Recorder
 from gbaemu._tools.pytest import failure
+from gbaemu._tools.pytest.faults import Faults
 from gbaemu._tools.pytest.machines import Machines, Setup
 from gbaemu._tools.pytest.names import file_name
 from gbaemu._tools.pytest.snapshot import Album
@@ -29,6 +30,7 @@ class Bench:
         self._setup: Setup | None = None
         # The test's own machine, then that of a scene for as long as it is being played.
         self._running: list[tuple[GBA, Recorder]] = []
+        self.faults = Faults(item)
         self.album = Album(
             item.path.parent / "snapshots" / item.path.stem / test,
             self._folder,
@@ -87,12 +89,13 @@ class Bench:
         def fail(event: Event) -> None:
             __tracebackhide__ = True
             pytest.fail(
-                f"the guest crashed: {event}\n"
+                f"the guest crashed: {event.report()}\n"
                 "(a test that expects this takes @pytest.mark.gba_allow_crash)"
             )
 
         if not self._allow_crash:
             gba.watch(Crash(), fail)
+        self.faults.follow(gba)
         self._running.append((gba, gba.record_input(check_every=0)))
         return gba
 

@@ -18,6 +18,7 @@ _BENCH: pytest.StashKey[Bench] = pytest.StashKey()
 _ALBUM: pytest.StashKey[Album] = pytest.StashKey()  # while every phase of the test has passed
 # A report's attributes travel from the workers of pytest-xdist to the process that prints.
 _RECORDED = "gba_snapshots_recorded"
+_FAULTS = "gba_faults"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -30,6 +31,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="record the pictures that gba_snapshot is compared with, in tests that pass",
     )
     add("--gba-artifacts", metavar="FOLDER", help="where the files of failed tests go")
+    strict = "fail a test at a fault or an ERROR log line of its guest"
+    accept = "a fault to pass over, as KIND or KIND:FUNCTION"
+    add("--gba-strict", action="store_true", help=strict)
+    add("--gba-accept", action="append", default=[], metavar="FAULT", help=accept)
+    parser.addini("gba_strict", strict, type="bool", default=False)
+    parser.addini("gba_accept", f"{accept}; one a line", type="linelist")
     parser.addini("gba_rom", "the ROM that the fixture gba runs, from this file's folder")
     parser.addini("gba_artifacts", "where the files of failed tests go", default="gba-failures")
 
@@ -39,6 +46,7 @@ def pytest_configure(config: pytest.Config) -> None:
     for line in (
         "gba_rom(path=None, **options): run this ROM, or pass these arguments to GBA",
         "gba_allow_crash: do not fail the test when the guest crashes",
+        "gba_accept(*faults): pass over these faults, each KIND or KIND:FUNCTION",
     ):
         config.addinivalue_line("markers", line)
 
@@ -130,6 +138,7 @@ def pytest_runtest_makereport(
     _store_snapshots(item, report)
     if (bench := item.stash.get(_BENCH, None)) is None:
         return report
+    setattr(report, _FAULTS, bench.faults.take_reports())
     if report.failed and (text := bench.describe_failure()):
         # Unlike the report's own sections, these are shown whatever --show-capture says.
         if add_section := getattr(report.longrepr, "addsection", None):
@@ -160,8 +169,17 @@ def pytest_assertrepr_compare(op: str, left: object, right: object) -> list[str]
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:
-    """List the snapshots that were recorded."""
-    reports = (report for group in terminalreporter.stats.values() for report in group)
+    """List the faults, once for each place, and the snapshots that were recorded."""
+    reports = [report for group in terminalreporter.stats.values() for report in group]
+    faults: dict[str, str] = {}
+    for report in reports:
+        for place, text in getattr(report, _FAULTS, ()):
+            faults.setdefault(place, f"{report.nodeid}: {text}")
+    if faults:
+        title = f"gbaemu found {len(faults)} fault{'s' * (len(faults) > 1)}"
+        terminalreporter.section(title, yellow=True)
+        for text in faults.values():
+            terminalreporter.line(text)
     if paths := sorted(path for report in reports for path in getattr(report, _RECORDED, ())):
         terminalreporter.section(f"gbaemu recorded {len(paths)} snapshot{'s' * (len(paths) > 1)}")
         for path in paths:

@@ -38,7 +38,6 @@ def test_everything_public_has_a_docstring():
     assert not undocumented
 
 
-@pytest.mark.xfail(reason="docs/api.md has yet to list the debugger's names")
 def test_the_reference_names_everything_public():
     words = set(re.findall(r"\w+", REFERENCE.read_text(encoding="utf-8")))
     words |= {f"r{n}" for n in range(16)}
