@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -37,6 +38,8 @@ _FLOAT, _DOUBLE = NumberType("float", 4, "f"), NumberType("double", 8, "f")
 
 
 def _signature(gba: "GBA", address: int) -> "Signature | None":
+    if not gba.symbols._source:
+        return None
     found = gba.symbols.at(address)
     if found and not found[1] and is_clone(found[0].name):
         return None  # its parameters are not those that the source declares
@@ -54,8 +57,6 @@ class Arguments:
         self._gba = gba
         self._signature = signature = _signature(gba, entry & ~1)
         self._buffers: list[tuple[int, bytes, object]] = []  # address, content and Python's value
-        sp = Snapshot(gba._context(), Program()).registers.in_user_mode().r[SP] or 0
-        self._top = self._sp = sp - _STACK_GAP & -_STACK_ALIGNMENT
 
         types = self._types(values)
         self._result_at = 0
@@ -70,6 +71,15 @@ class Arguments:
         if data[IN_REGISTERS:]:
             self._buffer(bytes(data[IN_REGISTERS:]), None)
         self._check_room()
+
+    @cached_property
+    def _top(self) -> int:
+        sp = Snapshot(self._gba._context(), Program()).registers.in_user_mode().r[SP] or 0
+        return sp - _STACK_GAP & -_STACK_ALIGNMENT
+
+    @property
+    def _sp(self) -> int:
+        return self._buffers[-1][0] if self._buffers else self._top
 
     def _types(self, values: Sequence[Any]) -> list[Type]:
         signature = self._signature
@@ -89,8 +99,7 @@ class Arguments:
         return declared + [floats if isinstance(v, float | np.floating) else _WORD for v in rest]
 
     def _buffer(self, content: bytes, value: object) -> int:
-        self._sp = self._sp - len(content) & -_STACK_ALIGNMENT
-        self._buffers.append((self._sp, content, value))
+        self._buffers.append((self._sp - len(content) & -_STACK_ALIGNMENT, content, value))
         return self._sp % WORD
 
     def _check_room(self) -> None:

@@ -239,8 +239,8 @@ class Equals(Trigger):
             return Compiled(_core.TRIGGER_EQUALS, address, size, raw, ignored=ignored)
         if not isinstance(self.value, int):
             raise ValueError(
-                f"{self!r} expected a number without a fraction: only a float or an enum of up to 4 "
-                "bytes, in an ELF file that was built with -g, takes another value"
+                f"{self!r} expected a number without a fraction: only a float or an enum of up "
+                "to 4 bytes, in an ELF file that was built with -g, takes another value"
             )
         dtype = integer_type(self.dtype or self._default_dtype(gba))
         raw = int.from_bytes(dtype.encode(self.value), "little")
