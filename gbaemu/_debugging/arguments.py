@@ -58,8 +58,12 @@ class Arguments:
         self._signature = signature = _signature(gba, entry & ~1)
         self._buffers: list[tuple[int, bytes, object]] = []  # address, content and Python's value
 
-        types = self._types(values)
         self._result_at = 0
+        if signature is None and len(values) <= 4 and all(type(value) is int for value in values):
+            words = (integer(value, "an argument", -WORD // 2, WORD - 1) % WORD for value in values)
+            self.words = struct.pack(f"<{len(values)}I", *words)  # the usual call, made quickly
+            return
+        types = self._types(values)
         if signature and returns_in_memory(signature.result):
             self._result_at = self._buffer(bytes(signature.result.size), None)
         data = bytearray(struct.pack("<I", self._result_at) if self._result_at else b"")

@@ -5,7 +5,6 @@
 #include "core/bus/access.h"
 #include "core/debug/faults.h"
 
-enum { SOURCE, DESTINATION };
 enum { GPIO_START = 0xC4, GPIO_END = 0xCA, MEMORY_CONTROL = 0x800, DEBUG_PORTS = 0x04FFF000 };
 
 static bool is_cartridge_device(const Gba *gba, u32 address) {
@@ -108,14 +107,6 @@ typedef struct {
     u32 control, source, destination, count;
 } DmaStart;
 
-static u32 dma_address(const Gba *gba, unsigned channel, unsigned which) {
-    u32 offset = REG_DMA0SAD + DMA_STRIDE * channel + 4 * which;
-    u32 kept = load32(&IO_AT(gba, offset)),
-        whole = gba->debugger.checks.dma_addresses[channel][which];
-    u32 mask = io_ports[offset / 2].writable | (u32)io_ports[offset / 2 + 1].writable << 16;
-    return (whole & mask) == (kept & mask) ? whole : kept; /* the host may have written it since */
-}
-
 static bool starts_dma(const Gba *gba, u32 address, unsigned size, u32 value, DmaStart *transfer) {
     u32 offset = (address & (0 - size)) - IO_BASE - REG_DMA0SAD, within = offset % DMA_STRIDE;
     if (offset >= DMA_CHANNELS * DMA_STRIDE || within + size != DMA_STRIDE)
@@ -130,8 +121,8 @@ static bool starts_dma(const Gba *gba, u32 address, unsigned size, u32 value, Dm
         .channel = channel,
         .unit = control & DMA_WORDS || dma_is_sound(channel, control) ? 4 : 2,
         .control = control,
-        .source = dma_address(gba, channel, SOURCE),
-        .destination = dma_address(gba, channel, DESTINATION),
+        .source = load32(&DMA_IO(gba, channel, SAD)),
+        .destination = load32(&DMA_IO(gba, channel, DAD)),
         .count = (both - 1) % most + 1,
     };
     return true;
@@ -171,12 +162,6 @@ static void check_dma(Gba *gba, const DmaStart *transfer) {
                         dma_source_step(transfer->control) == DMA_FIXED);
 }
 
-static void note_dma_address(Checks *checks, u32 address, unsigned size, u32 value) {
-    u32 offset = (address & (0 - size)) - IO_BASE - REG_DMA0SAD, within = offset % DMA_STRIDE;
-    if (offset < DMA_CHANNELS * DMA_STRIDE && within < sizeof checks->dma_addresses[0])
-        store_sized((u8 *)checks->dma_addresses[offset / DMA_STRIDE] + within, value, size);
-}
-
 /* ---- Stores ---- */
 
 void checks_before_store(Gba *gba, u32 address, unsigned size, u32 value) {
@@ -193,7 +178,6 @@ void checks_before_store(Gba *gba, u32 address, unsigned size, u32 value) {
     if (area != AREA_IO)
         return;
     DmaStart transfer;
-    note_dma_address(checks, address, size, value);
     if (starts_dma(gba, address, size, value, &transfer))
         check_dma(gba, &transfer);
 }

@@ -11,6 +11,7 @@
 #include "core/cpu/instruction.h"
 #include "core/dma/dma.h"
 
+enum { DIVERT_LOADS = 1, DIVERT_STORES = 2 };
 enum { MODE_COUNT = 16 }; /* by the low four bits of the CPSR */
 
 /* A stack may grow from `top`, the highest that it has pushed from, down to `floor`. */
@@ -20,13 +21,16 @@ typedef struct {
 
 typedef struct {
     u32 kinds; /* a bit for each GbaFaultKind that is watched */
+    /* Where accesses go to the slow path, to be asked whether they are suspect. */
+    u16 diverted_areas[2];          /* a bit for each: for stores of a byte, and for wider ones */
+    u8 diverted_ports[IO_SIZE / 2]; /* DIVERT_* for each halfword */
+
     StackBounds stacks[MODE_COUNT];
     u32 data_end;     /* of the program's variables and code in IWRAM */
     u32 overflown_to; /* sp after the last overflow */
 
-    u32 dma_addresses[DMA_CHANNELS][2]; /* source and destination, with the bits that are lost */
-    unsigned frames_waited;             /* in the present BIOS call or loop */
-    u32 waiting_at;                     /* that loop */
+    unsigned frames_waited; /* in the present BIOS call or loop */
+    u32 waiting_at;         /* that loop */
 
     /* Whether a store to video memory comes from code that has missed VBlank: see late.c. */
     u16 late_areas; /* a bit for each area where a store would now be late */
@@ -43,6 +47,24 @@ typedef struct {
     u32 jumped_from, jumped_to;
     bool jumped_from_thumb;
 } Checks;
+
+/* ---- The first look, in the handlers of aligned accesses through the bus. It is one test ---- */
+
+ALWAYS_INLINE bool checks_divert_load(const Checks *checks, u32 address) {
+    if (LIKELY(address - IO_BASE < IO_SIZE))
+        return UNLIKELY(checks->diverted_ports[(address - IO_BASE) / 2] & DIVERT_LOADS);
+    return UNLIKELY(checks->kinds) && address < GBA_BIOS_SIZE;
+}
+
+ALWAYS_INLINE bool checks_divert_store(const Checks *checks, u32 address, unsigned size) {
+    if (LIKELY(address - IO_BASE < IO_SIZE))
+        return UNLIKELY(checks->diverted_ports[(address - IO_BASE) / 2] & DIVERT_STORES);
+    return UNLIKELY(checks->diverted_areas[size > 1] >> (address >> 24) % AREA_COUNT & 1);
+}
+
+ALWAYS_INLINE bool checks_watch_stack(const Checks *checks) {
+    return checks->kinds >> GBA_FAULT_STACK_OVERFLOW & 1;
+}
 
 /* ---- Is it suspect? ---- */
 
@@ -72,7 +94,8 @@ ALWAYS_INLINE bool checks_suspect_store(const Checks *checks, u32 pc, u32 addres
     u32 offset = address - IO_BASE, area = address >> 24;
     if (offset < IO_SIZE)
         return address % size || !io_ports[offset / 2].writable ||
-               offset - REG_DMA0SAD < DMA_CHANNELS * DMA_STRIDE;
+               (offset - REG_DMA0CNT_L < DMA_CHANNELS * DMA_STRIDE &&
+                (offset - REG_DMA0CNT_L) % DMA_STRIDE < 4);
     return address % size ||
            (area_is_video(area) && (size == 1 || checks->late_areas >> area & 1 ||
                                     (area == AREA_OAM && is_other_oam_writer(checks, pc))));

@@ -52,6 +52,23 @@ void fault_raise(Gba *gba, GbaCause cause, u32 address, u32 value) {
     fault_report(gba, &event);
 }
 
+void checks_divert_video(Checks *checks) {
+    checks->diverted_areas[false] = checks->kinds ? VIDEO_AREAS : 0;
+    checks->diverted_areas[true] = checks->kinds ? checks->late_areas | 1 << AREA_OAM : 0;
+    for (u32 offset = REG_DISPSTAT; offset <= REG_VCOUNT; offset += 2)
+        checks->diverted_ports[offset / 2] =
+            (u8)merge_bits(checks->diverted_ports[offset / 2],
+                           checks->late_areas ? DIVERT_LOADS : 0, DIVERT_LOADS);
+}
+
+static void divert_ports(Checks *checks) {
+    for (u32 address = IO_BASE; checks->kinds && address < IO_BASE + IO_SIZE; address += 2)
+        checks->diverted_ports[(address - IO_BASE) / 2] =
+            (checks_suspect_load(checks, 0, address, 2) ? DIVERT_LOADS : 0) |
+            (checks_suspect_store(checks, 0, address, 2) ? DIVERT_STORES : 0);
+    checks_divert_video(checks);
+}
+
 void checks_restart(Gba *gba) {
     Checks *checks = &gba->debugger.checks;
     late_close(gba, checks->late_areas);
@@ -64,12 +81,13 @@ void checks_restart(Gba *gba) {
         .crowded_line = GBA_LINES,
         .raster_irq_at = -NEVER,
     };
+    divert_ports(checks);
     stack_find_floors(checks);
 }
 
 void checks_rearm(Gba *gba) {
     Checks *checks = &gba->debugger.checks;
-    bool was_off = !checks->kinds;
+    bool was_off = !checks->kinds, watched_stack = checks_watch_stack(checks);
     checks->kinds = checks->data_end = 0;
     const GbaWatch *watch;
     for (u32 cursor = 0; (watch = next_watch_of_kind(gba, GBA_TRIGGER_FAULT, &cursor));) {
@@ -78,6 +96,8 @@ void checks_rearm(Gba *gba) {
     }
     if (was_off || !checks->kinds)
         checks_restart(gba);
+    if (watched_stack != checks_watch_stack(checks))
+        machine_watches_changed(gba, true);
     stack_find_floors(checks);
 }
 

@@ -4,6 +4,8 @@
 
 #include "core/debug/watch.h"
 
+enum { VIDEO_AREAS = 1 << AREA_PALETTE | 1 << AREA_VRAM | 1 << AREA_OAM };
+
 /* faults.c */
 
 /* An event of the CPU's at this instruction. gba.h says what each cause's fields hold. */
@@ -14,6 +16,8 @@ void fault_raise(Gba *gba, GbaCause cause, u32 address, u32 value);
 /* A watch of faults was armed or disarmed, or time has jumped. */
 void checks_restart(Gba *gba);
 void checks_rearm(Gba *gba);
+/* Call when late_areas has changed. */
+void checks_divert_video(Checks *checks);
 Time checks_next_deadline(const Gba *gba);
 void checks_on_line(Gba *gba, unsigned line);
 

@@ -8,7 +8,6 @@
 #include "core/debug/faults.h"
 
 enum {
-    VIDEO_AREAS = 1 << AREA_PALETTE | 1 << AREA_VRAM | 1 << AREA_OAM,
     LATEST_FRAME = 2,    /* after the VBlank that the game waited for */
     WAITS_OF_A_LOOP = 2, /* start-up code may wait once, and then sets up at leisure */
     RASTER_REACH = 2 * GBA_LINE_CYCLES,
@@ -19,6 +18,7 @@ enum {
 
 static void set_late_areas(Gba *gba, unsigned areas) {
     gba->debugger.checks.late_areas = (u16)areas;
+    checks_divert_video(&gba->debugger.checks);
     fast_map_vram(gba);
 }
 

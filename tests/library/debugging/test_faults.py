@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from gbaemu import DEMO_ROM, GBA, Crash, Fault, WaitTimeout, Write
+from gbaemu import DEMO_ROM, GBA, Crash, Exec, Fault, Symbol, WaitTimeout, Write
 from gbaemu._debugging.fault_list import Acceptance, FaultList
 from tests.library.debugging.build import PROGRAMS, start
 
@@ -67,6 +67,17 @@ def test_faults_change_nothing_and_do_not_depend_on_shortcuts(bug):
         gba.step(12, render=False)
     assert plain.save_state().digest == fast.save_state().digest == exact.save_state().digest
     assert watches[0].events == watches[1].events
+
+
+@pytest.mark.parametrize("shortcuts", [0, 1, 255], ids=["the stepper", "op by op", "all"])
+def test_a_push_that_crosses_into_the_data_is_seen(shortcuts):
+    gba = start("types.c")
+    gba.run_until(Exec("factorial"))
+    gba._shortcuts = shortcuts
+    gba.symbols = ["auto", {"table": Symbol("table", 0x03007000, gba.cpu.sp - 28 - 0x03007000)}]
+    event = gba.run_until(Fault("stack_overflow"), max_frames=1)
+    assert "4 bytes into the program's data (table)" in str(event)
+    assert event.pc == gba.symbols["factorial"].address
 
 
 def test_a_kind_picks_its_faults_and_once_its_first():

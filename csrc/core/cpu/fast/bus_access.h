@@ -81,8 +81,8 @@ ALWAYS_INLINE bool store_is_suspect(const Runner *run, u32 address, unsigned siz
 ALWAYS_INLINE bool load_through_bus(const Runner *run, u32 address, unsigned size, u32 *value,
                                     i64 *wait) {
     Gba *gba = run->gba;
-    if (bus_is_watched(gba, address, MARK_READ) || load_is_suspect(run, address, size) ||
-        load_needs_stepper(address) || !begin_bus_access(run, address, size, wait))
+    if (bus_is_watched(gba, address, MARK_READ) || load_needs_stepper(address) ||
+        !begin_bus_access(run, address, size, wait))
         return false;
     if (area_is_video(address >> 24)) /* a busy-wait's turns differ once the display interferes */
         gba->fast_run.probe.stable_until =
@@ -94,7 +94,7 @@ ALWAYS_INLINE bool load_through_bus(const Runner *run, u32 address, unsigned siz
 ALWAYS_INLINE bool store_through_bus(Runner *run, u32 address, u32 value, unsigned size,
                                      i64 *wait) {
     Gba *gba = run->gba;
-    if (bus_is_watched(gba, address, MARK_WRITE) || store_is_suspect(run, address, size) ||
+    if (bus_is_watched(gba, address, MARK_WRITE) ||
         store_needs_stepper(gba, address, value, size) ||
         !begin_bus_access(run, address, size, wait))
         return false;

@@ -79,6 +79,7 @@ static const Op *image_page(Gba *gba, u32 target, const CodeTiming *timing) {
         .start = code_page_address(target) % GBA_ROM_LIMIT,
         .base = is_bios ? 0 : ROM_BASE,
         .timing = timing,
+        .checks_stack = checks_watch_stack(&gba->debugger.checks),
         .reads_watched = gba->debugger.read_regions & (is_bios ? 1 << AREA_BIOS : 3 << AREA_ROM),
     };
     if (source.start >= source.size)
@@ -86,7 +87,7 @@ static const Op *image_page(Gba *gba, u32 target, const CodeTiming *timing) {
     if (gba->debugger.watches_code &&
         debug_watches_code_in(gba, source.base + source.start, CODE_PAGE_SIZE))
         source.debugged = gba;
-    if (source.debugged || source.reads_watched)
+    if (source.debugged || source.reads_watched || source.checks_stack)
         return watched_page(gba, &source, code_page_tag(target));
     return shared_page(image, &source);
 }

@@ -221,7 +221,7 @@ ALWAYS_INLINE Outcome op_store(Runner *run, AddressForm form, unsigned size, boo
 ALWAYS_INLINE Outcome op_load_through_bus(Runner *run, unsigned size) {
     u32 address = (u32)run->successor.bits, value;
     i64 wait;
-    bool loaded = address % size == 0 &&
+    bool loaded = address % size == 0 && !checks_divert_load(&run->gba->debugger.checks, address) &&
                   (LIKELY(is_register(address))
                        ? load_through_bus(run, as_register(address), size, &value, &wait)
                        : load_through_bus(run, address, size, &value, &wait));
@@ -235,6 +235,7 @@ ALWAYS_INLINE Outcome op_store_through_bus(Runner *run, unsigned size) {
     u32 address = (u32)run->successor.bits, value = registers(run)[run->op->rd];
     i64 wait;
     bool stored = address % size == 0 &&
+                  !checks_divert_store(&run->gba->debugger.checks, address, size) &&
                   (LIKELY(is_register(address))
                        ? store_through_bus(run, as_register(address), value, size, &wait)
                        : store_through_bus(run, address, value, size, &wait));
@@ -347,6 +348,10 @@ ALWAYS_INLINE Outcome end_store_multiple(Runner *run, u32 address, unsigned coun
 
 ALWAYS_INLINE Outcome op_store_multiple(Runner *run, unsigned known, ListForm form) {
     unsigned count = count_of(run, known);
+    /* For the checks, pushes are decoded as this general kind. So the usual ones pay nothing. */
+    if (!known && run->op->rn == SP &&
+        checks_suspect_push(&run->gba->debugger.checks, &run->gba->hw.cpu, 4 * count))
+        return SLOW_OP;
     u32 address = lowest_address(run);
     u8 *to = words_to_store(run->gba, address, count);
     i64 wait = 0;
@@ -363,7 +368,6 @@ ALWAYS_INLINE Outcome op_push(Runner *run, unsigned count, ListForm form) {
     u32 *r = registers(run), top = r[SP] - 4 * count;
     size_t word = iwram_word(top);
     if (UNLIKELY(word > GBA_IWRAM_SIZE / 4 - count) ||
-        checks_suspect_push(&run->gba->debugger.checks, &run->gba->hw.cpu, 4 * count) ||
         are_marked(run->gba, RAM_IWRAM / 4 + word, count, SLOWS_STORES))
         return SLOW_OP;
     store_registers(run, run->gba->hw.ram + RAM_IWRAM + 4 * word, count, form);

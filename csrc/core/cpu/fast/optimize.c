@@ -191,6 +191,9 @@ void optimize(const CodeSource *source, Op *ops, unsigned first, unsigned end) {
         }
         FlagUse use = flag_use(op);
         Kind kind = best_alone(op, use, live);
+        if (source->checks_stack && op->kind == KIND_STM && op->rn == SP &&
+            op->condition == IF_ALWAYS)
+            kind = KIND_STM;
         Choice idiom = with_next(timing, op, kind, alone.kind);
         if (idiom.kind == KIND_LONG_CALL)
             op[1].page_slot = source_page_slot(source, op[1].immediate - op->immediate);

@@ -58,6 +58,7 @@ void code_cache_decode(Gba *gba, u32 target) {
         .base = in_iwram ? IWRAM_BASE : EWRAM_BASE,
         .timing = fast_timing(gba, target >> 24, target & 1),
         .ram_marks = gba->ram_marks,
+        .checks_stack = checks_watch_stack(&gba->debugger.checks),
         .debugged = gba->debugger.watches_code ? gba : NULL,
     };
     Op *ops = gba->code.ram[offset / CODE_PAGE_SIZE]->ops[target & 1];

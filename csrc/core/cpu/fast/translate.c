@@ -132,7 +132,7 @@ static Kind translate_immediate(const Site *site) {
     return alu_kind(operation, BY_IMMEDIATE, sets_flags);
 }
 
-/* Making room on the stack has a kind of its own, which looks out for an overflow. */
+/* Making room on the stack has kinds of its own, which look out for an overflow. */
 static Kind translate_stack_move(const Site *site) {
     const Instruction *instruction = site->instruction;
     bool subtracts = instruction->operation == ALU_SUB;
@@ -151,7 +151,7 @@ static Kind translate_alu(const Site *site) {
     OperandForm form = operand_form(instruction);
     if (instruction->rd == PC)
         return translate_computed_jump(site);
-    if (moves_stack_pointer(instruction))
+    if (site->source->checks_stack && moves_stack_pointer(instruction))
         return translate_stack_move(site);
     if ((instruction->rn == PC && !alu_ignores_rn(instruction->operation)) ||
         (form >= BY_REGISTER && instruction->rm == PC) ||

@@ -15,6 +15,7 @@ typedef struct {
     bool reads_watched;  /* ROM or BIOS: a watch covers it, so even literals must use the bus */
     const u8 *ram_marks; /* RAM: the marks, which say that for each word */
     const Gba *debugged; /* the machine whose execution watches apply, or NULL */
+    bool checks_stack;   /* a watch of faults is armed, so what lowers sp must look where to */
 } CodeSource;
 
 static inline unsigned source_opcode_size(const CodeSource *source) {
