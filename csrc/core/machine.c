@@ -151,6 +151,8 @@ void machine_walk(StateWalk *walk, Hardware *hw) {
     WALK_PART("debug_port", debug_port_walk(walk, &hw->debug_port));
 
     WALK_ARRAY(walk, "io", hw->io);
+    if (walk_includes_output(walk))
+        WALK_ARRAY(walk, "io_written", hw->io_written);
     WALK_ARRAY(walk, "palette", hw->palette);
     WALK_ARRAY(walk, "oam", hw->oam);
     WALK_ARRAY(walk, "vram", hw->vram);

@@ -32,6 +32,9 @@ typedef struct {
     Keypad keypad;
     Serial serial;
     u16 io[IO_SIZE / 2];
+    /* What was last written to the display's registers and the FIFOs, in full. Only gba_io_peek
+     * reads it. */
+    u16 io_written[(REG_FIFO_B + 4) / 2];
     Ppu ppu;
     Apu apu;
     Cart cart;

@@ -112,6 +112,15 @@ class Frame(Immutable):
         return frozen(versions[list(self._recording.palette_of)])
 
     @cached_property
+    def late_writes(self) -> NDArray[np.void]:
+        """The writes that came while the display was at work on a line, as a structured array.
+
+        Each has its "line" and "cycle", and the "address" of a halfword with its "old" and "new"
+        value. A negative cycle lies in the line above, during which the line's sprites are drawn.
+        """
+        return self._recording.public_late_writes()
+
+    @cached_property
     def _sprite_tables(self) -> NDArray[np.void]:
         return decode_sprites(self._recording.oams)
 

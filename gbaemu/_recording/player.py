@@ -177,7 +177,10 @@ class Player:
         if timeline.start is None:
             return "it has no starting state, so the machine may have begun elsewhere"
         if not timeline.notes:
-            return "its format is version 1, which leaves out writes, calls and sensors"
+            return (
+                "gbaemu 0.1.0 recorded it, which timed BIOS calls and video memory otherwise, and "
+                "left out writes, calls and sensors. with_checks() renews its checks"
+            )
         return "if it was not edited, something changes this machine that did not change that one"
 
 

@@ -87,10 +87,14 @@ class Clock:
         return self.last
 
 
+# Raise it whenever the core or the built-in BIOS is timed otherwise: games may then go other ways.
+TIMING = "2"
+
+
 @functools.cache
 def own_notes() -> Mapping[str, str]:
     """Return the notes of a recording that is made now: all that a replay's result depends on."""
-    return {"made-by": f"gbaemu {version()}"}
+    return {"made-by": f"gbaemu {version()}", "timing": TIMING}
 
 
 def memory_checksum(source: GBA | State) -> int:

@@ -91,6 +91,10 @@ uint16_t gba_io_peek(Gba *gba, uint32_t offset) {
     u16 value =
         io_ports[offset / 2].readable ? io_read_halfword(gba, offset, &unused) : IO_AT(gba, offset);
     gba->hw.keypad = keypad;
+    const Port *port = &io_ports[offset / 2];
+    if (!port->readable && (port->device == DEVICE_PICTURE || port->device == DEVICE_FIFO))
+        value |= gba->hw.io_written[offset / 2] &
+                 (port->device == DEVICE_FIFO ? 0xFFFF : ~port->writable);
     return value;
 }
 
@@ -114,7 +118,11 @@ void io_write_halfword(Gba *gba, u32 offset, u16 written, u16 mask) {
     u16 value = (u16)merge_bits(IO_AT(gba, offset), written, mask & port->writable);
     switch (port->device) {
     case DEVICE_MEMORY: IO_AT(gba, offset) = value; break;
-    case DEVICE_PICTURE: ppu_write_register(gba, offset, value); break;
+    case DEVICE_PICTURE:
+        gba->hw.io_written[offset / 2] =
+            (u16)merge_bits(gba->hw.io_written[offset / 2], written, mask);
+        ppu_write_register(gba, offset, value);
+        break;
     case DEVICE_DISPSTAT: display_write_dispstat(gba, value); break;
     case DEVICE_SOUND: write_sound_register(gba, offset, written, mask); break;
     case DEVICE_DMA_CONTROL:
@@ -136,6 +144,8 @@ void io_write_halfword(Gba *gba, u32 offset, u16 written, u16 mask) {
 }
 
 void io_write_fifo(Gba *gba, unsigned fifo, u32 value, u32 mask) {
+    u16 *written = &gba->hw.io_written[REG_FIFO_A / 2 + 2 * fifo];
+    store32(written, merge_bits(load32(written), value, mask));
     timers_sync_overflows(gba);
     /* A fuller FIFO asks later, and a deadline that comes early does no harm. */
     if (!apu_write_fifo(gba, fifo, value, mask))

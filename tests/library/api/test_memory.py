@@ -209,6 +209,15 @@ def test_write_only_registers_give_what_was_last_written(gba):
     assert gba.mem.u16[0x04000010] == 0x123
 
 
+def test_write_only_registers_keep_the_bits_that_the_hardware_drops(gba):
+    gba.io.BG0HOFS = 0xFFFB
+    gba.io.BG2X = -256
+    gba.mem.u32[0x040000A0] = 0x11223344
+    copy = gba.copy()
+    assert (copy.io.BG0HOFS, copy.io.BG2X) == (0xFFFB, 0xFFFFFF00)
+    assert copy.mem.u32[0x040000A0] == 0x11223344
+
+
 def test_assigning_a_register_is_a_real_write(gba):
     gba.io.DMA3SAD, gba.io.DMA3DAD, gba.io.DMA3CNT_L = ROM, EWRAM, 1
     gba.io.DMA3CNT_H = 0x8400

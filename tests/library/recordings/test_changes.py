@@ -210,7 +210,7 @@ def test_version_2_reads_the_same_however_it_is_saved(recorded, save, tmp_path):
 
 def test_a_file_that_is_cut_off_anywhere_is_refused(recorded):
     lines = recorded[0].splitlines()
-    for count in [*range(4, 40), *range(40, len(lines), 17), len(lines) - 1]:
+    for count in [*range(5, 40), *range(40, len(lines), 17), len(lines) - 1]:
         with pytest.raises(RecordingError, match=r"cut off|truncated"):
             Recording.parse("\n".join(lines[:count]))
 
