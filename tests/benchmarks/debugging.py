@@ -20,8 +20,9 @@ UNITS, TYPES, FUNCTIONS = 27, 4000, 60
 
 def fault_cost(game):
     """The time with all faults watched, as a multiple of that without, undrawn."""
-    plain, watched = game.gbaemu(), game.gbaemu()
-    watched.watch(Fault())
+    plain, watched = game.gbaemu(), GBA(game.rom)
+    watched.watch(Fault())  # from power-on, so that both have decoded their code by the start
+    watched.play(game.inputs[: harness.FIRST_FRAME])
     contenders = {
         name: lambda at, gba=gba: gba.play(game.inputs[at : at + TURN], render=False)
         for name, gba in {"plain": plain, "watched": watched}.items()
