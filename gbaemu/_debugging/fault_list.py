@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import takewhile
 
-from gbaemu._debugging.backtrace import INTERRUPT
+from gbaemu._debugging.backtrace import INTERRUPT, Backtrace
 from gbaemu._debugging.causes import KINDS
 from gbaemu._debugging.reports import own_frames
 from gbaemu._scripting.event import Event
@@ -62,7 +62,8 @@ class FaultList:
 
 def place_of(event: Event) -> str:
     """Return the kind of a fault and its line or, without debug information, its instruction."""
-    frames = own_frames(event.backtrace) if event.backtrace else []
-    if frames and frames[0].line:
-        return f"{event.kind} {frames[0].path}:{frames[0].line}"
-    return f"{event.kind} 0x{event.caller:08X}"
+    frames = own_frames(event.backtrace) if event.backtrace else Backtrace()
+    # One helper starts every DMA or makes a BIOS call for all, and its callers are at fault.
+    depth = 2 if event.kind in ("dma", "bios_call") else 1
+    places = [f"{f.path}:{f.line}" if f.line else f"0x{f.pc:08X}" for f in frames[:depth]]
+    return " ".join([str(event.kind), *(places or [f"0x{event.caller:08X}"])])

@@ -156,3 +156,9 @@ def test_faults_are_accepted_by_kind_and_function(rule, accepted):
     event, faults = first_report("game.cpp", BUILDS[0], 1), FaultList([Acceptance.parse(rule)])
     assert faults.add(event) is not accepted
     assert not faults.add(event)
+
+
+def test_each_caller_of_a_dma_helper_is_a_place_of_its_own():
+    faults = FaultList()
+    events = [first_report("game.c", BUILDS[0], bug) for bug in (11, 12, 11)]
+    assert [faults.add(event) for event in events] == [True, True, False]
