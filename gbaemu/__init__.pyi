@@ -10,6 +10,7 @@ from ._base.errors import RomError as RomError
 from ._base.errors import SaveError as SaveError
 from ._base.errors import StateError as StateError
 from ._base.errors import SymbolError as SymbolError
+from ._base.errors import TableError as TableError
 from ._base.errors import WaitTimeout as WaitTimeout
 from ._base.paths import DEMO_ROM as DEMO_ROM
 from ._batch import Batch as Batch
@@ -30,6 +31,7 @@ from ._machine.cpu import CPU as CPU
 from ._machine.io import IO as IO
 from ._machine.memory import Addr as Addr
 from ._machine.memory import Memory as Memory
+from ._machine.observers import FrameCallback as FrameCallback
 from ._machine.scan import Scan as Scan
 from ._machine.state import State as State
 from ._recording.recorder import Recorder as Recorder

@@ -4,7 +4,8 @@ import math
 import operator
 import os
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from typing import Any, Self, overload
 
 import numpy as np
@@ -19,6 +20,8 @@ from gbaemu._gba import GBA, parse_count
 from gbaemu._machine.buttons import parse_masks
 from gbaemu._machine.memory import Addr, Shape, parse_shape
 from gbaemu._machine.state import StateSource, check_pickle_version
+from gbaemu._scripting import Event, Trigger
+from gbaemu._scripting.waiting import Conditions, Wait
 from gbaemu._symbols import parse_address
 
 MEMBER_LIMIT = 16_384
@@ -105,6 +108,50 @@ class Batch(Sequence[GBA]):
         if frames == 0:
             for member, mask in zip(self, masks, strict=True):
                 member.buttons = mask
+
+    def play(self, inputs: ArrayLike, *, render: bool = True) -> None:
+        """Run one frame for each column of `inputs`, which are masks in (members, frames).
+
+        One row will do for all. Only the last frame is drawn, and the last masks stay held.
+        """
+        masks = parse_masks(inputs)
+        if masks.ndim == 0 or masks.shape[:-1] not in ((), (len(self),)):
+            raise ValueError(
+                f"inputs must have the shape ({len(self)}, frames) or (frames,), not {masks.shape}"
+            )
+        frames = masks.shape[-1]
+        rows = np.ascontiguousarray(np.broadcast_to(masks, (len(self), frames)))
+        self._run(frames, inputs=rows, drawn=int(bool(render)))
+
+    def run_until(
+        self,
+        *when: Trigger | Callable[[GBA], object],
+        max_frames: int = 3600,
+        render: bool = True,
+    ) -> list[Event | None]:
+        """Run each member as `GBA.run_until` would, so that each stops at its own moment.
+
+        Return each one's event, or None for one that ran `max_frames` frames without any.
+        """
+        conditions, left = Conditions(when), parse_count(max_frames, "max_frames")
+        for member in self:
+            member._require_idle()
+        with ExitStack() as stack:
+            waits = [stack.enter_context(Wait(member)) for member in self]
+            for wait in waits:
+                for trigger in conditions.triggers:
+                    wait.end_on(trigger)
+            events = [wait.outcome() for wait in waits]
+            stride = conditions.stride(left)
+            while left and None in events:
+                frames = np.array([SKIP if event else stride for event in events])
+                self._run(frames, drawn=stride if render else 0)
+                left -= stride
+                events = [
+                    event or wait.outcome() or conditions.first_true(member)
+                    for event, wait, member in zip(events, waits, self, strict=True)
+                ]
+        return events
 
     def screens(
         self,
@@ -206,7 +253,7 @@ class Batch(Sequence[GBA]):
         Args:
             frames: One number or one for each member. 0 only observes, and SKIP leaves it out.
             inputs: uint16 (n,) or (n, k): the buttons of each frame. The last stay held.
-            drawn: How many of the last frames are drawn, from 0 to 2. With 2, the picture is the
+            drawn: How many of the last frames are drawn. With 2, the picture is the
                 maximum of both.
             format, size, out: As in `screens`. Without `format` there are no pictures.
             variables: Descriptions from `_variable`, joined.
@@ -214,6 +261,7 @@ class Batch(Sequence[GBA]):
                 frame. The last row always has the final values, and what is unmapped reads as 0.
             hits: uint32 (n, rows): bit i is set if the member's tripwire i fired in that
                 frame or, for Equals, holds at its end. The last row gathers all later frames.
+            tiles: int16 (n, 4, 20, 30): the tile numbers of each background at the end.
             rows: Of `values` and `hits`; 1 by default.
             strict: Raise AddressError if a variable is unmapped at the end.
         """

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from gbaemu import _core, _scripting
 from gbaemu._base.errors import BusyError, NoFrameError, StateError, WaitTimeout, hint
@@ -17,6 +17,7 @@ from gbaemu._base.file_kinds import Kind
 from gbaemu._base.files import StrPath, note_input
 from gbaemu._base.integers import integer
 from gbaemu._base.pictures import notebook_bundle, save_picture
+from gbaemu._base.tables import TableSource
 from gbaemu._cartridge import (
     Cart,
     ClockSource,
@@ -33,7 +34,7 @@ from gbaemu._machine.buttons import Button, Buttons, parse_buttons, parse_masks
 from gbaemu._machine.cpu import CPU
 from gbaemu._machine.io import IO
 from gbaemu._machine.memory import Addr
-from gbaemu._machine.observers import Audience, audience_of
+from gbaemu._machine.observers import Audience, FrameCallback, audience_of
 from gbaemu._machine.state import State, StateSource, bios_sha1, check_pickle_version, read_state
 from gbaemu._scripting import CallResult, Event, LogRecord, Trigger, Watch
 from gbaemu._symbols import Symbols, SymbolSource, load_symbols, parse_address
@@ -102,7 +103,7 @@ class GBA(_core.Machine):
         audio: bool = False,
     ) -> None:
         loaded = load_rom(rom, patches)
-        self._assemble(loaded, _core.Image(loaded.data), load_bios(bios), audio)
+        self._assemble(loaded, loaded.image, load_bios(bios), audio)
         save_file = save if autosave and isinstance(save, str | os.PathLike) else None
         if autosave and save_file is None:
             raise ValueError("autosave needs the path of the save's file: pass save=")
@@ -249,6 +250,14 @@ class GBA(_core.Machine):
         """
         return Watch(self, when, callback, keep)
 
+    def on_frame(self, callback: Callable[[Self], object]) -> FrameCallback:
+        """Call `callback(gba)` after every frame, until `remove()` or the end of a `with` block.
+
+        Every frame is drawn meanwhile, whichever call runs it. Those of a lookahead are left out.
+        The callback has the rights of a watch's.
+        """
+        return FrameCallback(self, callback)
+
     def call(self, function: Addr, *args: Any, max_frames: int = 60) -> CallResult:
         """Call a guest function with up to 16 numbers, names of addresses, bytes or structs.
 
@@ -298,6 +307,26 @@ class GBA(_core.Machine):
         from gbaemu._graphics import capture
 
         return capture(self)
+
+    def tile_grid(self, layer: str) -> NDArray[np.void]:
+        """Return the map entry under the middle of each 8x8 cell of the screen, in (20, 30).
+
+        Its fields are "tile" (-1 where the layer has no map), "bank", "hflip", "vflip", "enabled"
+        and "pattern", a hash of the tile's pixels. It goes by the registers and video memory as
+        they stand, and runs no frame; `capture().tile_grid` also follows changes between lines.
+        """
+        from gbaemu._graphics.grid import background_number, grid_of
+
+        return grid_of(self._tile_grid(background_number(layer)))
+
+    def text(self, layer: str, table: TableSource, *, unknown: str = " ") -> str:
+        """Return what a background's tiles spell, with a line for each of the 20 rows.
+
+        `table` is a .tbl file, or a dict from tile numbers or patterns to text.
+        """
+        from gbaemu._graphics.grid import spell
+
+        return spell(self.tile_grid(layer), table, unknown)
 
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
         try:
@@ -410,7 +439,7 @@ class GBA(_core.Machine):
     def __setstate__(self, pickled: dict[str, Any]) -> None:
         check_pickle_version(pickled, _PICKLE_VERSION, "GBA")
         rom = Rom(pickled["rom"], pickled["multiboot"])
-        self._assemble(rom, _core.Image(rom.data), load_bios(pickled["bios"]), pickled["audio"])
+        self._assemble(rom, rom.image, load_bios(pickled["bios"]), pickled["audio"])
         _core.Machine.load_state(self, pickled["state"])
         self.symbols = pickled.get("symbols")
         self._loaded_save = pickled.get("loaded_save", b"")

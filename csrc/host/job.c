@@ -89,6 +89,8 @@ static void finish(const Job *job, Member *member) {
             record_values(job, member, row);
     if (member->picture)
         record_picture(job, member);
+    if (member->tiles)
+        gba_tile_numbers(member->run.gba, member->tiles);
     member->finished = true;
 }
 

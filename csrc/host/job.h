@@ -28,6 +28,7 @@ typedef struct {
     void *picture;   /* receives the last frame or, if the run draws 2, their maximum */
     uint8_t *values; /* receives the variables after each frame; zeros for what is unmapped */
     uint32_t *hits;  /* bit n: watches[n] fired in that frame, or holds at its end */
+    int16_t *tiles;  /* receives gba_tile_numbers at the end */
     GbaWatch *const *watches;
     unsigned watch_count;
 

@@ -30,9 +30,9 @@ typedef struct {
 /* One call of Crew.run. The arrays have an entry for each machine of the batch. */
 typedef struct {
     PyObject *machines;
-    Py_buffer frames, inputs, variables, values, hits, pictures;
+    Py_buffer frames, inputs, variables, values, hits, pictures, tiles;
     PictureFormat picture;
-    unsigned drawn;
+    long long drawn;
     Job job;
     /* The machines that take part. */
     size_t count;
@@ -63,8 +63,8 @@ static void *row_of(const Call *call, const Py_buffer *array, Py_ssize_t index) 
 
 static int describe_job(Call *call, Py_ssize_t rows) {
     size_t machines = (size_t)PyTuple_Size(call->machines);
-    if (!machines || rows < 1 || rows > INT32_MAX || call->drawn > 2)
-        return refuse("a job needs machines, 1 row or more, and 0 to 2 drawn frames");
+    if (!machines || rows < 1 || rows > INT32_MAX || call->drawn < 0)
+        return refuse("a job needs machines, 1 row or more, and 0 or more drawn frames");
     Job *job = &call->job;
     *job = (Job){
         .format = call->picture.format,
@@ -80,10 +80,13 @@ static int describe_job(Call *call, Py_ssize_t rows) {
         job->row_size += job->variables[i].size;
     }
     size_t all_rows = machines * job->row_count;
-    bool fits = (size_t)call->frames.len == machines * sizeof(int64_t) &&
-                (size_t)call->inputs.len % (machines * sizeof(uint16_t)) == 0 &&
-                (size_t)call->values.len / all_rows == job->row_size &&
-                (!call->hits.obj || (size_t)call->hits.len == all_rows * sizeof(uint32_t));
+    bool fits =
+        (size_t)call->frames.len == machines * sizeof(int64_t) &&
+        (size_t)call->inputs.len % (machines * sizeof(uint16_t)) == 0 &&
+        (size_t)call->values.len / all_rows == job->row_size &&
+        (!call->tiles.obj || (size_t)call->tiles.len ==
+                                 machines * GBA_LAYER_SPRITES * GBA_GRID_CELLS * sizeof(int16_t)) &&
+        (!call->hits.obj || (size_t)call->hits.len == all_rows * sizeof(uint32_t));
     return fits ? 0 : refuse("the arrays of a job do not fit its machines and rows");
 }
 
@@ -98,6 +101,7 @@ static Member describe_member(const Call *call, Machine *machine, Py_ssize_t ind
         .picture = row_of(call, &call->pictures, index),
         .values = row_of(call, &call->values, index),
         .hits = row_of(call, &call->hits, index),
+        .tiles = row_of(call, &call->tiles, index),
         .watches = machine->storage->tripwires,
         .watch_count = machine->storage->tripwire_count,
     };
@@ -142,8 +146,8 @@ static void dismiss(Call *call) {
     }
     free(call->members);
     free(call->indices);
-    Py_buffer *buffers[] = {&call->frames, &call->inputs, &call->variables,
-                            &call->values, &call->hits,   &call->pictures};
+    Py_buffer *buffers[] = {&call->frames, &call->inputs,   &call->variables, &call->values,
+                            &call->hits,   &call->pictures, &call->tiles};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++)
         PyBuffer_Release(buffers[i]);
 }
@@ -192,7 +196,9 @@ static int call_python(Call *call) {
     set_paused(call, true);
     for (size_t i = 0; i < call->count; i++) {
         Member *member = &call->members[i];
-        if (member->run.frames && machine_attend(machine_of(call, i), member->run.due) < 0) {
+        int status = member->run.frames ? machine_attend(machine_of(call, i), member->run.due) : 0;
+        member->run.arrived |= status > 0; /* a wait has ended, for this member alone */
+        if (status < 0) {
             if (type)
                 PyErr_Clear();
             else
@@ -282,16 +288,17 @@ static int perform(Crew *crew, Call *call, bool strict) {
 }
 
 static PyObject *crew_run(Crew *self, PyObject *args, PyObject *keywords) {
-    static char *names[] = {"machines",  "frames", "inputs", "drawn", "format", "size", "out",
-                            "variables", "values", "hits",   "rows",  "strict", NULL};
+    static char *names[] = {"machines",  "frames", "inputs", "drawn", "format", "size",  "out",
+                            "variables", "values", "hits",   "rows",  "strict", "tiles", NULL};
     Call call = {0};
-    PyObject *frames, *inputs = Py_None, *variables = Py_None, *values = Py_None, *hits = Py_None;
+    PyObject *frames, *inputs = Py_None, *variables = Py_None, *values = Py_None, *hits = Py_None,
+                      *tiles = Py_None;
     PyObject *format = NULL, *size = NULL, *out = NULL, *pictures = NULL;
     int strict = false;
     Py_ssize_t rows = 1;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O!O|$OIOOOOOOnp", names, &PyTuple_Type,
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O!O|$OLOOOOOOnpO", names, &PyTuple_Type,
                                      &call.machines, &frames, &inputs, &call.drawn, &format, &size,
-                                     &out, &variables, &values, &hits, &rows, &strict) ||
+                                     &out, &variables, &values, &hits, &rows, &strict, &tiles) ||
         parse_picture_format(format, size, &call.picture) < 0)
         return NULL;
     pictures = format ? picture_array(self->module, out, &call.picture, PyTuple_Size(call.machines),
@@ -302,6 +309,7 @@ static PyObject *crew_run(Crew *self, PyObject *args, PyObject *keywords) {
                   take_buffer(variables, &call.variables, PyBUF_SIMPLE) < 0 ||
                   take_buffer(values, &call.values, PyBUF_WRITABLE) < 0 ||
                   take_buffer(hits, &call.hits, PyBUF_WRITABLE) < 0 ||
+                  take_buffer(tiles, &call.tiles, PyBUF_WRITABLE) < 0 ||
                   describe_job(&call, rows) < 0 || perform(self, &call, strict) < 0;
     dismiss(&call);
     if (failed)

@@ -13,6 +13,7 @@
     X(screen)                                                                                      \
     X(tripwires)                                                                                   \
     X(batch)                                                                                       \
+    X(grid)                                                                                        \
     X(state)                                                                                       \
     X(cart)                                                                                        \
     X(watch)                                                                                       \

@@ -21,6 +21,12 @@ class StateError(GBAError, ValueError):
     """A state is damaged, too new, or belongs to another ROM, BIOS or emulator."""
 
 
+class TableError(GBAError, ValueError):
+    """A .tbl file is malformed."""
+
+    __module__ = "gbaemu"
+
+
 class RecordingError(GBAError, ValueError):
     """An input recording has a bad line, or belongs to another ROM."""
 

@@ -2,11 +2,13 @@
 
 import hashlib
 import os
+import weakref
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from gbaemu import _core
 from gbaemu._base.errors import PatchError, RomError
 from gbaemu._base.file_kinds import (
     HEAD_SIZE,
@@ -34,6 +36,7 @@ from gbaemu._cartridge.sources import (
 
 # Of an archive, or of an ELF file with its debugging information.
 FILE_LIMIT = 256 << 20
+_SAMPLE_STRIDE = 1021
 
 _ADVICE = {
     Kind.PATCH: "give the game as the ROM, and this among its patches",
@@ -46,6 +49,28 @@ RomSource = Source
 PatchSources = Source | Iterable[Source] | None
 
 
+class _Content:
+    """A ROM's bytes and the code decoded from them, which all machines that run them share."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+
+    @cached_property
+    def image(self) -> _core.Image:
+        return _core.Image(self.data)
+
+
+_in_use: weakref.WeakValueDictionary[tuple[int, bytes], _Content] = weakref.WeakValueDictionary()
+
+
+def _shared(data: bytes) -> _Content:
+    key = len(data), data[::_SAMPLE_STRIDE]  # a sample, since hashing 32 MiB takes a while
+    content = _in_use.get(key)
+    if content is None or content.data != data:
+        content = _in_use[key] = _Content(data)
+    return content
+
+
 @dataclass(frozen=True)
 class Rom:
     """A ROM image after unpacking and patching, and where it came from."""
@@ -55,6 +80,19 @@ class Rom:
     path: Path | None = None
     elf: bytes | None = field(default=None, repr=False)
     unpatched: bytes | None = field(default=None, repr=False)
+    _content: _Content = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        content = _shared(self.data)
+        if self.unpatched is self.data:
+            object.__setattr__(self, "unpatched", content.data)
+        object.__setattr__(self, "data", content.data)
+        object.__setattr__(self, "_content", content)
+
+    @property
+    def image(self) -> _core.Image:
+        """The ROM as the core takes it."""
+        return self._content.image
 
     @cached_property
     def sha1(self) -> str:

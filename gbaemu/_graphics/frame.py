@@ -11,7 +11,8 @@ from gbaemu import _core
 from gbaemu._base.extras import require
 from gbaemu._base.files import StrPath
 from gbaemu._base.pictures import SCALE_LIMIT, notebook_bundle, save_picture
-from gbaemu._graphics import sheets
+from gbaemu._base.tables import TableSource
+from gbaemu._graphics import grid, sheets
 from gbaemu._graphics.colors import frozen
 from gbaemu._graphics.edits import Hidden, OamEdits, Priorities, Registers, edit
 from gbaemu._graphics.explain import explain
@@ -204,6 +205,15 @@ class Frame(Immutable):
         return sheets.palette(self._recording, line_number(line), side)
 
     # ---- Where things are ----
+
+    def tile_grid(self, layer: str) -> NDArray[np.void]:
+        """Return `GBA.tile_grid`, with each row as its middle line was drawn."""
+        number = grid.background_number(layer)
+        return frozen(grid.grid_of(_core.recorded_tile_grid(self._recording, number)))
+
+    def text(self, layer: str, table: TableSource, *, unknown: str = " ") -> str:
+        """Return what a background's tiles spell, as `GBA.text` does."""
+        return grid.spell(self.tile_grid(layer), table, unknown)
 
     def footprint(self, layer: str) -> NDArray[np.float64]:
         """Return where each line's first and last pixel lie on a background, in texels.

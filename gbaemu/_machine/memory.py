@@ -11,8 +11,11 @@ from numpy.typing import DTypeLike, NDArray
 from gbaemu import _core
 from gbaemu._base.dtypes import array_dtype
 from gbaemu._base.errors import AddressError
-from gbaemu._base.memory_map import EWRAM, IWRAM, OAM, PALETTE, VRAM
+from gbaemu._base.memory_map import EWRAM, IWRAM, OAM, PALETTE, ROM, VRAM
+from gbaemu._base.tables import TableSource, load_table
 from gbaemu._machine.scan import Scan
+
+STRING_LIMIT = 4096
 
 Addr = int | str
 Shape = SupportsIndex | Sequence[SupportsIndex]
@@ -105,6 +108,45 @@ class Memory(_core.MemoryBase):
         lengths = parse_shape(shape)
         span = self._gba._span(address, math.prod(lengths) * element.itemsize)
         return np.ndarray(lengths, element, _bytes_of(span))
+
+    def string(
+        self, addr: Addr, table: TableSource | None = None, *, size: int | None = None
+    ) -> str:
+        """Return the text at `addr`, decoded by a .tbl file or a dict, or else as UTF-8.
+
+        It ends at the table's end code or, if that names none, at a 0x00 or 0xFF that it lacks;
+        and after `size` bytes, by default the symbol's or 4,096. An unknown byte reads as "<7F>".
+        """
+        if size is None:
+            _, remaining = self._gba._locate(self._gba._address(addr))
+            size = min(self._gba._size_of(addr) or STRING_LIMIT, remaining)
+        data = self.read(addr, size)
+        if table is None:
+            return data.partition(b"\0")[0].decode(errors="replace")
+        return load_table(table).decode(data)
+
+    def find(
+        self, data: bytes | bytearray | memoryview | NDArray[Any], *, limit: int = 100_000
+    ) -> list[int]:
+        """Return the addresses in EWRAM, IWRAM and the ROM at which `data` lies, in order.
+
+        More than `limit` of them are a ValueError.
+        """
+        if not isinstance(data, bytes | bytearray | memoryview | np.ndarray | np.generic):
+            raise TypeError(f"find takes bytes, such as b'HERO', not {type(data).__name__}")
+        if not (wanted := memoryview(data).tobytes()):  # type: ignore[arg-type]
+            raise ValueError("find needs at least one byte")
+        memories = {region.start: self.read(*region) for region in (EWRAM, IWRAM)}
+        if not self._gba._rom.multiboot:
+            memories[ROM.start] = self._gba._rom.data
+        found = []
+        for start, memory in memories.items():
+            at = -1
+            while (at := memory.find(wanted, at + 1)) >= 0:
+                found.append(start + at)
+                if len(found) > limit:
+                    raise ValueError(f"it is in more than {limit:,} places: raise limit=")
+        return found
 
     def scan(self, dtype: DTypeLike) -> Scan:
         """Begin a search of EWRAM and IWRAM for a variable of an integer `dtype`, such as "u16"."""

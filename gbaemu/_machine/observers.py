@@ -6,7 +6,7 @@ import atexit
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,6 +63,43 @@ class Observer:
     def close(self) -> None:
         """Finish its work. Closing the machine calls this, and so does the end of the program."""
         self.detach()
+
+
+class _Caller(Observer):
+    draws = True
+
+    def __init__(self, gba: GBA, callback: Callable[[Any], object]) -> None:
+        super().__init__(gba)
+        self._callback = callback
+
+    def on_frame(self) -> None:
+        self._callback(self.gba)
+
+
+class FrameCallback:
+    """A function that is called after every frame, as `GBA.on_frame` returns it."""
+
+    __module__ = "gbaemu"
+
+    def __init__(self, gba: GBA, callback: Callable[[Any], object]) -> None:
+        if not callable(callback):
+            raise TypeError(f"callback must be a function of the GBA, not {callback!r}")
+        self._caller = _Caller(gba, callback)
+        self._caller.attach()
+
+    def remove(self) -> None:
+        """Stop calling it. It does no harm to call this twice, or from the callback."""
+        self._caller.detach()
+
+    def close(self) -> None:
+        """The same as `remove`."""
+        self.remove()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.remove()
 
 
 class Audience:

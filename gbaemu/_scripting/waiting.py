@@ -22,29 +22,19 @@ def run_until(
     gba: "GBA", when: Sequence[Trigger | Callable[[Any], object]], max_frames: int, render: bool
 ) -> Event:
     """See `GBA.run_until`."""
-    if not when:
-        raise TypeError("run_until() needs a trigger or a function; step() runs a number of frames")
+    conditions = Conditions(when)
     frames = integer(max_frames, "max_frames", 0, _core.MAX_COUNT)
-    tests: list[Callable[[Any], object]] = []
-    triggers: list[Trigger] = []
-    for condition in when:
-        if callable(condition) and not isinstance(condition, type):
-            tests.append(condition)
-        else:
-            triggers.append(require_trigger(condition, "a function or a trigger"))
     gba._require_idle()
 
     with Wait(gba) as wait:
-        for trigger in triggers:
+        for trigger in conditions.triggers:
             wait.end_on(trigger)
-        # A callback may write what an Equals waits for, and the host's writes fire no watch.
-        by_frame = tests or any(isinstance(trigger, Equals) for trigger in triggers)
-        stride = 1 if by_frame else max(frames, 1)
+        stride = conditions.stride(frames)
         event = wait.outcome()
         while event is None and frames:
             gba._run(stride, render)
             frames -= stride
-            event = wait.outcome() or _first_true(gba, tests)
+            event = wait.outcome() or conditions.first_true(gba)
         if event is None:
             names = [describe_condition(condition) for condition in when[:_CONDITIONS_SHOWN]]
             names += ["..."] * (len(when) > _CONDITIONS_SHOWN)
@@ -52,12 +42,37 @@ def run_until(
         return event
 
 
-def _first_true(gba: "GBA", tests: list[Callable[[Any], object]]) -> Event | None:
-    for test in tests:
-        if test(gba):
-            where = gba.cycles, gba.frame_count, gba.cpu.pc, gba._caller()
-            return Event(test, Setting(gba), *where, scanline=gba.scanline, context=gba._context())
-    return None
+class Conditions:
+    """What `run_until` was given: triggers, and functions that are tested after each frame."""
+
+    def __init__(self, when: Sequence[Trigger | Callable[[Any], object]]) -> None:
+        if not when:
+            raise TypeError(
+                "run_until() needs a trigger or a function; step() runs a number of frames"
+            )
+        self.triggers: list[Trigger] = []
+        self._tests: list[Callable[[Any], object]] = []
+        for condition in when:
+            if callable(condition) and not isinstance(condition, type):
+                self._tests.append(condition)
+            else:
+                self.triggers.append(require_trigger(condition, "a function or a trigger"))
+
+    def stride(self, frames: int) -> int:
+        """Return how many of `frames` can run between two looks."""
+        # A callback may write what an Equals waits for, and the host's writes fire no watch.
+        by_frame = self._tests or any(isinstance(trigger, Equals) for trigger in self.triggers)
+        return 1 if by_frame else max(frames, 1)
+
+    def first_true(self, gba: "GBA") -> Event | None:
+        """Return the event of the first function that is true."""
+        for test in self._tests:
+            if test(gba):
+                where = gba.cycles, gba.frame_count, gba.cpu.pc, gba._caller()
+                return Event(
+                    test, Setting(gba), *where, scanline=gba.scanline, context=gba._context()
+                )
+        return None
 
 
 class Wait:

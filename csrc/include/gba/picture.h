@@ -220,4 +220,28 @@ void gba_decode_tiles(const uint8_t *data, size_t count, unsigned bpp, uint8_t *
 /* For each 32 bytes of VRAM, the bank of colours that a map or a sprite shows them in, or 0. */
 bool gba_tile_banks(const GbaRecording *recording, unsigned y, uint8_t *banks);
 
+/* ---- The screen as a grid of cells of 8x8 pixels, row by row ---- */
+
+enum {
+    GBA_GRID_WIDTH = GBA_WIDTH / 8,
+    GBA_GRID_HEIGHT = GBA_HEIGHT / 8,
+    GBA_GRID_CELLS = GBA_GRID_WIDTH * GBA_GRID_HEIGHT,
+};
+
+/* The map entry under a cell's middle. Where there is none, `tile` is -1 and the rest 0. */
+typedef struct {
+    int16_t tile;
+    uint8_t bank, hflip, vflip;
+    uint8_t enabled; /* the layer is on */
+    uint8_t unused[2];
+    uint64_t pattern; /* a hash of the tile's texels, before flips and palettes */
+} GbaCell;
+
+/* By the registers and VRAM as they stand. */
+void gba_tile_grid(const Gba *gba, unsigned layer, GbaCell *cells);
+/* By those of each line. False when memory runs out. */
+bool gba_recorded_tile_grid(const GbaRecording *recording, unsigned layer, GbaCell *cells);
+/* Only the `tile` of each cell, for all four backgrounds; -1 also for one that is off. */
+void gba_tile_numbers(const Gba *gba, int16_t *tiles);
+
 #endif
