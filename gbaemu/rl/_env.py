@@ -25,20 +25,22 @@ class GBAEnv(gymnasium.Env[Any, Any]):
 
     Args:
         rom: Whatever `GBA` takes, with its `symbols`, `save`, `save_type`, `patches`, `bios` and
-            `rtc`. Or a GBA, which is copied, and whose present state stands in for power-on.
+            `rtc`. Or a GBA, which is copied, and whose present state stands in for power-on. Or
+            a folder, in which the task's ROM is found by its SHA-1.
         task: A `Task`, its file, or a dict of its fields. Without one, nothing is rewarded and
             episodes never end.
-        observation: "rgb" (the default), "gray", "ram", "sprites", "features" or a function of
-            the GBA. A list or a dict of these gives a Dict space.
+        observation: "rgb" (the default), "gray", "ram", "sprites", "tiles", "features" or a
+            function of the GBA. A list or a dict of these gives a Dict space.
         size: The (width, height) to which pictures shrink.
         layers: The layers to draw, of "bg0" to "bg3" and "obj"; by default all.
         ram: The symbols and (address, size) pairs that "ram" joins; by default EWRAM and IWRAM.
         stack: How many observations a new first axis holds, the oldest first.
         frame_skip: The frames of one step; 4 by default.
+        hold: For how many of these the buttons are held; by default for all.
         max_pool: Whether a picture is the maximum of a step's last two frames.
         sticky: The probability that a frame keeps the buttons of the one before.
         noop_max: A reset runs from 0 to this many further frames without buttons.
-        render_mode: "rgb_array", for `render()` and videos.
+        render_mode: "rgb_array", for `render()` and videos, or "human" for a live window.
     """
 
     __module__ = "gbaemu.rl"
@@ -59,6 +61,11 @@ class GBAEnv(gymnasium.Env[Any, Any]):
         """The machine. What you change in it is part of `recording()`."""
         return self._episodes.batch[0]
 
+    @property
+    def user_state(self) -> dict[str, Any]:
+        """A dict of your own, which clones copy. A task's functions have it as `gba.user_state`."""
+        return self._episodes.user_state(0)
+
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
@@ -78,8 +85,8 @@ class GBAEnv(gymnasium.Env[Any, Any]):
         return observation, float(rewards[0]), bool(terminated[0]), bool(truncated[0]), info
 
     def render(self) -> NDArray[np.uint8] | None:
-        """Return the screen at full size, or None without a `render_mode`."""
-        if self.render_mode is None:
+        """Return the screen at full size, if `render_mode` is "rgb_array"."""
+        if self.render_mode != "rgb_array":
             return None
         self._episodes.require_ready()
         return self.gba.screen()

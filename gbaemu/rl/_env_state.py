@@ -1,6 +1,6 @@
 """An environment at one instant, and all that led there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from gbaemu._internal import recording_of
 from gbaemu._machine.state import State, check_pickle_version
 from gbaemu._recording.recording import Recording
-from gbaemu._recording.timeline import memory_checksum
+from gbaemu._recording.timeline import Moment, memory_checksum
 from gbaemu._recording.track import Past
+from gbaemu.rl._tallies import Visited
 
 PICKLE_VERSION = 1  # of an environment
 _STATE_VERSION = 2
@@ -48,6 +49,8 @@ class EnvState:
     _observations: dict[str, NDArray[Any]]
     _past: Past
     _setting: tuple[str, str, int] | None  # a Setting; the clones of 0.1.0 have none
+    _visited: Visited = field(default_factory=dict)
+    _user_state: dict[str, Any] = field(default_factory=dict)
 
     def recording(self) -> Recording:
         """Return the episode from its start to this state."""
@@ -65,10 +68,18 @@ class EnvState:
     def __getstate__(self) -> dict[str, Any]:
         return {"version": _STATE_VERSION, "fields": vars(self) | {"_past": self._past.flatten()}}
 
+    def _archived(self) -> dict[str, Any]:
+        """As `__getstate__`, for a `StateArchive`, which stores the links that clones share."""
+        start, last, end = self._past
+        return {"version": _STATE_VERSION, "fields": vars(self) | {"_past": (start, last, (*end,))}}
+
     def __setstate__(self, pickled: dict[str, Any]) -> None:
         check_pickle_version(pickled, _STATE_VERSION, "EnvState")
-        fields = dict(pickled["fields"])
+        fields = {"_visited": {}, "_user_state": {}} | pickled["fields"]
         if pickled["version"] == 1:
             start, masks, frames = fields.pop("_log")
             fields |= {"_past": (start, [(0, 0, "masks", masks)], (frames, 0)), "_setting": None}
-        vars(self).update(fields, _past=Past.unflatten(*fields["_past"]))
+        start, links, end = fields["_past"]
+        flat = isinstance(links, list)
+        past = Past.unflatten(start, links, end) if flat else Past(start, links, Moment(*end))
+        vars(self).update(fields, _past=past)

@@ -1,5 +1,7 @@
 """Episodes on a batch: all that the single and the vector environment have in common."""
 
+import copy
+import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -8,7 +10,7 @@ import numpy as np
 from gymnasium.error import ClosedEnvironmentError, ResetNeeded
 from numpy.typing import NDArray
 
-from gbaemu._base.errors import NoFrameError
+from gbaemu._base.errors import NoFrameError, RecordingError
 from gbaemu._base.integers import integer
 from gbaemu._base.timing import FRAME_RATE
 from gbaemu._batch import SKIP, Batch
@@ -16,7 +18,9 @@ from gbaemu._gba import GBA
 from gbaemu._graphics import LAYERS, layer_mask
 from gbaemu._internal import check_state, hide_layers, recording_of, run_batch
 from gbaemu._machine.state import State
+from gbaemu._recording.player import Player
 from gbaemu._recording.recording import Recording
+from gbaemu._recording.timeline import memory_checksum
 from gbaemu._recording.track import Past, Track
 from gbaemu.rl._actions import ActionSet
 from gbaemu.rl._env_state import EnvState, Setting
@@ -27,9 +31,11 @@ from gbaemu.rl._starts import VISIBLE_LINES, Starts
 from gbaemu.rl._task import FRAMES_KEY, NO_LIMIT, Task
 
 FRAME_SKIP_LIMIT = 3600
-RENDER_MODES = ("rgb_array",)
+RENDER_MODES = ("rgb_array", "human")
 # Frames between the checks of an episode. They take the one thread that a batch waits for.
 _CHECK_EVERY = 600
+
+USER_STATE = "user_state"  # the attribute of each machine that holds it
 
 Generators = Sequence[np.random.Generator]
 
@@ -50,12 +56,16 @@ class Episodes:
         ram: Region | Sequence[Region] | None = None,
         stack: int | None = None,
         frame_skip: int = 4,
+        hold: int | None = None,
         max_pool: bool = False,
         sticky: float = 0.0,
         noop_max: int = 0,
         render_mode: str | None = None,
     ) -> None:
         self._frame_skip = integer(frame_skip, "frame_skip", 1, FRAME_SKIP_LIMIT)
+        self._hold = (
+            self._frame_skip if hold is None else integer(hold, "hold", 1, self._frame_skip)
+        )
         if not 0 <= sticky <= 1:
             raise ValueError(f"sticky is a probability, from 0 to 1, not {sticky}")
         if render_mode is not None and render_mode not in RENDER_MODES:
@@ -68,6 +78,8 @@ class Episodes:
         }
 
         self.batch = Batch(origin, n, threads=threads)
+        for gba in self.batch:
+            vars(gba)[USER_STATE] = copy.deepcopy(vars(origin).get(USER_STATE, {}))
         self.rules = Rules(task, self.batch, self._frame_skip)
         self.actions = ActionSet(task.actions)
         self.starts = Starts(task, origin, noop_max)
@@ -79,7 +91,7 @@ class Episodes:
         )
         self._draws = self.observations.may_look or render_mode is not None
         self._pools = bool(max_pool)
-        if max_pool and (self._frame_skip < 2 or not self.observations.request):
+        if max_pool and (self._frame_skip < 2 or "format" not in self.observations.request):
             raise ValueError("max_pool needs a frame_skip of 2 or more, and 'rgb' or 'gray'")
         hidden = 0 if layers is None else layer_mask(LAYERS) & ~layer_mask(layers)
         if layers is not None:
@@ -95,6 +107,7 @@ class Episodes:
         self.frames = np.zeros(n, np.int64)
         self.steps = np.zeros(n, np.int64)
         self.values = np.zeros((n, self.rules.width), np.int64)  # as the last step showed them
+        self._terms = np.zeros((n, len(self.rules.term_keys)))
         self._latest = self.values.copy()  # after the very last frame
         self._targets: list[tuple[int, ...] | None] = [None] * n
         self._tracks: dict[int, Track] = {}
@@ -103,6 +116,8 @@ class Episodes:
             self.rules.description, self.observations.description + str(self._pools), hidden
         )
         self._closed = False
+        if render_mode == "human":
+            self.batch[0].show()
 
     def require_ready(self, members: Flags | int | slice = slice(None)) -> None:
         """Raise unless these machines are in an episode."""
@@ -147,8 +162,8 @@ class Episodes:
 
         for i in begun:
             self._arm(i, self.rules.targets(self.batch[i]))
-        self.values[chosen] = self._latest[chosen] = self.rules.opening_values()[chosen]
-        self.frames[chosen] = self.steps[chosen] = 0
+        self.values[chosen] = self._latest[chosen] = self.rules.opening_values(chosen)[chosen]
+        self.frames[chosen] = self.steps[chosen] = self._terms[chosen] = 0
         self.observations.update(chosen, self.values, self.values, first=True)
         self.ended[chosen], self.ready[chosen] = False, True
 
@@ -195,6 +210,7 @@ class Episodes:
         self.observations.update(chosen, verdict.values, self.values, first=False)
         np.copyto(self.values, verdict.values, where=chosen[:, None])
         np.copyto(self._latest, timeline[:, -1], where=chosen[:, None])
+        self._terms = verdict.terms
         self.frames += frames
         self.steps[chosen] += 1
         truncated = chosen & (self.frames >= self._max_frames)
@@ -213,18 +229,23 @@ class Episodes:
                     if draw >= self._sticky:
                         break
                     inputs[i, frame] = self.batch[i].buttons
+        inputs[:, self._hold :] = 0
         return inputs
 
     def info(self, member: int) -> dict[str, Any]:
         """Return one machine's `info`."""
-        return self.rules.named(self.values[member]) | {FRAMES_KEY: int(self.frames[member])}
+        terms = dict(zip(self.rules.term_keys, self._terms[member].tolist(), strict=True))
+        return (
+            self.rules.named(self.values[member]) | terms | {FRAMES_KEY: int(self.frames[member])}
+        )
 
     def infos(self, chosen: Flags) -> dict[str, Any]:
         """Return the chosen machines' `info` as Gymnasium batches it: arrays, each with a mask."""
         columns = {name: self.values[:, column] for name, column in self.rules.columns.items()}
+        terms = dict(zip(self.rules.term_keys, self._terms.T, strict=True))
         infos: dict[str, Any] = {}
-        for name, column in (columns | {FRAMES_KEY: self.frames}).items():
-            infos[name], infos[f"_{name}"] = column * chosen, chosen.copy()
+        for name, column in {**columns, **terms, FRAMES_KEY: self.frames}.items():
+            infos[name], infos[f"_{name}"] = (column.T * chosen).T, chosen.copy()
         return infos
 
     # ---- Clones and recordings ----
@@ -244,7 +265,14 @@ class Episodes:
             {key: part[member].copy() for key, part in self.observations.parts.items()},
             self._tracks[member].past,
             (*self._setting,),
+            dict(self.rules.visited[member]),
+            copy.deepcopy(self.user_state(member)),
         )
+
+    def user_state(self, member: int) -> dict[str, Any]:
+        """Return the user's own values that travel with one machine's clones."""
+        values: dict[str, Any] = vars(self.batch[member])[USER_STATE]
+        return values
 
     def check_fit(self, state: EnvState) -> None:
         """Raise unless `restore` can take this state."""
@@ -265,6 +293,8 @@ class Episodes:
             track.detach()
         self.batch[member].load_state(state.machine)
         self._follow(member, state._past)
+        self.user_state(member).clear()
+        self.user_state(member).update(copy.deepcopy(state._user_state))
         self.frames[member], self.steps[member] = state._frames, state._steps
         only = np.arange(len(self.batch)) == member
         theirs = Setting(*state._setting) if state._setting else self._guess_setting(state, only)
@@ -272,6 +302,7 @@ class Episodes:
         if same_task:
             self._arm(member, state._targets)
             self._latest[member], self.values[member] = state._values
+            self.rules.visited[member] = dict(state._visited)
         else:
             self._arm(member, self.rules.targets(self.batch[member]))
             self._latest[member] = self.values[member] = self.rules.read_values(only)[member]
@@ -279,7 +310,9 @@ class Episodes:
             for key, part in self.observations.parts.items():
                 part[member] = state._observations[key]
         else:
-            self._observe_anew(member, only, has_picture=theirs.layers == self._setting.layers)
+            self._observe_anew(
+                member, only, state, has_picture=theirs.layers == self._setting.layers
+            )
         self.ended[member], self.ready[member] = state.ended and same_task, True
 
     def _guess_setting(self, state: EnvState, only: Flags) -> Setting:
@@ -297,7 +330,9 @@ class Episodes:
             ours.variables * same_task, ours.observation * (same_task and alike), ours.layers
         )
 
-    def _observe_anew(self, member: int, only: Flags, *, has_picture: bool) -> None:
+    def _observe_anew(
+        self, member: int, only: Flags, state: EnvState, *, has_picture: bool
+    ) -> None:
         def observe() -> None:
             run_batch(self.batch, np.where(only, 0, SKIP), **self.observations.request)
             self.observations.update(only, self.values, self.values, first=True)
@@ -306,11 +341,29 @@ class Episodes:
         with suppress(NoFrameError):
             if has_picture or not self.observations.may_look:
                 return observe()
-        # The clone's last frame was not drawn as we would, and the nearest that can be is the next.
+        drawn = self._redrawn(state)
         with gba.lookahead():
-            gba.step(1 if gba.scanline >= VISIBLE_LINES else 2)
+            if drawn:
+                gba.load_state(drawn)
+            else:
+                warnings.warn(
+                    "the clone's last frame was not drawn, and its episode does not replay to "
+                    "the same place: the picture is that of the next frame",
+                    stacklevel=4,
+                )
+                gba.step(1 if gba.scanline >= VISIBLE_LINES else 2)
             observe()
         self.observations.update_all_but_pictures(only, self.values)
+        return None
+
+    def _redrawn(self, state: EnvState) -> State | None:
+        """Replay a clone's episode, for the sake of its last frame as we would have drawn it."""
+        with self.batch[0].copy() as gba, suppress(NoFrameError, RecordingError):
+            hide_layers(gba, self._setting.layers)
+            Player(state._past.timeline(None), gba, check=False).run()
+            gba.screen()
+            drawn = gba.save_state()
+            return drawn if memory_checksum(gba) == memory_checksum(state.machine) else None
         return None
 
     def recording(self, member: int, previous: bool) -> Recording:

@@ -10,83 +10,41 @@ import keyword
 import warnings
 from collections.abc import Callable, Mapping
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gbaemu.rl._errors import TaskError, brief, unknown
+from gbaemu.rl._operations import FUNCTIONS, NUMBER_LIMIT, OPERATORS, REDUCTIONS, Operation
 
 LENGTH_LIMIT = 10_000
 DEPTH_LIMIT = 100
-NUMBER_LIMIT = 2.0**64
-_EXACT_LIMIT = 2.0**53  # of the whole numbers that a float holds
 
 Values = NDArray[np.float64]  # the last axis is the variable
 Formula = Callable[[Values, Values], Any]  # of the values now and before
-_Operation = Callable[..., Any]
+Columns = Mapping[str, int | slice]  # where each variable is; an array has a slice
 
 
-def _clipped(value: Any, low: float, high: float) -> Any:
-    return np.minimum(np.maximum(value, low), high)
+class Tally(NamedTuple):
+    """A part of a formula that needs the episode's past, and so has a column of its own."""
+
+    kind: str  # "best", "places", or "last" for a value whose change is wanted
+    column: int
+    arguments: list[Formula]
 
 
-def _saturating(operation: _Operation) -> _Operation:
-    """Products and quotients stop at the limit, so that no sum of them overflows a float32."""
+class Tallies(dict[str, Tally]):
+    """Those of a task by their text, each after those that it uses."""
 
-    def saturated(a: Any, b: Any) -> Any:
-        with np.errstate(all="ignore"):
-            return _clipped(operation(a, b), -NUMBER_LIMIT, NUMBER_LIMIT)
-
-    return saturated
+    def __init__(self, first_column: int = 0) -> None:
+        self.first_column = first_column
 
 
-def _dividing(divide: _Operation) -> _Operation:
-    """Dividing by zero gives 0: one NaN among the rewards would ruin a network."""
-    return _saturating(lambda a, b: np.where(b == 0, 0.0, divide(a, b)))
-
-
-def _testing(test: _Operation) -> _Operation:
-    return lambda *operands: test(*operands).astype(np.float64)
-
-
-def _folding(pair: _Operation) -> _Operation:
-    return lambda *operands: functools.reduce(pair, operands)
-
-
-def _common_bits(a: Any, b: Any) -> Any:
-    a, b = (_clipped(each, -_EXACT_LIMIT, _EXACT_LIMIT - 1).astype(np.int64) for each in (a, b))
-    return (a & b).astype(np.float64)
-
-
-_OPERATORS: dict[type[ast.AST], _Operation] = {
-    ast.Add: np.add,
-    ast.Sub: np.subtract,
-    ast.Mult: _saturating(np.multiply),
-    ast.Div: _dividing(np.divide),
-    ast.FloorDiv: _dividing(np.floor_divide),
-    ast.Mod: _dividing(np.mod),
-    ast.BitAnd: _common_bits,
-    ast.UAdd: np.positive,
-    ast.USub: np.negative,
-    ast.Not: _testing(np.logical_not),
-    ast.And: _testing(_folding(np.logical_and)),
-    ast.Or: _testing(_folding(np.logical_or)),
-    ast.Eq: _testing(np.equal),
-    ast.NotEq: _testing(np.not_equal),
-    ast.Lt: _testing(np.less),
-    ast.LtE: _testing(np.less_equal),
-    ast.Gt: _testing(np.greater),
-    ast.GtE: _testing(np.greater_equal),
-}
-# With the number of arguments of each.
-_FUNCTIONS: dict[str, tuple[_Operation, int]] = {
-    "abs": (np.abs, 1),
-    "sign": (np.sign, 1),
-    "min": (np.minimum, 2),
-    "max": (np.maximum, 2),
-    "clip": (np.clip, 3),
-}
+class _Term(NamedTuple):
+    evaluate: Formula
+    length: int | None = None  # of an array, which is the last axis of the result
+    looks_back: bool = False  # it reads the values before
 
 
 def quote(name: str) -> str:
@@ -95,8 +53,8 @@ def quote(name: str) -> str:
     return name if plain else repr(name)
 
 
-def compile_formula(text: str, columns: Mapping[str, int]) -> Formula:
-    """Return the function that `text` describes. `columns` says where each variable is."""
+def compile_formula(text: str, columns: Columns, tallies: Tallies) -> Formula:
+    """Return the function that `text` describes. It adds those that it needs to `tallies`."""
     if len(text) > LENGTH_LIMIT:
         raise TaskError(f"a formula has at most {LENGTH_LIMIT:,} characters")
     try:
@@ -107,33 +65,65 @@ def compile_formula(text: str, columns: Mapping[str, int]) -> Formula:
             f"{brief(text)} is not a formula, like 'delta(score) / 10' or 'lives == 0'"
         ) from None
     try:
-        return _Compiler(columns).compile(tree.body, 0)
+        return _number(_Compiler(columns, tallies).compile(tree.body, 0))
     except TaskError as error:
         raise TaskError(f"in {brief(text)}: {error}") from None
 
 
-def _applied(operation: _Operation, *operands: Formula) -> Formula:
-    return lambda now, before: operation(*[operand(now, before) for operand in operands])
+def _number(term: _Term) -> Formula:
+    if term.length is not None:
+        raise TaskError("expected a number, not an array: index it, or take its sum, min or max")
+    return term.evaluate
+
+
+def _as_array(term: _Term) -> Formula:
+    if term.length is not None:
+        return term.evaluate
+    return lambda now, before: np.asarray(term.evaluate(now, before))[..., None]
+
+
+def _applied(operation: Operation, *terms: _Term) -> _Term:
+    """Apply it element by element. A number goes with each element of an array."""
+    lengths = sorted({term.length for term in terms if term.length is not None})
+    if len(lengths) > 1:
+        raise TaskError(f"arrays of {lengths[0]} and {lengths[1]} elements do not go together")
+    operands = [_as_array(term) if lengths else term.evaluate for term in terms]
+    return _Term(
+        lambda now, before: operation(*[operand(now, before) for operand in operands]),
+        lengths[0] if lengths else None,
+        any(term.looks_back for term in terms),
+    )
+
+
+def _reduced(reduction: Operation, term: _Term) -> _Term:
+    array = _as_array(term)
+    return _Term(lambda now, before: reduction(array(now, before)), None, term.looks_back)
+
+
+def _column(column: int | slice) -> _Term:
+    length = column.stop - column.start if isinstance(column, slice) else None
+    return _Term(lambda now, before: now[..., column], length)
 
 
 class _Compiler:
-    def __init__(self, columns: Mapping[str, int]) -> None:
-        self.columns = columns
+    def __init__(self, columns: Columns, tallies: Tallies) -> None:
+        self.columns, self.tallies = columns, tallies
 
-    def compile(self, node: ast.expr, depth: int) -> Formula:
+    def compile(self, node: ast.expr, depth: int) -> _Term:
         if depth > DEPTH_LIMIT:
             raise TaskError(f"a formula is at most {DEPTH_LIMIT} operations deep")
 
-        def parts(*nodes: ast.expr) -> list[Formula]:
+        def parts(*nodes: ast.expr) -> list[_Term]:
             return [self.compile(part, depth + 1) for part in nodes]
 
         match node:
             case ast.Name(name) | ast.Constant(str(name)):
-                column = self.column(name)
-                return lambda now, before: now[..., column]
+                if name not in self.columns:
+                    raise TaskError(unknown("variable", name, self.columns))
+                return _column(self.columns[name])
             case ast.Constant(int(number) | float(number)):
                 constant = np.float64(finite(number))
-                return lambda now, before: constant
+                return _Term(lambda now, before: constant)
             case ast.UnaryOp(operator, operand):
                 return _applied(self.operation(operator), *parts(operand))
             case ast.BinOp(left, operator, right):
@@ -145,35 +135,91 @@ class _Compiler:
                 return _applied(functools.partial(_chained, tests), *parts(left, *others))
             case ast.IfExp(test, body, otherwise):
                 return _applied(np.where, *parts(test, body, otherwise))
-            case ast.Call(ast.Name("delta"), [ast.Name(name) | ast.Constant(str(name))], []):
-                column = self.column(name)
-                return lambda now, before: now[..., column] - before[..., column]
-            case ast.Call(ast.Name("delta")):
-                raise TaskError("delta takes the name of one variable")
+            case ast.Subscript(array, ast.Slice() as bounds):
+                return _sliced(parts(array)[0], bounds)
+            case ast.Subscript(array, index):
+                return _indexed(parts(array)[0], parts(index)[0], _literal(index))
             case ast.Call(ast.Name(name), arguments, []):
-                return _applied(self.function(name, len(arguments)), *parts(*arguments))
+                return self.call(name, parts(*arguments), node)
         raise TaskError("a formula has only variables, numbers, operators and a few functions")
 
-    def column(self, name: str) -> int:
-        if name not in self.columns:
-            raise TaskError(unknown("variable", name, self.columns))
-        return self.columns[name]
+    def operation(self, operator: ast.AST) -> Operation:
+        if type(operator) not in OPERATORS:
+            raise TaskError(
+                "the operators are + - * / // % & | ^ ~ << >> == != < <= > >= and or not"
+            )
+        return OPERATORS[type(operator)]
 
-    def operation(self, operator: ast.AST) -> _Operation:
-        if type(operator) not in _OPERATORS:
-            raise TaskError("the operators are + - * / // % & == != < <= > >= and or not")
-        return _OPERATORS[type(operator)]
+    def call(self, name: str, terms: list[_Term], node: ast.Call) -> _Term:
+        known = dict.fromkeys(["delta", "best", "places", *FUNCTIONS, *REDUCTIONS])
+        if name not in known:
+            raise TaskError(unknown("function", name, known))
+        if name in REDUCTIONS and len(terms) == 1 and (terms[0].length or name not in FUNCTIONS):
+            return _reduced(REDUCTIONS[name], terms[0])
+        if name == "places" and terms:
+            return self.tally(name, [_as_array(term) for term in terms], node)
+        expected = FUNCTIONS[name][1] if name in FUNCTIONS else 1
+        if len(terms) != expected:
+            raise TaskError(
+                f"{name} takes {expected} argument{'s' * (expected > 1)}, not {len(terms)}"
+            )
+        if name == "best":
+            return self.tally(name, [_number(terms[0])], node)
+        if name != "delta":
+            return _applied(FUNCTIONS[name][0], *terms)
+        (term,) = terms
+        if term.looks_back:  # its earlier value would need the values of two frames ago
+            term = self.tally("last", [_number(term)], node)
+        value = term.evaluate
+        return _Term(lambda now, before: value(now, now) - value(before, before), term.length, True)
 
-    def function(self, name: str, count: int) -> _Operation:
-        if name not in _FUNCTIONS:
-            raise TaskError(unknown("function", name, ["delta", *_FUNCTIONS]))
-        function, expected = _FUNCTIONS[name]
-        if count != expected:
-            raise TaskError(f"{name} takes {expected} arguments, not {count}")
-        return function
+    def tally(self, kind: str, arguments: list[Formula], node: ast.Call) -> _Term:
+        new = Tally(kind, self.tallies.first_column + len(self.tallies), arguments)
+        return _column(self.tallies.setdefault(ast.unparse(node), new).column)
 
 
-def _chained(tests: list[_Operation], *operands: Any) -> Any:
+def _literal(node: ast.expr | None) -> int | None:
+    match node:
+        case ast.Constant(int(number)):
+            return number
+        case ast.UnaryOp(ast.USub(), ast.Constant(int(number))):
+            return -number
+    return None
+
+
+def _length(term: _Term) -> int:
+    if term.length is None:
+        raise TaskError("only an array can be indexed: give the variable a count")
+    return term.length
+
+
+def _sliced(array: _Term, node: ast.Slice) -> _Term:
+    bounds = [node.lower, node.upper, node.step]
+    if any(bound is not None and _literal(bound) is None for bound in bounds):
+        raise TaskError("a slice has whole numbers, like [2:8]")
+    part = slice(*map(_literal, bounds))
+    if part.step == 0 or not (length := len(range(_length(array))[part])):
+        raise TaskError("a slice has at least one element")
+    whole = array.evaluate
+    return _Term(lambda now, before: whole(now, before)[..., part], length, array.looks_back)
+
+
+def _indexed(array: _Term, index: _Term, literal: int | None) -> _Term:
+    length, position = _length(array), _number(index)
+    if literal is not None and not -length <= literal < length:
+        raise TaskError(f"an array of {length} elements has no index {literal}")
+
+    def element(now: Values, before: Values) -> Any:
+        elements = array.evaluate(now, before)
+        if literal is not None:
+            return elements[..., literal]
+        chosen = np.floor(position(now, before))[..., None] == np.arange(length)
+        return (elements * chosen).sum(axis=-1)  # 0 outside the array
+
+    return _Term(element, None, array.looks_back or index.looks_back)
+
+
+def _chained(tests: list[Operation], *operands: Any) -> Any:
     results = [test(a, b) for test, (a, b) in zip(tests, pairwise(operands), strict=True)]
     return functools.reduce(np.multiply, results)
 

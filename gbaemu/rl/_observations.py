@@ -1,4 +1,4 @@
-"""What a policy sees: pictures, memory, sprites and features, alone or together, and stacked."""
+"""What a policy sees: pictures, memory, sprites, tiles and features, alone or together, and stacked."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -12,6 +12,8 @@ from gbaemu._base.memory_map import OAM, WORK_RAM
 from gbaemu._batch import SKIP, Batch
 from gbaemu._gba import GBA
 from gbaemu._graphics import decode_sprites
+from gbaemu._graphics.grid import GRID_SHAPE
+from gbaemu._graphics.names import BACKGROUNDS
 from gbaemu._internal import describe_variable, run_batch, size_of
 from gbaemu._machine.memory import Addr, describe
 from gbaemu.rl._errors import brief, unknown
@@ -29,7 +31,7 @@ Region = str | tuple[Addr, int]
 Arrays = dict[str, NDArray[Any]]
 
 _PICTURES = ("rgb", "gray")
-_KINDS = (*_PICTURES, "ram", "sprites", "features")
+_KINDS = (*_PICTURES, "ram", "sprites", "tiles", "features")
 
 
 class Observations:
@@ -51,7 +53,7 @@ class Observations:
         self._depth = 1 if stack is None else integer(stack, "stack", 1, STACK_LIMIT)
         kinds = _kinds_by_key(observation)
         self.request: dict[str, Any] = {}
-        """The arguments with which `run_batch` delivers the picture, if there is one."""
+        """The arguments with which `run_batch` delivers the picture and the tiles."""
         self.may_look = any(callable(kind) or kind in _PICTURES for kind in kinds.values())
         """Whether frames have to be drawn."""
         if size is not None and not any(kind in _PICTURES for kind in kinds.values()):
@@ -86,6 +88,7 @@ class Observations:
         adders = {
             "ram": self._add_ram,
             "sprites": self._add_sprites,
+            "tiles": self._add_tiles,
             "features": self._add_features,
         }
         return adders[kind]()
@@ -94,10 +97,10 @@ class Observations:
         return np.zeros((len(self._batch), *shape), dtype)
 
     def _add_picture(self, kind: str) -> NDArray[Any]:
-        if self.request:
+        if "format" in self.request:
             raise ValueError("an observation has one picture at most, 'rgb' or 'gray'")
         out = self._empty(self._batch[0].screen(kind, size=self._size).shape, np.uint8)
-        self.request = {"format": kind, "size": self._size, "out": out}
+        self.request |= {"format": kind, "size": self._size, "out": out}
         return out
 
     def _add_memory(self, regions: Sequence[tuple[Addr, int]]) -> NDArray[Any]:
@@ -127,6 +130,11 @@ class Observations:
             out[chosen] = table * table[..., :1]  # games leave rubbish in unused entries
 
         self._fillers.append(fill)
+        return out
+
+    def _add_tiles(self) -> NDArray[Any]:
+        shape = len(BACKGROUNDS), *GRID_SHAPE
+        out: NDArray[Any] = self.request.setdefault("tiles", self._empty(shape, np.int16))
         return out
 
     def _add_features(self) -> NDArray[Any]:
@@ -180,6 +188,8 @@ class Observations:
 
     def update_all_but_pictures(self, chosen: Flags, values: Integers) -> None:
         """Observe memory anew, as at the start of an episode. Functions may need a picture."""
+        if "tiles" in self.request:
+            run_batch(self._batch, np.where(chosen, 0, SKIP), tiles=self.request["tiles"])
         for fill in self._fillers:
             if fill not in self._function_fillers:
                 fill(chosen, values, values)

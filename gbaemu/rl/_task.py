@@ -21,20 +21,21 @@ from gbaemu._scripting import Trigger
 from gbaemu.rl import _retro, _task_file
 from gbaemu.rl._actions import DEFAULT_ACTIONS, Actions, button_names, normalise_actions
 from gbaemu.rl._errors import TaskError, brief, reading, unknown, within
-from gbaemu.rl._formula import compile_formula, finite, quote
-from gbaemu.rl._variables import Variable
+from gbaemu.rl._formula import Tallies, compile_formula, finite, quote
+from gbaemu.rl._variables import Variable, lay_out
 
 LIST_LIMIT = 4096  # of variables, formulas, starts and the opening's frames
 TRIGGER_LIMIT = 32  # a batch reports hits as the bits of one word
 NAME_LIMIT = 100
 NO_LIMIT = 1 << 62  # of frames or steps
 FRAMES_KEY = "episode_frames"
+REWARD_PREFIX = "reward/"  # of the keys of `info` that have the named terms
 _INFO_KEYS = (FRAMES_KEY, "final_obs", "final_info")
 
-StepFunction = Callable[[GBA, Mapping[str, int], Mapping[str, int]], Any]
+StepFunction = Callable[[GBA, Mapping[str, Any], Mapping[str, Any]], Any]
 Start = StateSource | Recording | Callable[[GBA], object]
-VariableSource = Variable | Trigger | Addr | tuple[Addr, Any]
-RewardTerm = str | Mapping[str, float] | StepFunction
+VariableSource = Variable | Trigger | Addr | tuple[Addr, Any] | tuple[Addr, Any, int]
+RewardTerm = str | Mapping[str, float | str | StepFunction] | StepFunction
 Ending = str | Trigger | StepFunction
 
 
@@ -50,7 +51,8 @@ class Task:
         variables: Names, each with a `Variable`, an address, an `(address, dtype)` pair, or a
             trigger, which is 1 in the frames in which it fires. A list names symbols.
         reward: Formulas and functions, which are summed. `{"score": 0.1}` is short for
-            "0.1 * delta(score)".
+            "0.1 * delta(score)". `{"far": "delta(best(x))"}` names a term, which `info` then
+            shows as "reward/far".
         terminate: Triggers, formulas and functions, any of which ends an episode.
         max_frames: The time limit, at which an episode is truncated.
         start: States, state files, recordings to replay, or functions that play a machine to the
@@ -141,7 +143,7 @@ def _name(name: object) -> str:
         raise TypeError(f"a variable's name is text, not {brief(name)}")
     if not 0 < len(name) <= NAME_LIMIT or not name.isprintable():
         raise TaskError(f"a name has 1 to {NAME_LIMIT} printable characters, unlike {brief(name)}")
-    if name.startswith("_") or name in _INFO_KEYS:
+    if name.startswith(("_", REWARD_PREFIX)) or name in _INFO_KEYS:
         raise TaskError(f"the name {name!r} would clash with another key of `info`")
     return name
 
@@ -151,9 +153,9 @@ def _variable(source: Any) -> Variable | Trigger:
         return source
     if not isinstance(source, list | tuple):
         return Variable(source)
-    if len(source) != 2:
+    if len(source) not in (2, 3):
         raise TaskError(f"expected an address and a dtype, not {brief(source)}")
-    return Variable(*source)
+    return Variable(source[0], source[1], count=source[2] if len(source) == 3 else None)
 
 
 def _variables(value: Any, _: _Known) -> dict[str, Variable | Trigger]:
@@ -162,32 +164,44 @@ def _variables(value: Any, _: _Known) -> dict[str, Variable | Trigger]:
     for name in map(_name, _listed(list(value) if named else value)):
         with within(name):
             variables[name] = _variable(value[name] if named else name)
+    lay_out(variables)
     return variables
 
 
 def _formulas(value: Any, known: _Known, others: Callable[[Any], bool]) -> tuple[Any, ...]:
-    items, columns = _listed(value), dict.fromkeys(known, 0)
+    items, columns = _listed(value), lay_out(known)[0]
     for item in items:
         if isinstance(item, str):
-            compile_formula(item, columns)
+            compile_formula(item, columns, Tallies())
         elif isinstance(item, type) or not others(item):
             raise TypeError(f"expected a formula like 'delta(score) > 0', not {brief(item)}")
     return tuple(items)
 
 
+def _weighted(name: str, weight: Any, known: _Known) -> str:
+    if name not in known:
+        raise TaskError(unknown("variable", name, known))
+    # A trigger is a change already.
+    change = quote(name) if isinstance(known[name], Trigger) else f"delta({quote(name)})"
+    return f"{finite(weight)!r} * {change}"
+
+
 def _reward(value: Any, known: _Known) -> tuple[Any, ...]:
-    terms = []
-    for term in _listed(value):
-        if not isinstance(term, Mapping):
-            terms.append(term)
+    """A term's normal form is a formula, a function, or a dict that gives one of these a name."""
+    terms: list[tuple[str, Any]] = []
+    for entry in _listed(value):
+        if not isinstance(entry, Mapping):
+            terms.append(("", entry))
             continue
-        for name, weight in term.items():
-            if name not in known:
-                raise TaskError(unknown("variable", name, known))
-            # A trigger is a change already.
-            change = quote(name) if isinstance(known[name], Trigger) else f"delta({quote(name)})"
-            terms.append(f"{finite(weight)!r} * {change}")
-    return _formulas(terms, known, callable)
+        named = {name for name, term in entry.items() if isinstance(term, str) or callable(term)}
+        for name, term in entry.items():
+            formula = term if name in named else _weighted(name, term, known)
+            terms.append((_name(name) if named else "", formula))
+    _formulas([term for _, term in terms], known, callable)
+    names = [name for name, _ in terms if name]
+    if len(set(names)) < len(names):
+        raise TaskError(f"two terms have the name {max(names, key=names.count)!r}")
+    return tuple({name: term} if name else term for name, term in terms)
 
 
 def _terminate(value: Any, known: _Known) -> tuple[Any, ...]:
@@ -205,7 +219,11 @@ def _start(start: Any) -> Start:
 
 
 def _randomize(value: Any, known: _Known) -> tuple[str, ...]:
-    in_memory = [name for name, variable in known.items() if isinstance(variable, Variable)]
+    in_memory = [
+        name
+        for name, variable in known.items()
+        if isinstance(variable, Variable) and not variable.count
+    ]
     for name in _listed(value):
         if name not in in_memory:
             raise TaskError(unknown("variable", name, in_memory))

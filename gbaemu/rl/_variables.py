@@ -17,6 +17,7 @@ from gbaemu._symbols.types import Bits
 from gbaemu.rl._errors import TaskError, within
 
 MASK_LIMIT = (1 << 63) - 1
+ELEMENT_LIMIT = 16_384  # of all variables of a task together
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Variable:
             or "n" (one) and 1 to 8 bytes. ">" before it means big-endian. By default it is
             the variable's type in the debug information, or else unsigned of the symbol's size.
         mask: Only these bits count.
+        count: Makes it an array of that many integers, one after another. It needs a `dtype`.
     """
 
     __module__ = "gbaemu.rl"
@@ -37,6 +39,7 @@ class Variable:
     addr: Addr
     dtype: DTypeLike | None = None
     mask: int | None = None
+    count: int | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.addr, str):
@@ -45,6 +48,10 @@ class Variable:
             object.__setattr__(self, "dtype", _type_code(self.dtype))
         if self.mask is not None:
             object.__setattr__(self, "mask", integer(self.mask, "mask", 0, MASK_LIMIT))
+        if self.count is not None:
+            object.__setattr__(self, "count", integer(self.count, "count", 1, ELEMENT_LIMIT))
+            if self.dtype is None:
+                raise TaskError("an array needs the dtype of its elements, such as 'u8'")
 
 
 def _type_code(dtype: Any) -> str:
@@ -84,23 +91,41 @@ class VariableReader:
         self.request = b""
         """What `run_batch` takes as `variables`."""
         worths: list[NDArray[np.int64]] = []
-        firsts = []
+        firsts, masks = [], []
         for name, variable in variables.items():
             with within(f"variable {name!r}"):
                 dtype = type_of(variable, batch[0])
                 bits = None if variable.dtype else number_type_of(batch[0], variable.addr)[1]
                 width = 0 if bits else dtype.size
-                self.request += describe_variable(batch, variable.addr, dtype.size, width)
-            firsts.append(len(worths))
-            worths += _bit_field_worths(bits, dtype.kind == "i") if bits else dtype.byte_worths()
+                count = variable.count or 1
+                self.request += describe_variable(batch, variable.addr, dtype.size * count, width)
+            element = _bit_field_worths(bits, dtype.kind == "i") if bits else dtype.byte_worths()
+            for _ in range(count):
+                firsts.append(len(worths))
+                masks.append(-1 if variable.mask is None else variable.mask)
+                worths += element
         self.size = len(worths)
         self._worths = np.array(worths, np.int64).ravel()
         self._tables = np.arange(self.size) * 256
         self._firsts = np.array(firsts, np.intp)
-        masks = [-1 if each.mask is None else each.mask for each in variables.values()]
         self._masks = np.array(masks, np.int64)
 
     def decode(self, raw: NDArray[np.uint8]) -> NDArray[np.int64]:
         """Replace the last axis, of `size` bytes, by one of variables."""
         parts = self._worths[self._tables + raw]
         return np.add.reduceat(parts, self._firsts, axis=-1) & self._masks
+
+
+def lay_out(variables: Mapping[str, object]) -> tuple[dict[str, int | slice], int]:
+    """Return the column of each variable, or the columns of an array, and how many there are."""
+    columns: dict[str, int | slice] = {}
+    width = 0
+    for name, variable in variables.items():
+        count = variable.count if isinstance(variable, Variable) else None
+        columns[name] = slice(width, width + count) if count else width
+        width += count or 1
+    if width > ELEMENT_LIMIT:
+        raise TaskError(
+            f"the variables have {width:,} elements, and the limit is {ELEMENT_LIMIT:,}"
+        )
+    return columns, width

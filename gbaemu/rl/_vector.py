@@ -20,6 +20,7 @@ from gbaemu.rl._env import GBAEnv
 from gbaemu.rl._env_state import PICKLE_VERSION, EnvState
 from gbaemu.rl._episodes import Episodes
 from gbaemu.rl._errors import unknown
+from gbaemu.rl._member import Member
 from gbaemu.rl._rules import Flags
 from gbaemu.rl._settings import Options, TaskSource, settle
 from gbaemu.rl._task import NO_LIMIT
@@ -155,8 +156,8 @@ class GBAVectorEnv(VectorEnv[Any, Any, Any]):
         }
 
     def render(self) -> tuple[NDArray[np.uint8], ...] | None:
-        """Return each screen at full size, or None without a `render_mode`."""
-        if self.render_mode is None:
+        """Return each screen at full size, if `render_mode` is "rgb_array"."""
+        if self.render_mode != "rgb_array":
             return None
         self._episodes.require_ready()
         return tuple(self.batch.screens())
@@ -199,6 +200,29 @@ class GBAVectorEnv(VectorEnv[Any, Any, Any]):
     def recording(self, index: int, *, previous: bool = False) -> Recording:
         """Return one environment's episode so far, or the one before its last reset."""
         return self._episodes.recording(self._member(index), previous)
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Call a method of each environment, or get an attribute, as if each were a `GBAEnv`."""
+        found = self.get_attr(name)
+        return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """Return each environment's attribute, such as "gba", or an entry of its `user_state`."""
+        return tuple(Member(self, i).get(name) for i in range(self.num_envs))
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Set an entry of each `user_state`: to one value, or to those of a list or a tuple."""
+        each = values if isinstance(values, list | tuple) else [values] * self.num_envs
+        if len(each) != self.num_envs:
+            raise ValueError(f"expected one value or {self.num_envs}, not {len(each)}")
+        for i, value in enumerate(each):
+            Member(self, i).set(name, value)
+
+    def to_sb3(self) -> Any:
+        """Return this as a `VecEnv` of Stable-Baselines3, whose autoreset is "SameStep"."""
+        from gbaemu.rl._sb3 import Adapter
+
+        return Adapter(self)
 
     def __getstate__(self) -> dict[str, Any]:
         ready = np.flatnonzero(self._episodes.ready).tolist()
