@@ -58,3 +58,4 @@ from ._scripting import Watch as Watch
 from ._scripting import Write as Write
 from ._symbols import Symbol as Symbol
 from ._symbols import Symbols as Symbols
+from ._tools.play.show import Show as Show

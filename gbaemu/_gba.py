@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from gbaemu._graphics import Frame
     from gbaemu._recording.recorder import Recorder
     from gbaemu._recording.video import Video
+    from gbaemu._tools.play.show import Show
 
 _core.bind(
     BusyError=BusyError,
@@ -308,6 +309,20 @@ class GBA(_core.Machine):
 
         return capture(self)
 
+    def show(
+        self, speed: float | None = 1, *, scale: int = 3, sound: bool = True, where: str = "auto"
+    ) -> "Show":
+        """Show every frame from now on, in a window (extra `play`) or in a notebook.
+
+        Runs are held to `speed` times a console's, or with None go flat out. A person can pause
+        with P and take the controls with T. With `sound`, a window takes the machine's samples.
+        `where` is "auto", "window" or "notebook".
+        """
+        from gbaemu._tools.play.show import Show
+
+        self._require_idle()
+        return Show(self, speed, scale, sound, where)
+
     def tile_grid(self, layer: str) -> NDArray[np.void]:
         """Return the map entry under the middle of each 8x8 cell of the screen, in (20, 30).
 
@@ -369,7 +384,7 @@ class GBA(_core.Machine):
 
     def _fit_state(self, source: StateSource, check_rom: bool) -> tuple[State, Bios]:
         """Return the state and the BIOS to run it with. This is load_state's slow path."""
-        state = read_state(source)
+        state = read_state(source, self, check_rom)
         if check_rom and state.rom_sha1 != self._rom.sha1:
             error = StateError(
                 f"the state is of another ROM: its SHA-1 is {state.rom_sha1}, and this ROM's is "

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from gbaemu._batch import Batch
 from gbaemu._gba import GBA
 from gbaemu._machine.memory import Addr
-from gbaemu._machine.state import State
+from gbaemu._machine.state import State, StateSource, read_state
 from gbaemu._recording.recording import Recording
 from gbaemu._recording.timeline import Timeline
 from gbaemu._scripting import Trigger
@@ -36,6 +36,11 @@ def number_type_of(gba: GBA, addr: Addr) -> tuple[NumberType | None, Bits | None
     return number_type(gba.symbols, addr)
 
 
+def state_for(gba: GBA, source: StateSource, check_rom: bool = True) -> State:
+    """Return the state in a file, which may be mGBA's, as `gba` would load it."""
+    return read_state(source, gba, check_rom)
+
+
 def check_state(gba: GBA, state: State) -> None:
     """Raise what `gba.load_state(state)` would, without loading it."""
     gba._fit_state(state, True)
@@ -44,6 +49,12 @@ def check_state(gba: GBA, state: State) -> None:
 def hide_layers(gba: GBA, mask: int) -> None:
     """Leave layers, a bit for each, out of the frames that are drawn from now on."""
     gba._hide_layers(mask)
+
+
+def set_audio(gba: GBA, enabled: bool) -> bool:
+    """Switch the computing of samples on or off, and return whether it was on."""
+    before, gba._audio = gba._audio, enabled
+    return before
 
 
 def check_trigger(gba: GBA, trigger: Trigger) -> None:

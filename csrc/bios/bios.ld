@@ -3,6 +3,7 @@ ENTRY(vectors)
 
 SECTIONS {
     .text : { KEEP(*(.vectors)) *(.text*) *(.rodata*) } > bios
+    .resume 0x3F00 : { KEEP(*(.resume)) } > bios
     .data : { *(.data* .bss* COMMON) }
     ASSERT(SIZEOF(.data) == 0, "the BIOS has no RAM of its own for variables")
 }

@@ -60,7 +60,7 @@ def parse_save(content: bytes, possible: Sequence[str], name: str) -> Save:
     """Fit a file to one of the `possible` chips, losing nothing but padding."""
     content = unwrap(content, [SAVE_SIZES[chip] for chip in possible], name)
     data = without_footer(content)
-    clock = _parse_footer(content[len(data) :]) if len(data) < len(content) else None
+    clock = parse_footer(content[len(data) :]) if len(data) < len(content) else None
     found = identify_content(content[:HEAD_SIZE])
     if found and (found.kind is Kind.ROM or len(data) not in _FILE_SIZES):
         raise SaveError(f"{name} is {found.description}, not a battery save")
@@ -119,7 +119,8 @@ def _wrap_to_64_bits(value: int) -> int:
     return (value + (1 << 63)) % (1 << 64) - (1 << 63)
 
 
-def _parse_footer(footer: bytes) -> ClockRecord | None:
+def parse_footer(footer: bytes) -> ClockRecord | None:
+    """Return the clock in the 16 bytes that follow a chip's, if it was ever read."""
     bcd, status, host_time = _FOOTER.unpack(footer)
     # The date is all zeros if the game never read the clock, and then there is no time to take.
     with suppress(ValueError):

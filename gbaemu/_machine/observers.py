@@ -33,9 +33,23 @@ class Observer:
     """Whether it takes the machine's samples, which the machine hands out only once."""
     left_at: State | None = None
     """Inside a lookahead, the state to which the machine will return."""
+    forced: int | None = None
+    """The buttons that it holds in place of the script's."""
+    overruled = 0
+    """Meanwhile, those that the script has asked for."""
 
     def __init__(self, gba: GBA) -> None:
         self.gba = gba
+
+    def steer(self, buttons: int | None) -> None:
+        """Hold these whatever the script asks for, or with None, give it the buttons back."""
+        if self.forced is None and buttons is None:
+            return
+        if self.forced is None:
+            self.overruled = int(self.gba.buttons)
+        self.forced = buttons
+        if (held := self.overruled if buttons is None else buttons) != self.gba.buttons:
+            audience_of(self.gba).force(held)
 
     def attach(self) -> None:
         """Begin to follow the machine."""
@@ -155,7 +169,7 @@ class Audience:
             samples = self._gba.read_audio() if listening else None
             self._each(lambda observer: _end_frame(observer, samples))
         elif event == "buttons":
-            self.tell(Hold(int(self._gba.buttons)))
+            self._hold(int(self._gba.buttons))
         elif event == "saved":
             self._each(lambda observer: observer.on_saved(detail))
         elif event == "leaving":
@@ -165,6 +179,22 @@ class Audience:
                 self.tell(view_write(*write))
         else:
             self.tell(CHANGES[event](*detail))
+
+    def _hold(self, buttons: int) -> None:
+        driver = next((each for each in self._present if each.forced is not None), None)
+        if driver and driver.forced is not None:
+            driver.overruled, buttons = buttons, driver.forced
+            self.force(buttons)
+        else:
+            self.tell(Hold(buttons))
+
+    def force(self, buttons: int) -> None:
+        """Hold buttons that are not the script's."""
+        gba = self._gba
+        gba._hook = None
+        gba.buttons = buttons
+        self.connect()
+        self.tell(Hold(buttons))
 
     def _each(self, notify: Callable[[Observer], None]) -> None:
         """One observer's full disk must not make another miss anything."""

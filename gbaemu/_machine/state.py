@@ -5,7 +5,10 @@ import os
 import struct
 import zlib
 from collections.abc import Callable
-from typing import Any, Self, final
+from typing import TYPE_CHECKING, Any, Self, final
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from gbaemu import _core
 from gbaemu._base.errors import StateError
@@ -14,6 +17,9 @@ from gbaemu._base.files import StrPath, read_bytes, write_atomically
 from gbaemu._base.memory_map import ALL_RAM
 from gbaemu._cartridge.save_files import descend
 from gbaemu._machine.bios import BIOS_SIZE, Bios, bios_image, builtin_bios
+
+if TYPE_CHECKING:
+    from gbaemu._gba import GBA
 
 MAGIC = STATE_MAGIC
 VERSION = 1
@@ -24,11 +30,9 @@ _CHECKSUM = struct.Struct("<I")
 _IDENTITY = struct.Struct("<20s20s?")  # the ROM's and the BIOS's SHA-1, whether the BIOS follows
 
 _OTHER_EMULATORS = {
-    b"\x89PNG": "a PNG picture, perhaps a state of mGBA",
-    b"\x1f\x8b": "a gzip file, perhaps a state of VisualBoyAdvance or stable-retro",
+    b"\x1f\x8b": "a gzip file, perhaps a state of VisualBoyAdvance",
     b"PK\x03\x04": "a zip file, perhaps a state of BizHawk",
     b"#RZIPv": "a state of RetroArch",
-    **{bytes([version, 0, 0, 1]): "a state of mGBA" for version in range(16)},
 }
 
 
@@ -170,7 +174,7 @@ def _describe_foreign(data: bytes) -> str:
         kind = found.description
     if kind:
         return (
-            f"not a gbaemu state, but {kind}. States of another emulator cannot be loaded: "
+            f"not a gbaemu state, but {kind}. Of other emulators, only mGBA's states load: "
             "save in the game, and pass its .sav file as save= or --save"
         )
     if found:
@@ -181,7 +185,55 @@ def _describe_foreign(data: bytes) -> str:
     )
 
 
-def _decode(data: bytes) -> State:
+class Fields:
+    """A state's named fields as arrays, to change and to make another state of."""
+
+    def __init__(self, state: State) -> None:
+        self._of = state
+        self._arrays: dict[str, NDArray[Any]] = {}
+        data, at = bytearray(state._encode(True)), 0
+        while at < len(data):
+            name, width, count = struct.unpack_from(f"<x{data[at]}sBI", data, at)
+            at += len(name) + 6
+            self._arrays[name.decode()] = np.frombuffer(data, f"<u{width}", count, at)
+            at += width * count
+
+    def array(self, name: str) -> NDArray[Any]:
+        """Return a field, to change in place."""
+        return self._arrays[name]
+
+    def __setitem__(self, name: str, value: ArrayLike) -> None:
+        self._arrays[name][:] = value
+
+    def add(self, name: str, array: NDArray[Any]) -> None:
+        """Add a field that only some states have."""
+        self._arrays[name] = array
+
+    def state(self) -> State:
+        """Return the state that has these fields, once the core has checked them."""
+        data = b"".join(
+            struct.pack(f"<B{len(name)}sBI", len(name), name.encode(), array.itemsize, array.size)
+            + array.tobytes()
+            for name, array in self._arrays.items()
+        )
+        return _core.decode_state(_blank_machine(), data, self._of.rom_sha1, self._of._bios)
+
+
+def _import(data: bytes, loader: "GBA | None", check_rom: bool) -> State | None:
+    """Return the state if it is mGBA's."""
+    from gbaemu._machine.mgba import file, hardware
+
+    if (foreign := file.parse(data)) and loader is None:
+        raise StateError(
+            "not a gbaemu state, but one of mGBA, which needs its ROM: give it to load_state(), "
+            "and then take save_state()"
+        )
+    return hardware.convert(foreign, loader, check_rom) if foreign and loader else None
+
+
+def _decode(data: bytes, loader: "GBA | None", check_rom: bool) -> State:
+    if not data.startswith(MAGIC) and (imported := _import(data, loader, check_rom)):
+        return imported
     content = unseal(data)
     if len(content) < _IDENTITY.size:
         raise StateError("the state is damaged: it names no ROM")
@@ -200,16 +252,17 @@ def _decode(data: bytes) -> State:
     return state
 
 
-def read_state(source: StateSource) -> State:
-    """Return the state that `load_state` was given."""
+def read_state(source: StateSource, loader: "GBA | None" = None, check_rom: bool = True) -> State:
+    """Return the state that `load_state` was given. One of mGBA needs the machine that loads it."""
     if isinstance(source, State):
         return source
     if isinstance(source, bytes | bytearray | memoryview):
-        return _decode(bytes(source))
+        return _decode(bytes(source), loader, check_rom)
     if not isinstance(source, str | os.PathLike):
         raise TypeError(f"a state must be a State, a path or bytes, not {type(source).__name__}")
     data = read_bytes(source, SIZE_LIMIT, StateError)
     try:
-        return _decode(data)
+        return _decode(data, loader, check_rom)
     except StateError as error:
-        raise StateError(f"{os.fspath(source)}: {error}") from None
+        error.args = (f"{os.fspath(source)}: {error.args[0]}",)
+        raise

@@ -1,14 +1,15 @@
 """Gymnasium environments on native threads, and rollouts on Ray. See docs/bots.md.
 
-Importing this registers "GBA-v0", which `gymnasium.make("gbaemu.rl:GBA-v0", rom=...)` does itself.
+Importing this registers "GBA-v0", which `gymnasium.make("gbaemu.rl:GBA-v0", rom=...)` does itself,
+and "gbaemu/NAME-v0" for each of `TASKS`.
 """
 
 from gbaemu._base.extras import require as _require
 
-_require("gymnasium", "rl").register(
-    "GBA-v0", entry_point="gbaemu.rl:GBAEnv", vector_entry_point="gbaemu.rl:GBAVectorEnv"
-)
+_gymnasium = _require("gymnasium", "rl")
 
+from gbaemu.rl._benchmark import GAMES as _GAMES  # noqa: E402
+from gbaemu.rl._benchmark import TASKS  # noqa: E402
 from gbaemu.rl._env import GBAEnv  # noqa: E402
 from gbaemu.rl._env_state import EnvState  # noqa: E402
 from gbaemu.rl._errors import TaskError  # noqa: E402
@@ -20,6 +21,7 @@ from gbaemu.rl._vector import GBAVectorEnv  # noqa: E402
 
 __all__ = [
     "SPRITE_COLUMNS",
+    "TASKS",
     "EnvState",
     "GBAEnv",
     "GBAVectorEnv",
@@ -29,3 +31,9 @@ __all__ = [
     "TaskError",
     "Variable",
 ]
+
+_ENTRIES = {"entry_point": "gbaemu.rl:GBAEnv", "vector_entry_point": "gbaemu.rl:GBAVectorEnv"}
+_gymnasium.register("GBA-v0", **_ENTRIES)
+for _name, _game in _GAMES.items():
+    _options = {"task": _game.task, **_game.options}
+    _gymnasium.register(f"gbaemu/{_name}-v0", kwargs=_options, **_ENTRIES)

@@ -116,8 +116,7 @@ class Episodes:
             self.rules.description, self.observations.description + str(self._pools), hidden
         )
         self._closed = False
-        if render_mode == "human":
-            self.batch[0].show()
+        self._wants_window = render_mode == "human"
 
     def require_ready(self, members: Flags | int | slice = slice(None)) -> None:
         """Raise unless these machines are in an episode."""
@@ -195,6 +194,9 @@ class Episodes:
         self, masks: NDArray[np.uint16], chosen: Flags, generators: Generators
     ) -> tuple[NDArray[np.float64], Flags, Flags]:
         """Return rewards, terminations and truncations, which are 0 for machines not chosen."""
+        if self._wants_window:  # not sooner: Gymnasium's checker resets in every mode, unseen
+            self.batch[0].show()
+            self._wants_window = False
         members = np.flatnonzero(chosen).tolist()
         self.ready[chosen] = False
         left = self._max_frames - self.frames  # the last step is cut short at the time limit

@@ -20,6 +20,7 @@ from gbaemu.rl._operations import FUNCTIONS, NUMBER_LIMIT, OPERATORS, REDUCTIONS
 
 LENGTH_LIMIT = 10_000
 DEPTH_LIMIT = 100
+_CALLABLE = dict.fromkeys(["delta", "best", "places", *FUNCTIONS, *REDUCTIONS])
 
 Values = NDArray[np.float64]  # the last axis is the variable
 Formula = Callable[[Values, Values], Any]  # of the values now and before
@@ -140,6 +141,8 @@ class _Compiler:
             case ast.Subscript(array, index):
                 return _indexed(parts(array)[0], parts(index)[0], _literal(index))
             case ast.Call(ast.Name(name), arguments, []):
+                if name not in _CALLABLE:
+                    raise TaskError(unknown("function", name, _CALLABLE))
                 return self.call(name, parts(*arguments), node)
         raise TaskError("a formula has only variables, numbers, operators and a few functions")
 
@@ -151,9 +154,6 @@ class _Compiler:
         return OPERATORS[type(operator)]
 
     def call(self, name: str, terms: list[_Term], node: ast.Call) -> _Term:
-        known = dict.fromkeys(["delta", "best", "places", *FUNCTIONS, *REDUCTIONS])
-        if name not in known:
-            raise TaskError(unknown("function", name, known))
         if name in REDUCTIONS and len(terms) == 1 and (terms[0].length or name not in FUNCTIONS):
             return _reduced(REDUCTIONS[name], terms[0])
         if name == "places" and terms:

@@ -1,4 +1,4 @@
-"""What a policy sees: pictures, memory, sprites, tiles and features, alone or together, and stacked."""
+"""What a policy sees: pictures, memory, sprites, tiles and features, together and stacked."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any

@@ -22,6 +22,8 @@ SIGNATURES = {
     "read": (None, c_void_p, c_size_t, c_void_p, c_size_t),
     "state_size": (c_size_t, c_void_p),
     "save_state": (None, c_void_p, c_void_p, c_size_t),
+    "save_file": (c_bool, c_void_p, c_char_p, c_size_t),
+    "step": (None, c_void_p, c_size_t),
     "load_state": (c_bool, c_void_p, c_void_p, c_size_t),
     "export_save": (c_size_t, c_void_p, c_void_p, c_size_t),
 }
@@ -114,6 +116,13 @@ class Mgba:
             out = ctypes.create_string_buffer(self._driver.state_size(self._core))
         self._driver.save_state(self._core, out, times)
         return out
+
+    def save_file(self, path, *, png=True):
+        """Write a state with the battery save and the clock, as mGBA's front ends do."""
+        assert self._driver.save_file(self._core, os.fsencode(path), 30 | png)
+
+    def step_instruction(self, n=1):
+        self._driver.step(self._core, n)
 
     def load_state(self, state, *, times=1):
         if not self._driver.load_state(self._core, state, times):

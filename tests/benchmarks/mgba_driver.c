@@ -5,6 +5,7 @@
 #include <mgba/core/blip_buf.h>
 #include <mgba/core/core.h>
 #include <mgba/core/log.h>
+#include <mgba/core/serialize.h>
 #include <mgba/gba/core.h>
 
 enum { WIDTH = 240, AUDIO_RATE = 32768 };
@@ -75,6 +76,18 @@ size_t driver_state_size(Core *core) {
 void driver_save_state(Core *core, void *state, size_t times) {
     while (times--)
         core->saveState(core, state);
+}
+
+/* The file that mGBA's front ends write, with SAVESTATE_* as `flags`. */
+bool driver_save_file(Core *core, const char *path, size_t flags) {
+    struct VFile *file = VFileOpen(path, O_CREAT | O_TRUNC | O_RDWR);
+    bool saved = file && mCoreSaveStateNamed(core, file, (int)flags);
+    return file && file->close(file) && saved;
+}
+
+void driver_step(Core *core, size_t instructions) {
+    while (instructions--)
+        core->step(core);
 }
 
 bool driver_load_state(Core *core, const void *state, size_t times) {

@@ -1,1 +1,1 @@
-"""The window of `gbaemu play`. All but `game` needs pygame."""
+"""The window of `gbaemu play`, and the live views of `GBA.show`."""

@@ -1,6 +1,5 @@
 """The loop that ties a game to the window, the speaker and the controls, in real time."""
 
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -9,16 +8,14 @@ import pygame
 
 from gbaemu import GBAError, NoFrameError
 from gbaemu._base.text import printable
-from gbaemu._base.timing import FRAME_RATE
 from gbaemu._tools.play.controls import Controls, Shuttle
 from gbaemu._tools.play.game import Game
+from gbaemu._tools.play.pacer import Pacer
 from gbaemu._tools.play.speaker import Speaker
 from gbaemu._tools.play.window import Window
 
-_TICK = float(1 / FRAME_RATE)
 _FAST_FORWARD = 8  # frames a tick
 _REWIND_TICKS = 4  # for each step back
-_LONGEST_CATCH_UP = 6 * _TICK
 
 
 @contextmanager
@@ -33,19 +30,6 @@ def open_window(
             yield app
     finally:
         pygame.quit()
-
-
-class Pacer:
-    """Spaces ticks evenly. Deadlines add up, so that late wake-ups do not slow the average."""
-
-    def __init__(self) -> None:
-        self._deadline = time.perf_counter()
-
-    def wait(self) -> None:
-        """Sleep until the next tick is due."""
-        now = time.perf_counter()
-        self._deadline = max(self._deadline + _TICK, now - _LONGEST_CATCH_UP)
-        time.sleep(max(0.0, self._deadline - now))
 
 
 class App:

@@ -99,11 +99,9 @@ def test_a_clone_moves_between_observations():
     score, random, stacked, gray = envs
     assert np.array_equal(random.restore_state(score.clone_state()), shown[1])
     assert np.array_equal(gray.restore_state(stacked.clone_state()), shown[3])
-    # The clone of an environment that draws nothing shows the picture of the next frame.
     seen = stacked.restore_state(score.clone_state())
     assert digest(stacked.gba) == digest(score.gba)
-    score.gba.step()
-    assert np.array_equal(seen["rgb"], [score.gba.screen()] * 2)
+    assert np.array_equal(seen["rgb"], [shown[2]["rgb"][-1]] * 2)
     assert np.array_equal(seen["ram"], [shown[0]] * 2)
 
 

@@ -26,7 +26,7 @@ from gbaemu import (
     Write,
 )
 from gbaemu.rl import GBAEnv, Task, TaskError, Variable
-from gbaemu.rl._formula import compile_formula
+from gbaemu.rl._formula import Tallies, compile_formula
 from tests.library.rl.road import BOTS, machine, playing
 
 tomli_w = pytest.importorskip("tomli_w")
@@ -209,7 +209,7 @@ formulas = st.recursive(
 
 @given(formulas, st.integers(-99, 99), st.integers(-99, 99))
 def test_a_formula_gives_what_python_would(text, a, b):
-    formula = compile_formula(text.replace("bool", ""), {"a": 0, "b": 1})
+    formula = compile_formula(text.replace("bool", ""), {"a": 0, "b": 1}, Tallies())
     value = formula(np.array([[a, b]], float), np.array([[7, 0]], float))
     try:
         expected = eval(text, {"a": a, "b": b, "delta": lambda a: a - 7})
@@ -226,7 +226,7 @@ def test_a_formula_gives_what_python_would(text, a, b):
 @example("9" * 5000)
 def test_any_text_is_a_formula_or_refused(text):
     try:
-        formula = compile_formula(text, {"a": 0, "b": 1})
+        formula = compile_formula(text, {"a": 0, "b": 1}, Tallies())
     except TaskError:
         return
     assert np.shape(formula(np.ones((3, 2)), np.ones((3, 2)))) in ((), (3,))

@@ -40,7 +40,7 @@ def test_the_short_forms_mean_the_long_ones():
         ({"reward": "score ** 2"}, "the operators are"),
         ({"reward": "open('x')"}, "unknown function 'open'"),
         ({"reward": "score.real"}, "only variables, numbers"),
-        ({"reward": "delta(score + 1)"}, "one variable"),
+        ({"reward": "delta(score, 1)"}, "takes 1 argument,"),
         ({"reward": "clip(score, 1)"}, "takes 3 arguments"),
         ({"reward": {"score": float("nan")}}, "finite"),
         ({"actions": "LEFT"}, "expected a list"),

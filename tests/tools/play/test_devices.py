@@ -64,7 +64,7 @@ def test_the_pace_is_the_machines_even_when_sleep_is_late(monkeypatch):
         def sleep(self, seconds):
             self.now += seconds + 0.004
 
-    monkeypatch.setattr(app, "time", clock := Clock())
+    monkeypatch.setattr("gbaemu._tools.play.pacer.time", clock := Clock())
     pacer = app.Pacer()
     for _ in range(5973):
         pacer.wait()
