@@ -1,4 +1,4 @@
-"""The file of an mGBA state. Offsets are those that its include/mgba/internal/gba/serialize.h lists.
+"""The file of an mGBA state. Offsets are as its header internal/gba/serialize.h lists them.
 
 The hardware is one block. Extras such as the battery save follow it in a raw file. In a PNG file,
 which shows the screen, each is a private chunk.
