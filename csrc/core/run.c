@@ -28,10 +28,13 @@ void machine_settle(Gba *gba) {
 
 static void sleep_until_next_change(Gba *gba) {
     Hardware *hw = &gba->hw;
+    Time began = hw->now;
     Time wakes_at = irq_halt_ends_at(gba, MAX(hw->now, hw->cpu.sleeps_from + SHORTEST_SLEEP));
     hw->now = MIN(wakes_at, gba->scheduler.next);
     if (wakes_at < gba->scheduler.next)
         machine_set_sleep(gba, AWAKE);
+    if (UNLIKELY(gba->debugger.trace.needs))
+        trace_on_pause(gba, STEP_HALT, began);
 }
 
 /* The CPU's internal cycles need no bus, and go on meanwhile. */
@@ -40,7 +43,10 @@ static void run_dma(Gba *gba) {
     bool cpu_works = cpu->stage == STAGE_INTERNAL && cpu->progress.internal_until > gba->hw.now;
     if (cpu_works)
         schedule(&gba->scheduler, EVENT_CPU, cpu->progress.internal_until);
+    Time began = gba->hw.now;
     dma_run(gba);
+    if (UNLIKELY(gba->debugger.trace.needs))
+        trace_on_pause(gba, STEP_DMA, began);
     if (cpu_works)
         schedule(&gba->scheduler, EVENT_CPU, NEVER);
 }
@@ -57,6 +63,8 @@ static bool run_instructions(Gba *gba, bool only_one, bool *ran_fast) {
         return false;
     gba->announced = false;
     gba->executed = true;
+    if (UNLIKELY(gba->debugger.trace.needs))
+        trace_on_execute(gba);
     /* The fast path ends at an instruction that it cannot run, so it is not asked twice. */
     *ran_fast = !*ran_fast && !only_one && fast_run(gba);
     if (!*ran_fast)
@@ -95,7 +103,11 @@ unsigned gba_run(Gba *gba, uint64_t until, unsigned flags) {
     schedule(&gba->scheduler, EVENT_HOST, (Time)MIN(until, NEVER));
     gba->render = flags & GBA_RUN_DRAW;
     gba->stops = 0;
+    if (gba->debugger.trace.needs)
+        trace_run_begins(gba);
     run(gba, flags & GBA_RUN_INSTRUCTION);
+    if (gba->debugger.trace.needs)
+        trace_run_ends(gba);
     schedule(&gba->scheduler, EVENT_HOST, NEVER);
     machine_settle(gba);
     return gba->stops;

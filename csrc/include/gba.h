@@ -252,5 +252,6 @@ GbaSnapshot *gba_snapshot_decode(const Gba *defaults, const uint8_t *fields, siz
 
 #include "gba/debug.h"
 #include "gba/picture.h"
+#include "gba/trace.h"
 
 #endif

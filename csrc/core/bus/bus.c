@@ -44,13 +44,18 @@ static void pass_access_time(Gba *gba, u32 address, unsigned size, bool sequenti
 u32 bus_read(Gba *gba, u32 address, unsigned size, bool sequential, unsigned master) {
     address = bus_switched(gba, address);
     pass_access_time(gba, address, size, sequential);
-    return bus_complete_read(gba, address, size, master);
+    u32 value = bus_complete_read(gba, address, size, master);
+    if (UNLIKELY(gba->debugger.trace.needs))
+        trace_on_access(gba, STEP_READ, address, size, value, master);
+    return value;
 }
 
 void bus_write(Gba *gba, u32 address, u32 value, unsigned size, bool sequential, unsigned master) {
     address = bus_switched(gba, address);
     pass_access_time(gba, address, size, sequential);
     bus_complete_write(gba, address, value, size, master);
+    if (UNLIKELY(gba->debugger.trace.needs))
+        trace_on_access(gba, STEP_WRITE, address, size, lane_of(value, 0, size), master);
 }
 
 static u32 opcode_at(Gba *gba, u32 address, unsigned size) {

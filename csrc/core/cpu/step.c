@@ -93,6 +93,8 @@ static void take_interrupt(Gba *gba) {
     Cpu *cpu = &gba->hw.cpu;
     cpu->takes_irq = cpu->banks_overlap = false;
     debug_on_irq(gba, IO(gba, IE) & IO(gba, IF));
+    if (UNLIKELY(gba->debugger.trace.needs))
+        trace_on_interrupt(gba);
     cpu_enter_exception(cpu, MODE_IRQ, cpu->r[PC] + 4);
     jump(cpu, VECTOR_IRQ);
 }
@@ -119,6 +121,8 @@ ALWAYS_INLINE Stage run_stage(Gba *gba, Stage stage, const Instruction *instruct
         if (must_yield_bus(gba))
             return STAGE_REFILL_FIRST;
         checks_note_jump(&gba->debugger.checks, cpu);
+        if (UNLIKELY(gba->debugger.trace.needs))
+            trace_on_jump(gba);
         cpu->r[PC] = cpu->progress.target - 3 * cpu_opcode_size(cpu);
         advance_pipeline(gba, FETCH_JUMP);
         return STAGE_REFILL_SECOND;

@@ -11,6 +11,7 @@
 #include "core/cpu/cpu.h"
 #include "core/debug/checks.h"
 #include "core/state/walk.h"
+#include "core/trace/trace.h"
 
 /* What agb_print.c keeps of a development cartridge. */
 typedef struct {
@@ -76,6 +77,7 @@ typedef struct {
     u32 overwritten; /* the aligned word that the write in progress goes into */
     u32 dma_origin;  /* where DMA has read the unit that it is about to write */
     Checks checks;
+    Trace trace;
     HitQueue queue;
     Log log;
     HostCall call;

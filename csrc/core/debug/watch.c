@@ -208,5 +208,6 @@ void debug_free(Gba *gba) {
     free(debugger->checks.oam_writer);
     free(debugger->checks.sprites);
     log_free(&debugger->log);
+    trace_free(gba);
     memset(debugger, 0, sizeof *debugger);
 }

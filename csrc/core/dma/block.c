@@ -121,6 +121,8 @@ void dma_move_block(Gba *gba, unsigned index, const DmaPlan *plan) {
     if (is_watched(gba, source, destination, plan, units))
         return;
 
+    if (UNLIKELY(gba->debugger.trace.needs))
+        trace_on_access(gba, STEP_READ, source, units * size, 0, index);
     if (copy(to.bytes, from.bytes, units, plan))
         bus_block_written(gba, lowest, reach + size);
     channel->source += units * (u32)plan->source_step;

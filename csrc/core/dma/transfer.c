@@ -80,7 +80,8 @@ void dma_run(Gba *gba) {
             dma->burst = 0;
         dma->current = (u8)index;
         DmaPlan plan = plan_of(gba, index);
-        if (machine_takes_shortcut(gba, GBA_SHORTCUT_BLOCK_DMA) && !gba->bus.switched)
+        if (machine_takes_shortcut(gba, GBA_SHORTCUT_BLOCK_DMA) && !gba->bus.switched &&
+            !(gba->debugger.trace.needs & TRACE_EXACT))
             dma_move_block(gba, index, &plan);
         move_unit(gba, index, &plan);
         machine_run_due_events(gba);

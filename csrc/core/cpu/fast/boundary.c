@@ -39,6 +39,7 @@ ALWAYS_INLINE bool runner_enter(Runner *run) {
     const Op *op = run->op = code_page_op(page, target);
     run->timing = page->timing;
     run->prefetches = page->timing->prefetches;
+    run->checks_reads = page->timing->checks_reads;
     if (op->kind == KIND_UNDECODED)
         code_cache_decode(gba, target);
     if (op->kind <= KIND_STEPPER || hw->now + op->worst > deadline ||

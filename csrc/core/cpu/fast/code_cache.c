@@ -87,7 +87,7 @@ static const Op *image_page(Gba *gba, u32 target, const CodeTiming *timing) {
     if (gba->debugger.watches_code &&
         debug_watches_code_in(gba, source.base + source.start, CODE_PAGE_SIZE))
         source.debugged = gba;
-    if (source.debugged || source.reads_watched || source.checks_stack)
+    if (source.debugged || source.reads_watched || source.checks_stack || timing->probes)
         return watched_page(gba, &source, code_page_tag(target));
     return shared_page(image, &source);
 }

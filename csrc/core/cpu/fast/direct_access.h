@@ -3,8 +3,7 @@
 #define CORE_CPU_FAST_DIRECT_ACCESS_H
 
 #include "core/bus/access.h"
-#include "core/bus/prefetcher_sums.h"
-#include "core/cpu/alu.h"
+#include "core/cpu/fast/tracing.h"
 
 enum { SLOWS_STORES = MARK_CODE | MARK_WRITE };
 
@@ -82,8 +81,12 @@ ALWAYS_INLINE bool load_unwatched_ram(const Gba *gba, u32 address, unsigned size
 
 ALWAYS_INLINE bool load_inline(const Runner *run, u32 address, unsigned size, bool is_signed,
                                u32 *value) {
-    return (run->checks_reads && load_unwatched_ram(run->gba, address, size, is_signed, value)) ||
-           load_directly(run->gba, address, size, is_signed, value);
+    if (run->checks_reads && load_unwatched_ram(run->gba, address, size, is_signed, value))
+        return true;
+    if (!load_directly(run->gba, address, size, is_signed, value))
+        return false;
+    log_read(run, address, size);
+    return true;
 }
 
 /* NULL unless the words are plain memory within one burst. */
@@ -98,6 +101,7 @@ ALWAYS_INLINE const u8 *words_to_load(const Runner *run, u32 address, unsigned c
         return NULL;
     words = gba->fast.read_bytes[address >> 24] + 4 * unit;
     ASSUME(words != NULL);
+    log_read(run, address, 4 * count);
     return words;
 }
 

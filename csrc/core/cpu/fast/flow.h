@@ -6,7 +6,7 @@
 #define CORE_CPU_FAST_FLOW_H
 
 #include "core/bus/access.h"
-#include "core/bus/prefetcher_sums.h"
+#include "core/cpu/fast/tracing.h"
 
 ALWAYS_INLINE bool block_fits(Time origin, const Op *op) {
     return LIKELY(origin + op->block_end <= 0);
@@ -19,6 +19,7 @@ ALWAYS_INLINE Outcome take_branch(Runner *run) {
         if (UNLIKELY(run->timing->drains || op->block_end == NO_BLOCK))
             return SLOW_BRANCH;
         /* The target is the prefetcher's next opcode, so this costs what running on would. */
+        log_branch(run, op);
         run->op = op;
         return block_fits(run->origin + runner_lead(run), op) ? RUN_BLOCK : CHECK_DEADLINE;
     }
@@ -26,6 +27,7 @@ ALWAYS_INLINE Outcome take_branch(Runner *run) {
     bool fits = block_fits(origin, op);
     if (!fits && op->block_end == NO_BLOCK)
         return SLOW_BRANCH;
+    log_branch(run, op);
     run->op = op;
     run->origin = origin;
     if (run->prefetches) {
@@ -49,6 +51,7 @@ ALWAYS_INLINE Time origin_after_jump(const Runner *run, const CodePage *page, co
 }
 
 ALWAYS_INLINE void land(Runner *run, const CodePage *page, const Op *op, Time origin) {
+    log_jump(run, page->address, page->timing, op);
     if (run->prefetches && page->address < ROM_BASE && !run->timing->drains)
         prefetcher_coast(&run->gba->hw.bus, runner_address(run) + HEAD_DISTANCE * run->timing->size,
                          runner_now(run) - runner_lead(run),
@@ -120,6 +123,8 @@ ALWAYS_INLINE Outcome advance_and_recheck(Runner *run, Outcome outcome) {
  * target, so while no block may run, jumps take the slow path. */
 ALWAYS_INLINE Kind checked_kind(const Runner *run) {
     const Op *op = run->op;
+    if (UNLIKELY(run->timing->probes))
+        log_instruction(run);
     if (UNLIKELY(checks_every_op(run->gba)) && op_jumps(op))
         return KIND_CHECKED_JUMP;
     return op->condition == IF_ALWAYS ? op->kind : KIND_ONLY_IF_EQ + op->condition;

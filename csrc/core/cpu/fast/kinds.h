@@ -168,6 +168,7 @@ typedef enum {
     /* The rest are never an op's `kind`, only its handler. The first ends a block. */             \
     X(CHECKPOINT,               CHECK_DEADLINE)                                                    \
     X(CHECKED_JUMP,             SLOW_OP)                                                           \
+    T(PROBE,                    log_instruction(run) ? PERFORM : NEXT)                             \
                                                                                                    \
     /* One instruction with its condition. */                                                      \
     CONDITION_KINDS(T, ONLY_IF, op_only_if)                                                        \
@@ -209,17 +210,20 @@ typedef enum {
     KIND_COUNT
 } Kind;
 
-/* The kinds that read RAM at an address that only the run knows, and so heed `checks_reads`. */
+/* The kinds that heed `checks_reads`: they jump, or read at an address that only the run knows. */
 #define KIND_AMONG(kind, first, last) (KIND_##kind >= KIND_##first && KIND_##kind <= KIND_##last)
 enum {
 #define X(name, action)                                                                            \
-    LOADS_##name = KIND_AMONG(name, LDM, LDRSH_ANY) || KIND_AMONG(name, LDR_PC_OFFSET, LDR_PC_ANY) || \
+    HEEDS_##name = KIND_AMONG(name, LDM, LDRSH_ANY) || KIND_AMONG(name, LDR_PC_OFFSET, LDR_PC_ANY) || \
                    KIND_AMONG(name, LDM_1, LDM_SCATTERED_10) || KIND_##name == KIND_LDM_PC ||      \
                    KIND_AMONG(name, POP_1, POP_SCATTERED_10) || KIND_##name == KIND_LDR_STACK ||   \
-                   KIND_##name == KIND_POP_AND_RETURN,
+                   KIND_AMONG(name, POP_AND_RETURN, LONG_CALL) ||                                  \
+                   KIND_AMONG(name, BRANCH, LDR_PC_ANY) ||                                         \
+                   KIND_AMONG(name, BRANCH_IF_EQ, BRANCH_IF_LE) ||                                 \
+                   KIND_AMONG(name, CMP_IMMEDIATE_BRANCH_IF_EQ, SUBS_BRANCH_IF_LE),
     SINGLE_KINDS(X, X)
 #undef X
-#define P(mark, first, second) LOADS_##first##_THEN_##second = LOADS_##first || LOADS_##second,
+#define P(mark, first, second) HEEDS_##first##_THEN_##second = HEEDS_##first || HEEDS_##second,
     PAIRS(P, , )
 #undef P
 };

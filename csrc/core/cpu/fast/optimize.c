@@ -199,6 +199,8 @@ void optimize(const CodeSource *source, Op *ops, unsigned first, unsigned end) {
             op[1].page_slot = source_page_slot(source, op[1].immediate - op->immediate);
         Choice choice =
             paired(idiom, checked >> (idiom.length - 1) & 1 ? nothing : ahead[idiom.length - 1]);
+        if (timing->probes)
+            choice = (Choice){KIND_PROBE, 1};
         op->handler = handler_of(timing, choice.kind);
         op->successor = checked >> (choice.length - 1) & 1 ? checkpoint : op[choice.length].handler;
         alone = (Choice){kind, 1};

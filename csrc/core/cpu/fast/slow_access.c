@@ -97,6 +97,7 @@ ALWAYS_INLINE Outcome load(Runner *run, u32 address, Transfer transfer, unsigned
         !load_through_bus(run, address, size, &value, &wait) &&
         !load_watched(run, address, size, &value, &wait))
         return EXIT;
+    log_read(run, address, size);
     write_back_by_form(run, transfer.form);
     value = loaded_value(value, address, size, transfer.is_signed);
     Outcome outcome = runner_spend(run, run->timing->loads[size == 4][address >> 24] + wait);

@@ -46,9 +46,12 @@ static Outcome branch_in_wait(Runner *run) {
     const Op *branch = run->op;
     if (take_branch(run) == SLOW_BRANCH)
         return slow_branch(run);
-    if (machine_takes_shortcut(gba, GBA_SHORTCUT_IDLE_LOOPS))
-        run->origin +=
-            idle_probe_turn(&state->probe, &gba->hw.cpu, branch, runner_now(run), state->deadline);
+    if (!machine_takes_shortcut(gba, GBA_SHORTCUT_IDLE_LOOPS))
+        return CHECK_DEADLINE;
+    Time now = runner_now(run), turn = now - state->probe.began;
+    Time skipped = idle_probe_turn(&state->probe, &gba->hw.cpu, branch, now, state->deadline);
+    log_skipped_turns(run, turn, skipped);
+    run->origin += skipped;
     return CHECK_DEADLINE;
 }
 

@@ -152,7 +152,7 @@ SLOW_PATH(perform, slow_op(run))
 SLOW_PATH(branch, slow_branch(run))
 SLOW_PATH(jump, slow_jump(run, (u32)runner.successor.bits))
 
-/* Each handler has a second form that checks for read watches. For a kind that loads nothing, the
+/* Each handler has a second form for read watches and tracers. For a kind that heeds neither, the
  * tables never name that form, so the compiler drops it. */
 #define FORMS(name, with_prefetcher, kind)                                                         \
     HANDLER(name, with_prefetcher, false, kind)                                                    \
@@ -165,9 +165,9 @@ OP_KINDS(ONE_HANDLER, TWO_HANDLERS)
 #define UNBUFFERED(kind, action) {unbuffered_##kind},
 #define PREFETCHING(kind, action) {prefetching_##kind},
 #define CHECKING_UNBUFFERED(kind, action)                                                          \
-    {LOADS_##kind ? checking_unbuffered_##kind : unbuffered_##kind},
+    {HEEDS_##kind ? checking_unbuffered_##kind : unbuffered_##kind},
 #define CHECKING_PREFETCHING(kind, action)                                                         \
-    {LOADS_##kind ? checking_prefetching_##kind : prefetching_##kind},
+    {HEEDS_##kind ? checking_prefetching_##kind : prefetching_##kind},
 
 /* Handlers reach these tables through their CodeTiming. If they named the tables directly, clang
  * would take twenty times as long to compile. */

@@ -51,9 +51,11 @@ static void add_transfers(CodeTiming *timing, const BusTables *bus) {
 static void make_timings(Gba *gba) {
     const BusTables *bus = &gba->bus;
     FastTables *tables = &gba->fast;
+    unsigned traced = gba->debugger.trace.needs;
     for (unsigned i = 0; i < TIMED_AREAS; i++) {
         unsigned area = timed_areas[i];
-        tables->usable[i] = is_quick_enough(bus, area) && is_quick_enough(bus, AREA_EWRAM);
+        tables->usable[i] = is_quick_enough(bus, area) && is_quick_enough(bus, AREA_EWRAM) &&
+                            !(traced & TRACE_EXACT);
         for (unsigned variant = 0; variant < 4 && tables->usable[i]; variant++) {
             bool thumb = variant / 2, drains = variant % 2;
             CodeTiming *pair = tables->timings[i][thumb], *timing = &pair[drains];
@@ -61,7 +63,9 @@ static void make_timings(Gba *gba) {
             if (area_is_rom(area) && bus->prefetch)
                 add_prefetcher(timing, bus->cycles[false][true][area], drains);
             add_transfers(timing, bus);
-            timing->checks_reads = gba->debugger.read_regions & (1 << AREA_EWRAM | 1 << AREA_IWRAM);
+            timing->checks_reads =
+                traced || gba->debugger.read_regions & (1 << AREA_EWRAM | 1 << AREA_IWRAM);
+            timing->probes = traced & TRACE_INSTRUCTIONS;
             timing->variant += 2 * timing->checks_reads;
             timing->handlers = handlers_for(timing->prefetches, timing->checks_reads);
             timing->reading = &pair[false];
@@ -113,7 +117,8 @@ static void make_direct_maps(Gba *gba) {
 }
 
 bool fast_tables_refresh(Gba *gba) {
-    u64 settings = (u64)gba->bus.cycles[false][false][AREA_EWRAM] << 48 |
+    u64 settings = (u64)gba->debugger.trace.needs << 56 |
+                   (u64)gba->bus.cycles[false][false][AREA_EWRAM] << 48 |
                    (u64)gba->debugger.write_regions << 32 | (u64)gba->debugger.read_regions << 16 |
                    IO(gba, WAITCNT);
     if (settings == gba->fast.made_for)

@@ -35,8 +35,10 @@ typedef struct CodeTiming {
     u32 size;        /* of an opcode */
     u32 thumb;
     u8 area;
-    u8 variant;        /* which of the TIMING_VARIANTS of a ROM's ops belongs to this */
-    bool checks_reads; /* some word of RAM has a read watch, so loads look at the marks */
+    u8 variant; /* which of the TIMING_VARIANTS of a ROM's ops belongs to this */
+    /* Some word of RAM has a read watch, so loads look at the marks; or the machine is traced. */
+    bool checks_reads;
+    bool probes; /* every instruction is traced */
     bool prefetches;
     bool drains;                    /* the buffer has filled: it rests until that is empty */
     u8 penalties[PENALTY_MASK + 1]; /* prefetcher_penalty, by the lead */
