@@ -2,5 +2,6 @@
 
 from fractions import Fraction
 
-FRAME_RATE = Fraction(1 << 24, 280_896)  # cycles a second over cycles a frame: 59.73
+FRAME_CYCLES = 280_896
+FRAME_RATE = Fraction(1 << 24, FRAME_CYCLES)  # cycles a second over cycles a frame: 59.73
 SAMPLE_RATE = 32_768

@@ -51,14 +51,15 @@ class Instruction(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 14)
-def _decoded(opcode: int, thumb: bool) -> Instruction:
+def decoded(opcode: int, thumb: bool) -> Instruction:
+    """Return the instruction that an opcode stands for."""
     return Instruction(*_core.decode(opcode, thumb))
 
 
 def instruction_at(memory: Snapshot, address: int, thumb: bool) -> Instruction | None:
     """Return an instruction, or None where there is no memory."""
     opcode = memory.number(address % WORD, 2 if thumb else 4)
-    return None if opcode is None else _decoded(opcode, thumb)
+    return None if opcode is None else decoded(opcode, thumb)
 
 
 def _before(memory: Snapshot, link: int, count: int) -> list[Instruction]:

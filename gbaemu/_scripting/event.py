@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from gbaemu._debugging.backtrace import Backtrace
     from gbaemu._gba import GBA
 
-_SOURCES = ("dma0", "dma1", "dma2", "dma3", "cpu", "bios", "hardware")
+SOURCES = ("dma0", "dma1", "dma2", "dma3", "cpu", "bios", "hardware")
 _LINES = 228
 
 
@@ -111,7 +111,7 @@ class Event(_core.EventBase):
     @property
     def source(self) -> str:
         """Who caused it: "cpu", "bios", "dma0" to "dma3", or else "hardware"."""
-        return _SOURCES[self._source]
+        return SOURCES[self._source]
 
     @property
     def _snapshot(self) -> Snapshot | None:
