@@ -1,4 +1,5 @@
 # The public names. Type checkers read this list, and so does __init__.py.
+from ._archive import StateArchive as StateArchive
 from ._base.errors import AddressError as AddressError
 from ._base.errors import BusyError as BusyError
 from ._base.errors import DivergenceError as DivergenceError

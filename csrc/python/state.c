@@ -3,6 +3,11 @@
 
 #include <stdlib.h>
 
+#include "gba/pages.h"
+
+/* Of all states that were read from files and pickles. It is made under the GIL. */
+static GbaPagePool *pool;
+
 /* Takes over `snapshot`, which is NULL if memory ran out. */
 static PyObject *wrap(Module *module, GbaSnapshot *snapshot, uint64_t frame_count,
                       PyObject *rom_sha1, PyObject *bios) {
@@ -43,22 +48,24 @@ static PyObject *encode(Snapshot *self, PyObject *with_output) {
 
 static PyObject *decode(PyObject *module, PyObject *args) {
     Module *state = PyModule_GetState(module);
-    Machine *blank;
+    Machine *blank, *scratch;
     const char *fields;
     Py_ssize_t size;
     PyObject *rom_sha1, *bios;
-    if (!PyArg_ParseTuple(args, "O!y#UO", state->machine_type, &blank, &fields, &size, &rom_sha1,
-                          &bios) ||
-        !machine_idle(blank))
+    if (!PyArg_ParseTuple(args, "O!O!y#UO", state->machine_type, &blank, state->machine_type,
+                          &scratch, &fields, &size, &rom_sha1, &bios) ||
+        !machine_idle(blank) || !machine_idle(scratch))
         return NULL;
     char fault[GBA_FAULT_SIZE];
     GbaSnapshot *snapshot =
         gba_snapshot_decode(blank->gba, (const uint8_t *)fields, (size_t)size, fault);
     if (!snapshot && fault[0])
         return PyErr_Format(state->StateError, "the state is damaged: %s", fault);
+    if (snapshot && (pool || (pool = gba_page_pool_new())))
+        gba_snapshot_share(snapshot, pool);
     if (snapshot)
-        gba_snapshot_restore(blank->gba, snapshot); /* to ask for its frame count */
-    return wrap(state, snapshot, gba_frame_count(blank->gba), rom_sha1, bios);
+        gba_snapshot_restore(scratch->gba, snapshot); /* to ask for its frame count */
+    return wrap(state, snapshot, gba_frame_count(scratch->gba), rom_sha1, bios);
 }
 
 static PyObject *get_frame_count(Snapshot *self, void *Py_UNUSED(closure)) {
@@ -180,7 +187,8 @@ static PyMethodDef methods[] = {
 };
 
 static PyMethodDef functions[] = {
-    {"decode_state", decode, METH_VARARGS, "Return the State that a file's fields describe."},
+    {"decode_state", decode, METH_VARARGS,
+     "Return the State that a file's fields describe, and load it into a scratch machine."},
     {0},
 };
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 HEAD_SIZE = 4096  # as much of a file's start as `identify` looks at
 
 STATE_MAGIC = b"\x89GBAEMU\n"
+STATE_ARCHIVE_MEMBER = "gbaemu-states.json"  # the first in its zip file
 NOCASH_SAVE_MAGIC = b"NocashGbaBackupMediaSavDataFile\x1a"
 SHARKPORT_MAGIC = b"\x0d\0\0\0SharkPortSave"
 GAMESHARK_SP_MAGIC = b"ADVSAVEG"
@@ -24,6 +25,7 @@ class Kind(enum.Enum):
     SYMBOLS = "a symbol file"
     SAVE = "a battery save"
     STATE = "a gbaemu state"
+    STATE_ARCHIVE = "an archive of states"
     FOREIGN_STATE = "a state of another emulator"
     RECORDING = "an input recording"
     TASK = "a task"
@@ -53,6 +55,7 @@ def _signatures(kind: Kind, descriptions: dict[bytes, str]) -> dict[bytes, Ident
 # Regular expressions for the start of a file.
 _SIGNATURES = {
     **_signatures(Kind.STATE, {STATE_MAGIC: ""}),
+    **_signatures(Kind.STATE_ARCHIVE, {b"PK\x03\x04.{26}" + STATE_ARCHIVE_MEMBER.encode(): ""}),
     **_signatures(Kind.ROM, {b"\x7fELF": "an ELF file", b".{4}\x24\xff\xae\x51\x69\x9a": ""}),
     **_signatures(Kind.PATCH, {b"PATCH|IPS32|UPS1|BPS1": ""}),
     **_signatures(
@@ -74,6 +77,7 @@ _SIGNATURES = {
     **_signatures(
         Kind.ARCHIVE,
         {
+            b"VBM\x1a": "a movie of VisualBoyAdvance",
             b"PK\x03\x04|PK\x05\x06": "a zip archive",
             b"\x1f\x8b\x08": "a gzip archive",
             b"7z\xbc\xaf\x27\x1c": "a 7-Zip archive",

@@ -46,11 +46,16 @@ def read_bytes(path: StrPath, limit: int, error: type[Exception] = ValueError) -
 
 
 def read_text(path: StrPath, limit: int, error: type[Exception] = ValueError) -> str:
+    """Return the text of a file, as `decode_text` reads it."""
+    return decode_text(read_bytes(path, limit, error))
+
+
+def decode_text(data: bytes) -> str:
     """Return the text of a file in UTF-8, or in UTF-16 as Windows saves it.
 
     Bytes of another encoding, which turn up in comments and paths, become U+FFFD.
     """
-    return webencodings.decode(read_bytes(path, limit, error), "utf-8")[0]
+    return webencodings.decode(data, "utf-8")[0]
 
 
 def check_writable(path: StrPath, kind: Kind) -> Path:

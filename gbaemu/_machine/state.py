@@ -3,6 +3,7 @@
 import hashlib
 import os
 import struct
+import sys
 import zlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Self, final
@@ -15,7 +16,7 @@ from gbaemu._base.errors import StateError
 from gbaemu._base.file_kinds import STATE_MAGIC, Kind, identify_content
 from gbaemu._base.files import StrPath, read_bytes, write_atomically
 from gbaemu._base.memory_map import ALL_RAM
-from gbaemu._cartridge.save_files import descend
+from gbaemu._cartridge.save_files import Ancestry, descend
 from gbaemu._machine.bios import BIOS_SIZE, Bios, bios_image, builtin_bios
 
 if TYPE_CHECKING:
@@ -63,12 +64,7 @@ class State(_core.Snapshot):
         write_atomically(path, bytes(self), Kind.STATE)
 
     def __bytes__(self) -> bytes:
-        for callback in getattr(self, "_on_serialized", ()):
-            callback(self)
-        bios = self._bios
-        carried = bytes(bios) if isinstance(bios, Bios) and bios.builtin else b""
-        hashes = bytes.fromhex(self.rom_sha1), bytes.fromhex(bios_sha1(self))
-        return seal(_IDENTITY.pack(*hashes, bool(carried)) + carried + self._encode(True))
+        return seal(content_of(self))
 
     def __reduce__(self) -> tuple[type["State"], tuple[bytes]]:
         return State, (bytes(self),)
@@ -91,6 +87,16 @@ _core.bind(State=State, StateError=StateError)
 def bios_sha1(state: State) -> str:
     """Return the hash of the BIOS that the state was made with."""
     return state._bios if isinstance(state._bios, str) else state._bios.sha1
+
+
+def content_of(state: State) -> bytes:
+    """Return what a state's file holds inside its envelope."""
+    for callback in getattr(state, "_on_serialized", ()):
+        callback(state)
+    bios = state._bios
+    carried = bytes(bios) if isinstance(bios, Bios) and bios.builtin else b""
+    hashes = bytes.fromhex(state.rom_sha1), bytes.fromhex(bios_sha1(state))
+    return _IDENTITY.pack(*hashes, bool(carried)) + carried + state._encode(True)
 
 
 def when_serialized(state: State, callback: Callable[[State], None]) -> None:
@@ -216,7 +222,8 @@ class Fields:
             + array.tobytes()
             for name, array in self._arrays.items()
         )
-        return _core.decode_state(_blank_machine(), data, self._of.rom_sha1, self._of._bios)
+        blank = _blank_machine()
+        return _core.decode_state(blank, blank, data, self._of.rom_sha1, self._of._bios)
 
 
 def _import(data: bytes, loader: "GBA | None", check_rom: bool) -> State | None:
@@ -234,22 +241,38 @@ def _import(data: bytes, loader: "GBA | None", check_rom: bool) -> State | None:
 def _decode(data: bytes, loader: "GBA | None", check_rom: bool) -> State:
     if not data.startswith(MAGIC) and (imported := _import(data, loader, check_rom)):
         return imported
-    content = unseal(data)
+    return states_of()(unseal(data))
+
+
+def states_of() -> Callable[[bytes], State]:
+    """Return the inverse of `content_of`, which is quicker if it is used many times."""
+    # Fields that a file lacks come from this machine, so never from the one that loads it.
+    defaults, scratch = _blank_machine(), _blank_machine()
+    known = b"", Ancestry()
+
+    def decode(content: bytes) -> State:
+        nonlocal known
+        rom_sha1, bios, fields = _split(content)
+        state = _core.decode_state(defaults, scratch, fields, rom_sha1, bios)
+        if (chip := scratch._cart_save()) != known[0] or not known[1]:
+            known = chip, descend((), chip)
+        state._save_ancestry = known[1]
+        return state
+
+    return decode
+
+
+def _split(content: bytes) -> tuple[str, Bios | str, bytes]:
     if len(content) < _IDENTITY.size:
         raise StateError("the state is damaged: it names no ROM")
     rom_hash, bios_hash, carried = _IDENTITY.unpack_from(content)
-    fields = content[_IDENTITY.size :]
     bios: Bios | str = bios_hash.hex()
+    fields_at = _IDENTITY.size + carried * BIOS_SIZE
+    if len(content) < fields_at:
+        raise StateError("the state is damaged: its BIOS is cut short")
     if carried:
-        image, fields = fields[:BIOS_SIZE], fields[BIOS_SIZE:]
-        if len(image) < BIOS_SIZE:
-            raise StateError("the state is damaged: its BIOS is cut short")
-        bios = bios_image(image, True)
-    # Fields that the file lacks come from this machine, so never from the one that loads it.
-    blank = _blank_machine()
-    state = _core.decode_state(blank, fields, rom_hash.hex(), bios)
-    state._save_ancestry = descend((), blank._cart_save())
-    return state
+        bios = bios_image(content[_IDENTITY.size : fields_at], True)
+    return sys.intern(rom_hash.hex()), bios, content[fields_at:]
 
 
 def read_state(source: StateSource, loader: "GBA | None" = None, check_rom: bool = True) -> State:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -11,14 +12,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from gbaemu._base.errors import RecordingError
 from gbaemu._base.file_kinds import Kind
-from gbaemu._base.files import StrPath, note_input, read_text, write_atomically
+from gbaemu._base.files import StrPath, decode_text, note_input, read_bytes, write_atomically
+from gbaemu._base.integers import integer
 from gbaemu._machine.buttons import parse_masks
 from gbaemu._machine.changes import Hold
 from gbaemu._machine.state import State
-from gbaemu._recording import text_reader
+from gbaemu._recording import editing, movies, text_reader
 from gbaemu._recording.player import Player
 from gbaemu._recording.text_writer import format_timeline
-from gbaemu._recording.timeline import MAX_FRAMES, Entry, Moment, Timeline
+from gbaemu._recording.timeline import MAX_FRAMES, Moment, Timeline, holds_of
 
 if TYPE_CHECKING:
     from gbaemu._gba import GBA
@@ -45,16 +47,19 @@ class Recording:
             raise ValueError(f"expected one mask for each frame, not the shape {masks.shape}")
         if len(masks) > MAX_FRAMES:
             raise ValueError(f"{len(masks):,} frames are more than the limit of {MAX_FRAMES:,}")
-        changes = np.flatnonzero(np.diff(masks.astype(np.int16), prepend=np.int16(-1)))
-        holds = map(Entry, map(Moment, changes.tolist()), map(Hold, masks[changes].tolist()))
         rom_sha1 = None if start is None else start.rom_sha1
-        self._timeline = Timeline(tuple(holds), Moment(len(masks)), rom_sha1, start)
+        self._timeline = Timeline(holds_of(masks), Moment(len(masks)), rom_sha1, start)
 
     @classmethod
-    def load(cls, path: StrPath) -> Self:
-        """Read a recording's file. A bad line is a `RecordingError` that gives its number."""
-        text = read_text(path, text_reader.MAX_BYTES, RecordingError)
-        timeline = text_reader.parse(text, str(path), Path(path).parent)
+    def load(cls, path: StrPath, *, gba: GBA | None = None) -> Self:
+        """Read a recording's file, or a .bk2 or .vbm movie. A bad line is a `RecordingError`.
+
+        `gba` is needed only for a movie that starts from a state of mGBA.
+        """
+        data = read_bytes(path, text_reader.MAX_BYTES, RecordingError)
+        if data.startswith((movies.BK2_MAGIC, movies.VBM_MAGIC)):
+            return cls._of(movies.parse_movie(data, str(path), gba))
+        timeline = text_reader.parse(decode_text(data), str(path), Path(path).parent)
         note_input(path, Kind.RECORDING)
         return cls._of(timeline)
 
@@ -98,15 +103,46 @@ class Recording:
         masks = np.array([0, *(hold.buttons for _, hold in holds)], np.uint16)
         return np.repeat(masks, np.diff([0, *firsts, self.frames]))
 
+    def __getitem__(self, frames: slice) -> Recording:
+        """`recording[a:b]` has those frames. Unless `a` is 0, it has no starting state."""
+        if not isinstance(frames, slice) or frames.step not in (None, 1):
+            raise TypeError("a recording takes a slice of frames, like [60:120]; see also .inputs")
+        first, last, _ = frames.indices(self.frames)
+        open_ended = frames.stop is None or frames.stop > self.frames
+        return self._of(
+            editing.cut(self._timeline, first, None if open_ended else max(first, last))
+        )
+
+    def __add__(self, other: Recording) -> Recording:
+        """`a + b` plays one after the other, and between them loads `b.start` if there is one."""
+        if not isinstance(other, Recording):
+            return NotImplemented
+        return self._of(editing.join(self._timeline, other._timeline))
+
+    def excerpt(self, gba: GBA, start: int, stop: int | None = None) -> Recording:
+        """Return `recording[start:stop]` with a start, from a replay on a copy of `gba`."""
+        with gba.copy() as machine:
+            self[:start].replay(machine)
+            state = machine.save_state()
+        part = self[start:stop]._timeline
+        return self._of(dataclasses.replace(part, start=state, rom_sha1=state.rom_sha1))
+
     def replay(
-        self, gba: GBA, *, check: bool = True, check_rom: bool = True, render: bool = True
+        self,
+        gba: GBA,
+        *,
+        frames: int | None = None,
+        check: bool = True,
+        check_rom: bool = True,
+        render: bool = True,
     ) -> None:
-        """Load the starting state into `gba`, and run it to the recording's end.
+        """Load the starting state into `gba`, and run it to the recording's end, or for `frames`.
 
         The first check that fails raises `DivergenceError`, and leaves the machine there to be
         looked at. To replay on another build of a game, pass `check_rom=False, check=False`.
         """
-        player = Player(self._timeline, gba, check=check, check_rom=check_rom, render=render)
+        part = self if frames is None else self[: integer(frames, "frames", 0, self.frames)]
+        player = Player(part._timeline, gba, check=check, check_rom=check_rom, render=render)
         try:
             player.run()
         finally:

@@ -8,9 +8,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gbaemu._base.memory_map import ALL_RAM
 from gbaemu._base.version import version
-from gbaemu._machine.changes import Change
+from gbaemu._machine.changes import Change, Hold
 from gbaemu._machine.state import State, memories_of
 
 if TYPE_CHECKING:
@@ -59,6 +62,12 @@ class Timeline:
     rom_sha1: str | None = None
     start: State | None = None
     notes: Mapping[str, str] = field(default_factory=dict)
+
+
+def holds_of(masks: NDArray[np.uint16]) -> tuple[Entry, ...]:
+    """Return the entries that hold one mask for each frame."""
+    changes = np.flatnonzero(np.diff(masks.astype(np.int16), prepend=np.int16(-1)))
+    return tuple(map(Entry, map(Moment, changes.tolist()), map(Hold, masks[changes].tolist())))
 
 
 class Clock:

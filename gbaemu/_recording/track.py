@@ -38,6 +38,7 @@ class Masks:
 
 
 _KEYWORDS = {Check: "check", Masks: "masks"}
+_KINDS: dict[str, Any] = {keyword: kind for kind, keyword in _KEYWORDS.items()}
 
 
 class Link(NamedTuple):
@@ -47,6 +48,20 @@ class Link(NamedTuple):
     what: Change | Check | Masks
     previous: Link | None
     depth: int  # how many links come before it
+
+    def flatten(self) -> tuple[Any, ...]:
+        """Return this one link in plain values and states."""
+        what = self.what
+        keyword = what.keyword if isinstance(what, Change) else _KEYWORDS[type(what)]
+        fields = dataclasses.fields(what)  # type: ignore[arg-type]
+        return *self.at, keyword, *(getattr(what, field.name) for field in fields)
+
+    @staticmethod
+    def unflatten(row: tuple[Any, ...], previous: Link | None) -> Link:
+        """Return the link that `flatten` described."""
+        frame, cycle, keyword, *fields = row
+        kind = _KINDS.get(keyword) or CHANGES[keyword]
+        return _link(Moment(frame, cycle), kind(*fields), previous)
 
     def entries(self) -> Iterator[Entry]:
         """Yield what this one link stands for."""
@@ -90,20 +105,14 @@ class Past(NamedTuple):
 
     def flatten(self) -> tuple[Any, ...]:
         """Return it in plain values and states, for a pickle."""
-        rows = []
-        for at, what, _, _ in self.links():
-            keyword = what.keyword if isinstance(what, Change) else _KEYWORDS[type(what)]
-            fields = dataclasses.fields(what)  # type: ignore[arg-type]
-            rows.append((*at, keyword, *(getattr(what, field.name) for field in fields)))
-        return self.start, rows, tuple(self.end)
+        return self.start, [link.flatten() for link in self.links()], tuple(self.end)
 
     @staticmethod
     def unflatten(start: State, rows: list[tuple[Any, ...]], end: tuple[int, int]) -> Past:
         """Return the past that `flatten` described."""
-        kinds: dict[str, Any] = {keyword: kind for kind, keyword in _KEYWORDS.items()} | CHANGES
         last = None
-        for frame, cycle, keyword, *fields in rows:
-            last = _link(Moment(frame, cycle), kinds[keyword](*fields), last)
+        for row in rows:
+            last = Link.unflatten(row, last)
         return Past(start, last, Moment(*end))
 
 

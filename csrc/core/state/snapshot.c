@@ -3,22 +3,16 @@
  * Comparing a page costs no more than copying it, and a frame changes few of them. So a search that
  * keeps thousands of states needs a fraction of the memory, and of the page faults that fresh
  * memory costs. Pages are small enough for malloc to recycle them. */
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "core/machine.h"
 #include "core/state/fields.h"
+#include "core/state/page.h"
 
 enum {
-    PAGE_BYTES = 4096,
     PART_COUNT = 5,
     PAGE_LIMIT = sizeof(Hardware) / PAGE_BYTES + PART_COUNT,
 };
-
-typedef struct {
-    atomic_size_t users;
-    _Alignas(16) u8 bytes[PAGE_BYTES];
-} Page;
 
 /* Where a page's bytes lie in the hardware. */
 typedef struct {
@@ -67,10 +61,7 @@ static bool share_or_copy(Page **page, const u8 *bytes, size_t size, Page *candi
         atomic_fetch_add_explicit(&candidate->users, 1, memory_order_relaxed);
         *page = candidate;
     } else if (memcmp(bytes_of(NULL), bytes, size) != 0) {
-        if (!(*page = malloc(sizeof **page)))
-            return false;
-        atomic_init(&(*page)->users, 1);
-        memcpy((*page)->bytes, bytes, size);
+        return (*page = page_new(bytes, size)) != NULL;
     }
     return true;
 }
@@ -114,10 +105,15 @@ void gba_snapshot_restore(Gba *gba, const GbaSnapshot *snapshot) {
 
 void gba_snapshot_free(GbaSnapshot *snapshot) {
     for (size_t i = 0; i < PAGE_LIMIT; i++)
-        if (snapshot->pages[i] &&
-            atomic_fetch_sub_explicit(&snapshot->pages[i]->users, 1, memory_order_acq_rel) == 1)
-            free(snapshot->pages[i]);
+        if (snapshot->pages[i])
+            page_release(snapshot->pages[i]);
     free(snapshot);
+}
+
+void gba_snapshot_share(GbaSnapshot *snapshot, GbaPagePool *pool) {
+    for (size_t i = 0; i < PAGE_LIMIT; i++)
+        if (snapshot->pages[i])
+            snapshot->pages[i] = page_share(snapshot->pages[i], pool);
 }
 
 uint8_t *gba_snapshot_encode(const GbaSnapshot *snapshot, bool output, size_t *size) {

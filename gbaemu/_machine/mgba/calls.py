@@ -188,9 +188,8 @@ class _Carrier:
         self.call_frame += _CALL_FRAME_SIZE
         flags = _LACKS_R2 if layout is _OF_0_8 else 0
         instant = number in _INSTANT_CALLS
-        if (pc in layout.frameless and (instant or number == _HALT)) or (
-            pc in layout.dispatched and (instant or pc >= layout.returned)
-        ):
+        ending = pc in layout.frameless and (instant or number == _HALT)
+        if ending or (pc in layout.dispatched and (instant or pc >= layout.returned)):
             entry = _AFTER_NO_FRAME
         elif number in _WAIT_CALLS and (waits := self.waits(pc - layout.wait, cpsr)) is not None:
             entry, flags = _AFTER_WAIT, flags | _WAITS * waits

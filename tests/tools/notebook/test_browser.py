@@ -262,3 +262,30 @@ def test_a_saved_notebook_shows_the_picture_without_a_kernel(inspect, notebook):
     picture = page.locator(".jp-Cell-outputArea img")
     expect(picture).to_be_visible()
     np.testing.assert_array_equal(decode(picture.screenshot())[1:320:2, 1:480:2], frame.rgb)
+
+
+def test_show_is_live_and_takes_keys_while_its_cell_runs(notebook, complaints):
+    notebook.run(
+        "from gbaemu import *\n"
+        "gba = GBA(DEMO_ROM)\n"
+        "with gba.show(scale=2):\n"
+        "    gba.run_until(lambda gba: gba.buttons == Button.L, max_frames=20_000)\n"
+        "print('L was', 'pressed')"
+    )
+    page = notebook.page
+    picture, output = page.locator(".gbaemu-show"), page.locator(".jp-OutputArea").first
+    expect(picture).to_have_js_property("naturalWidth", 240)
+    page.get_by_role("button", name="Take the controls").click()
+    expect(output).to_contain_text("You have the controls")
+    title = picture.get_attribute("src")
+    page.keyboard.press("Enter", delay=300)
+    expect(picture).not_to_have_attribute("src", title)
+    page.keyboard.press("p")
+    expect(output).to_contain_text("Paused")
+    if folder := os.environ.get("GBAEMU_SCREENSHOTS"):
+        page.screenshot(path=Path(folder, "show-notebook.png"))
+    page.keyboard.press("p")
+    page.keyboard.down("a")
+    expect(output).to_contain_text("L was pressed")
+    page.keyboard.up("a")
+    assert not complaints
