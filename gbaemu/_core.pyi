@@ -259,7 +259,7 @@ class Machine:
     def _snapshot(self) -> State: ...
 
     # tripwires.c
-    def _set_tripwires(self, *triggers: tuple[int, int, int, int, bytes, int]) -> None: ...
+    def _set_tripwires(self, *triggers: tuple[int, int, int, int, bytes, int, bytes]) -> None: ...
 
     # memory.c
     @property
@@ -272,7 +272,7 @@ class Machine:
     # watch.c, watch_guest.c
     def _add_watch(
         self,
-        compiled: tuple[int, int, int, int, bytes, int],
+        compiled: tuple[int, int, int, int, bytes, int, bytes],
         event_type: type[Event],
         trigger: Trigger,
         setting: object,

@@ -17,6 +17,7 @@ from gbaemu._machine.state import State, StateSource, read_state
 from gbaemu._recording.recording import Recording
 from gbaemu._recording.timeline import Timeline
 from gbaemu._scripting import Trigger
+from gbaemu._scripting.triggers import compile_trigger
 from gbaemu._symbols import number_type
 from gbaemu._symbols.types import Bits, NumberType
 
@@ -63,11 +64,8 @@ def check_trigger(gba: GBA, trigger: Trigger) -> None:
 
 
 def set_tripwires(member: GBA, triggers: Iterable[Trigger]) -> None:
-    """Replace the triggers whose hits `run_batch` reports, at most 32. They outlast loaded states.
-
-    A pointer in a trigger's address is followed now.
-    """
-    member._set_tripwires(*(trigger._compile(member) for trigger in triggers))
+    """Replace the triggers whose hits `run_batch` reports, at most 32, for good."""
+    member._set_tripwires(*(compile_trigger(member, trigger) for trigger in triggers))
 
 
 def describe_variable(batch: Batch, addr: Addr, size: int, width: int = 0) -> bytes:

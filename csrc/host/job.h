@@ -2,9 +2,10 @@
 #ifndef HOST_JOB_H
 #define HOST_JOB_H
 
+#include "gba/following.h"
 #include "host/run.h"
 
-enum { POINTER_LIMIT = 16 };
+enum { POINTER_LIMIT = GBA_POINTER_LIMIT };
 
 /* `size` bytes of memory. From `base`, each offset is added to the pointer found there. */
 typedef struct {

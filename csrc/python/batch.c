@@ -10,6 +10,7 @@
 #include "host/clock.h"
 #include "host/job.h"
 #include "host/pool.h"
+#include "python/watch.h"
 
 enum {
     THREAD_LIMIT = 1024,
@@ -124,7 +125,7 @@ static int enlist(Crew *crew, Call *call) {
         if (!PyObject_TypeCheck(item, (PyTypeObject *)crew->module->machine_type))
             return wrong_type("a member must be a GBA", item);
         Machine *machine = (Machine *)item;
-        if (!machine_idle(machine))
+        if (!machine_idle(machine) || watches_follow(machine) < 0)
             return -1;
         machine->running = true;
         machine->runner = PyThread_get_thread_ident();

@@ -7,6 +7,7 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
+#include "gba/following.h"
 #include "host/run.h"
 
 /* ---- The module (module.c) ---- */
@@ -98,6 +99,7 @@ typedef struct {
     bool written; /* the host may have written memory since the core last looked */
     GbaWatch *tripwires[TRIPWIRE_LIMIT]; /* whose hits a batch reports */
     unsigned tripwire_count;
+    GbaFollower *followers; /* of the watches and tripwires that lie behind pointers */
 } Storage;
 
 Storage *storage_new(Module *module, Image *rom, Image *bios, bool multiboot);

@@ -63,8 +63,11 @@ Storage *storage_new(Module *module, Image *rom, Image *bios, bool multiboot) {
 }
 
 void storage_drop_tripwires(Storage *storage) {
-    while (storage->tripwire_count)
-        gba_watch_free(storage->tripwires[--storage->tripwire_count]);
+    while (storage->tripwire_count) {
+        GbaWatch *watch = storage->tripwires[--storage->tripwire_count];
+        gba_unfollow(&storage->followers, watch);
+        gba_watch_free(watch);
+    }
 }
 
 void storage_set_bios(Storage *storage, Image *bios) {

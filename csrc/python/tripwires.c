@@ -8,10 +8,7 @@ static int add_tripwire(Storage *storage, PyObject *description) {
     GbaWatch *watch = gba_watch_new(&trigger, 0, 0, NULL);
     if (watch)
         storage->tripwires[storage->tripwire_count++] = watch;
-    if (watch && gba_watch_arm(watch, storage->gba))
-        return 0;
-    PyErr_NoMemory();
-    return -1;
+    return watch_arm(storage, watch, description);
 }
 
 static PyObject *set_tripwires(Machine *self, PyObject *args) {

@@ -19,8 +19,9 @@ int convert_trigger(PyObject *compiled, void *result) {
     GbaTrigger *trigger = result;
     int kind;
     Py_ssize_t length;
-    if (!PyArg_Parse(compiled, "(iIIIy#I)", &kind, &trigger->start, &trigger->size, &trigger->value,
-                     &trigger->text, &length, &trigger->ignored))
+    PyObject *offsets;
+    if (!PyArg_Parse(compiled, "(iIIIy#IS)", &kind, &trigger->start, &trigger->size,
+                     &trigger->value, &trigger->text, &length, &trigger->ignored, &offsets))
         return 0;
     trigger->kind = (GbaTriggerKind)kind;
     uint32_t size = trigger->size;
@@ -31,6 +32,26 @@ int convert_trigger(PyObject *compiled, void *result) {
     if (!valid)
         PyErr_SetString(PyExc_ValueError, "not a compiled trigger");
     return valid;
+}
+
+int watch_arm(Storage *storage, GbaWatch *watch, PyObject *compiled) {
+    PyObject *offsets = PyTuple_GetItem(compiled, PyTuple_Size(compiled) - 1);
+    if (!offsets)
+        return -1;
+    size_t count = (size_t)PyBytes_Size(offsets) / 4;
+    if (watch && (count ? gba_follow(&storage->followers, watch, storage->gba,
+                                     PyBytes_AsString(offsets), count)
+                        : gba_watch_arm(watch, storage->gba)))
+        return 0;
+    PyErr_NoMemory();
+    return -1;
+}
+
+int watches_follow(Machine *machine) {
+    if (gba_update_followers(machine->storage->followers))
+        return 0;
+    PyErr_NoMemory();
+    return -1;
 }
 
 /* ---- Delivery ---- */
@@ -52,8 +73,7 @@ static int deliver(Handle *self, const GbaEvent *hit) {
     return status;
 }
 
-int watches_deliver(Machine *machine) {
-    int ends_run = gba_call_returned(machine->gba);
+static int deliver_queue(Machine *machine, int ends_run) {
     GbaEvent hit;
     for (GbaWatch *watch; (watch = gba_next_hit(machine->gba, &hit));) {
         PyObject *handle = Py_NewRef(gba_watch_owner(watch));
@@ -66,9 +86,20 @@ int watches_deliver(Machine *machine) {
     return ends_run;
 }
 
+int watches_deliver(Machine *machine) {
+    int status = deliver_queue(machine, gba_call_returned(machine->gba));
+    if (status < 0 || !machine->storage->followers)
+        return status;
+    /* Moving a watch drops its queued hits, may add one, and is due again after a callback. */
+    status = watches_follow(machine) < 0 ? -1 : deliver_queue(machine, status);
+    return status < 0 || watches_follow(machine) < 0 ? -1 : status;
+}
+
 /* ---- Life ---- */
 
 static void disarm(Handle *self) {
+    if (self->machine)
+        gba_unfollow(&self->machine->storage->followers, self->watch);
     gba_watch_disarm(self->watch);
     self->machine = NULL;
 }
@@ -84,15 +115,11 @@ void watches_release(Machine *machine) {
     Py_XDECREF(watches);
 }
 
-static int arm(Handle *self, Machine *machine) {
+static int arm(Handle *self, Machine *machine, PyObject *compiled) {
     if (!machine->watches && !(machine->watches = PySet_New(NULL)))
         return -1;
-    if (!machine_access(machine))
+    if (!machine_access(machine) || watch_arm(machine->storage, self->watch, compiled) < 0)
         return -1;
-    if (!self->watch || !gba_watch_arm(self->watch, machine->gba)) {
-        PyErr_NoMemory();
-        return -1;
-    }
     self->machine = machine;
     return PySet_Add(machine->watches, (PyObject *)self);
 }
@@ -120,7 +147,7 @@ static PyObject *add_watch(Machine *machine, PyObject *args) {
     self->ends_run = ends_run;
     unsigned flags = (self->callback ? GBA_WATCH_QUEUES : 0) | (ends_run ? GBA_WATCH_CONTEXT : 0);
     self->watch = gba_watch_new(&compiled, flags, kept, self);
-    if (arm(self, machine) < 0)
+    if (arm(self, machine, PyTuple_GetItem(args, 0)) < 0)
         Py_CLEAR(self);
     return (PyObject *)self;
 }
@@ -157,6 +184,8 @@ static int handle_clear(Handle *self) {
 
 static void handle_dealloc(Handle *self) {
     PyObject_GC_UnTrack(self);
+    if (self->machine)
+        disarm(self);
     gba_watch_free(self->watch);
     handle_clear(self);
     Py_XDECREF(self->event_type);
@@ -198,7 +227,7 @@ static PyObject *clear(Handle *self, PyObject *Py_UNUSED(unused)) {
 }
 
 static PyObject *holds(Handle *self, PyObject *Py_UNUSED(unused)) {
-    if (require_access(self) < 0)
+    if (require_access(self) < 0 || (self->machine && watches_follow(self->machine) < 0))
         return NULL;
     GbaEvent event;
     if (!gba_watch_holds(self->watch, &event))

@@ -24,5 +24,9 @@ int context_setup(PyObject *module);
 PyObject *context_bytes(const GbaContext *context);
 /* A line as the guest printed it. */
 PyObject *log_text(const char *text);
+/* Arms a watch, which is NULL if memory ran out, behind the pointers that `compiled` may have. */
+int watch_arm(Storage *storage, GbaWatch *watch, PyObject *compiled);
+/* Moves the watches whose pointers have changed. */
+int watches_follow(Machine *machine);
 
 #endif

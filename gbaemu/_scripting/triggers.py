@@ -1,11 +1,12 @@
 """Triggers: what `run_until`, `watch` and the vector environment can wait for.
 
-A trigger is a description. Its names and pointers are resolved when it is armed on a machine.
+A trigger is a description. Its names are resolved when it is armed on a machine, and its pointers
+whenever they change.
 """
 
 import operator
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,10 +18,11 @@ from gbaemu._base.dtypes import integer_type
 from gbaemu._base.errors import AddressError
 from gbaemu._base.integers import WORD, integer
 from gbaemu._base.interrupts import IRQ_SOURCES
-from gbaemu._base.memory_map import BIOS, EWRAM, SAVE_CHIPS
+from gbaemu._base.memory_map import BIOS, EWRAM, ROM, SAVE_CHIPS
 from gbaemu._machine.memory import Addr, describe
 from gbaemu._scripting.log import LogLevel
 from gbaemu._symbols import number_type, parse_address
+from gbaemu._symbols.types import EnumType
 
 if TYPE_CHECKING:
     from gbaemu._gba import GBA
@@ -39,6 +41,7 @@ class Compiled(NamedTuple):
     value: int = 0
     text: bytes = b""
     ignored: int = 0
+    offsets: bytes = b""  # of a chain of pointers that begins at `start`
 
 
 def pack_addresses(addresses: Iterable[int]) -> bytes:
@@ -78,6 +81,16 @@ class Trigger:
         return f"{type(self).__name__}({', '.join(arguments)})"
 
 
+def compile_trigger(gba: "GBA", trigger: Trigger) -> Compiled:
+    """Return a trigger as the extension arms it."""
+    offsets = _offsets(gba, getattr(trigger, "addr", 0))
+    return trigger._compile(gba)._replace(offsets=pack_addresses(each % WORD for each in offsets))
+
+
+def _offsets(gba: "GBA", addr: Addr) -> Sequence[int]:
+    return parse_address(gba.symbols, addr).offsets if isinstance(addr, str) else ()
+
+
 def _checked_address(addr: Any) -> Addr:
     if isinstance(addr, str):
         return addr
@@ -89,7 +102,12 @@ def _checked_address(addr: Any) -> Addr:
 
 
 def _place(gba: "GBA", addr: Addr, size: int, *, mapped: bool = False) -> int:
-    """Return the address of `size` bytes, which must lie in one region, or all outside any."""
+    """Return the address of `size` bytes, which must lie in one region, or all outside any.
+
+    For what lies behind pointers, return the address of the first.
+    """
+    if isinstance(addr, str) and _offsets(gba, addr):
+        return _place(gba, parse_address(gba.symbols, addr).base, 4, mapped=True)
     address = gba._address(addr)
     try:
         _, remaining = gba._locate(address)
@@ -202,6 +220,8 @@ class Equals(Trigger):
     `dtype`, such as "u16" or "i32", defaults to the variable's type in the debug information, and
     `value` can then be a float or the name of an enum's value too. Without that, it defaults to the
     symbol's size, and to signed if `value` is negative. A bare address needs one.
+
+    A symbol as `value` stands for its address, as in `Equals("callback", "update_battle")`.
     """
 
     __module__ = "gbaemu"
@@ -213,7 +233,7 @@ class Equals(Trigger):
     def __post_init__(self) -> None:
         value = self.value
         may_be_typed = isinstance(self.addr, str) and self.dtype is None
-        if not (may_be_typed and isinstance(value, float | str)):
+        if not (isinstance(value, str) or (may_be_typed and isinstance(value, float))):
             value = integer(value, "value", -WORD // 2, WORD - 1)
         self._normalise(addr=_checked_address(self.addr), value=value)
         if self.dtype is not None:
@@ -224,11 +244,14 @@ class Equals(Trigger):
                     f"Equals compares 1, 2 or 4 whole bytes, so not the dtype '{dtype}': wait for "
                     "a function of the machine, or use a task's variable"
                 )
-            dtype.check(value)
+            if isinstance(value, int):
+                dtype.check(value)
             self._normalise(dtype=str(dtype))
 
     def _compile(self, gba: "GBA") -> Compiled:
         number, bits = (None, None) if self.dtype else number_type(gba.symbols, self.addr)
+        if isinstance(self.value, str) and not isinstance(number, EnumType):
+            return self._compile_pointer(gba, self.value)
         if number and (size := (bits or number).size) <= 4:
             value, address = self.value, _place(gba, self.addr, size, mapped=True)
             # Either reading of the same bits is taken: 0xFFFF and -1 are both an i16's -1.
@@ -244,8 +267,23 @@ class Equals(Trigger):
             )
         dtype = integer_type(self.dtype or self._default_dtype(gba))
         raw = int.from_bytes(dtype.encode(self.value), "little")
-        address = _place(gba, gba._address(self.addr, dtype.size), dtype.size, mapped=True)
+        address = self._checked_place(gba, dtype.size)
         return Compiled(_core.TRIGGER_EQUALS, address, dtype.size, raw)
+
+    def _checked_place(self, gba: "GBA", size: int) -> int:
+        if isinstance(self.addr, str):
+            parse_address(gba.symbols, self.addr).check_width(size)
+        return _place(gba, self.addr, size, mapped=True)
+
+    def _compile_pointer(self, gba: "GBA", target: str) -> Compiled:
+        """A pointer to Thumb code has its lowest bit set, and symbol files do not all say which."""
+        if self.dtype and integer_type(self.dtype).size != 4:
+            raise ValueError(f"{self!r} compares with an address, which has 4 bytes")
+        value = gba._address(target)
+        symbol = gba.symbols.get(target)
+        is_code = symbol and (symbol.thumb or ROM.holds(value)) and not value & 1
+        address = self._checked_place(gba, 4)
+        return Compiled(_core.TRIGGER_EQUALS, address, 4, value, ignored=int(bool(is_code)))
 
     @property
     def _sign(self) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 from gbaemu import _core
 from gbaemu._base.integers import integer
 from gbaemu._scripting.event import Event, Setting
-from gbaemu._scripting.triggers import Trigger
+from gbaemu._scripting.triggers import Trigger, compile_trigger
 
 if TYPE_CHECKING:
     from gbaemu._gba import GBA
@@ -33,7 +33,7 @@ def arm(
     ends_run: bool = False,
 ) -> _core.WatchHandle:
     """Arm a trigger. With `ends_run`, the run in progress ends after the callback."""
-    compiled = trigger._compile(gba)
+    compiled = compile_trigger(gba, trigger)
     setting = Setting(gba, getattr(trigger, "addr", None))
     return gba._add_watch(compiled, Event, trigger, setting, callback, keep, ends_run)
 

@@ -45,7 +45,6 @@ class EnvState:
     _steps: int
     _names: tuple[str, ...]
     _values: NDArray[np.int64]  # those of the latest frame, and those that the last step showed
-    _targets: tuple[int, ...]
     _observations: dict[str, NDArray[Any]]
     _past: Past
     _setting: tuple[str, str, int] | None  # a Setting; the clones of 0.1.0 have none
@@ -77,6 +76,7 @@ class EnvState:
         check_pickle_version(pickled, _STATE_VERSION, "EnvState")
         fields = {"_visited": {}, "_user_state": {}} | pickled["fields"]
         if pickled["version"] == 1:
+            del fields["_targets"]
             start, masks, frames = fields.pop("_log")
             fields |= {"_past": (start, [(0, 0, "masks", masks)], (frames, 0)), "_setting": None}
         start, links, end = fields["_past"]

@@ -109,7 +109,6 @@ class Episodes:
         self.values = np.zeros((n, self.rules.width), np.int64)  # as the last step showed them
         self._terms = np.zeros((n, len(self.rules.term_keys)))
         self._latest = self.values.copy()  # after the very last frame
-        self._targets: list[tuple[int, ...] | None] = [None] * n
         self._tracks: dict[int, Track] = {}
         self._previous: dict[int, tuple[Past, int | None]] = {}  # each with its last checksum
         self._setting = Setting(
@@ -159,18 +158,10 @@ class Episodes:
             self._follow(i, Past(state))
         self._run(frames, inputs, drawn=int(self._draws))
 
-        for i in begun:
-            self._arm(i, self.rules.targets(self.batch[i]))
         self.values[chosen] = self._latest[chosen] = self.rules.opening_values(chosen)[chosen]
         self.frames[chosen] = self.steps[chosen] = self._terms[chosen] = 0
         self.observations.update(chosen, self.values, self.values, first=True)
         self.ended[chosen], self.ready[chosen] = False, True
-
-    def _arm(self, member: int, targets: tuple[int, ...]) -> None:
-        if targets != self._targets[member]:
-            self._targets[member] = None
-            self.rules.arm(self.batch[member], targets)
-            self._targets[member] = targets
 
     def _run(self, frames: NDArray[np.int64], inputs: NDArray[np.uint16], drawn: int) -> None:
         requests = self.rules.request | self.observations.request
@@ -263,7 +254,6 @@ class Episodes:
             int(self.steps[member]),
             tuple(self.rules.columns),
             np.array([self._latest[member], self.values[member]]),
-            self._targets[member] or (),
             {key: part[member].copy() for key, part in self.observations.parts.items()},
             self._tracks[member].past,
             (*self._setting,),
@@ -302,11 +292,9 @@ class Episodes:
         theirs = Setting(*state._setting) if state._setting else self._guess_setting(state, only)
         same_task = theirs.variables == self._setting.variables
         if same_task:
-            self._arm(member, state._targets)
             self._latest[member], self.values[member] = state._values
             self.rules.visited[member] = dict(state._visited)
         else:
-            self._arm(member, self.rules.targets(self.batch[member]))
             self._latest[member] = self.values[member] = self.rules.read_values(only)[member]
         if theirs[1:] == self._setting[1:]:
             for key, part in self.observations.parts.items():

@@ -1,18 +1,14 @@
 """A task applied to a batch: its variables, triggers and formulas, and what a step has earned."""
 
-import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gbaemu._base.memory_map import EWRAM
 from gbaemu._batch import SKIP, Batch
-from gbaemu._gba import GBA
-from gbaemu._internal import address_of, check_trigger, run_batch, set_tripwires
+from gbaemu._internal import check_trigger, run_batch, set_tripwires
 from gbaemu._scripting import Trigger
-from gbaemu._symbols import parse_address
 from gbaemu.rl._errors import within
 from gbaemu.rl._formula import Formula, Tallies, Values, compile_formula, quote
 from gbaemu.rl._tallies import Visited, work_out
@@ -52,7 +48,11 @@ class Rules:
         self._fired = slice(self.first_trigger, self._first_tally)
         self._triggers: list[Any] = [*named.values(), *endings]
         self._bits = np.arange(len(self._triggers))
-        self._pointing = [i for i, each in enumerate(self._triggers) if _points(each, batch[0])]
+        for trigger in self._triggers:
+            with within(repr(trigger)):
+                check_trigger(batch[0], trigger)
+        for gba in batch:
+            set_tripwires(gba, self._triggers)
 
         terms = [
             next(iter(term.items())) if isinstance(term, dict) else ("", term)
@@ -114,22 +114,6 @@ class Rules:
             work_out(self._tallies, numbers, self.visited, np.flatnonzero(chosen).tolist(), first)
             timeline[..., self._first_tally :] = numbers.view(np.int64)[..., self._first_tally :]
         return numbers
-
-    def targets(self, gba: GBA) -> tuple[int, ...]:
-        """Return where the pointers in the triggers lead at present."""
-        targets = []
-        for trigger in (self._triggers[index] for index in self._pointing):
-            with within(f"the pointer in {trigger!r} is followed at the end of a reset"):
-                targets.append(address_of(gba, trigger.addr))
-                check_trigger(gba, dataclasses.replace(trigger, addr=targets[-1]))
-        return tuple(targets)
-
-    def arm(self, gba: GBA, targets: Sequence[int]) -> None:
-        """Make a member report the triggers' hits."""
-        triggers = list(self._triggers)
-        for index, target in zip(self._pointing, targets, strict=True):
-            triggers[index] = dataclasses.replace(triggers[index], addr=target)
-        set_tripwires(gba, triggers)
 
     def timeline(self, latest: Integers) -> Integers:
         """Return the values (machine, frame, column) of the last run, with `latest` before them."""
@@ -207,13 +191,3 @@ class Rules:
         numbers = self._numbers(now), self._numbers(before)
         for column, feature in enumerate(self.features):
             out[:, column] = feature(*numbers)
-
-
-def _points(trigger: Any, gba: GBA) -> bool:
-    """Check a trigger, and return whether its address goes through a pointer."""
-    with within(repr(trigger)):
-        addr = getattr(trigger, "addr", None)
-        points = isinstance(addr, str) and bool(parse_address(gba.symbols, addr).offsets)
-        # The pointer may lead nowhere yet, so the rest is checked at the start of EWRAM.
-        check_trigger(gba, dataclasses.replace(trigger, addr=EWRAM.start) if points else trigger)
-    return points

@@ -30,6 +30,15 @@ _ZERO_FLAG = 1 << 30
 _OUR_IRQ = 0x128
 _AFTER_WAIT, _AFTER_SET, _AFTER_FAST_SET, _AFTER_NO_FRAME = 0x3F00, 0x3F08, 0x3F10, 0x3F18
 _LACKS_R2, _WAITS = 1, 2
+# For each of the dispatcher's last instructions: ours, the bytes to put back on the Supervisor
+# stack for that, and those of the call's frame that are still there.
+_DISPATCHER_END = {
+    4: (0x174, 0, 16),
+    8: (0x17C, 0, 16),
+    12: (0x17C, 4, 12),
+    16: (0x184, 0, 12),
+    20: (0x188, 0, 0),
+}
 
 _NINTENDOS_CHECKSUMS = (0xBAAE187F, 0xBAAE1880)
 _CHECKSUM_FROM_0_10_3 = 0x59FE2303
@@ -49,8 +58,8 @@ class _Layout(NamedTuple):
     frameless: tuple[int, ...]  # the end of Halt, and the loop that lets time pass
 
 
-_OF_0_8 = _Layout(0xD0, 0x11C, 0x140, range(0x74, 0x80), 0x7C, ())
-_OF_0_9 = _Layout(0x184, 0x1F0, 0x214, range(0x80, 0xB4), 0xA4, (0x1C0, 0x348, 0x34C, 0x350))
+_OF_0_8 = _Layout(0xD0, 0x11C, 0x140, range(0x74, 0x80, 4), 0x7C, ())
+_OF_0_9 = _Layout(0x184, 0x1F0, 0x214, range(0x80, 0xB4, 4), 0xA4, (0x1C0, 0x348, 0x34C, 0x350))
 
 
 class _Loop(NamedTuple):
@@ -184,6 +193,13 @@ class _Carrier:
         pc, layout = r[PC], self.layout
         if not BIOS.holds(pc):
             return
+        if sequel := _DISPATCHER_END.get(pc - layout.dispatched[-1]):
+            r[PC], popped, left = sequel
+            self.cpu.sp[SUPERVISOR_BANK] -= popped
+            self.call_frame += left
+            return
+        if pc < layout.dispatched.start:
+            raise _refusal("just as a BIOS call began")
         number = self.gba.mem.u8[self.words[self.call_frame + 12] - 2]
         self.call_frame += _CALL_FRAME_SIZE
         flags = _LACKS_R2 if layout is _OF_0_8 else 0

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import anywidget
+import comm
 import numpy as np
 import traitlets
 from IPython.display import display
@@ -19,6 +20,7 @@ class _Screen(anywidget.AnyWidget):
     _esm = Path(__file__).with_name("notebook_view.js").read_text(encoding="utf-8")
     png = traitlets.Bytes().tag(sync=True)
     status = traitlets.Unicode().tag(sync=True)
+    target = traitlets.Unicode().tag(sync=True)  # of the comm that the browser opens
     scale = traitlets.Int().tag(sync=True)
     live = traitlets.Bool(True).tag(sync=True)
 
@@ -34,10 +36,15 @@ class NotebookView:
         self._buttons = 0
         self._script_thread = threading.get_ident()
         self._screen = _Screen(scale=scale)
-        self._screen.on_msg(self._receive)
+        self._screen.target = f"gbaemu-show-{self._screen.model_id}"
+        comm.get_comm_manager().register_target(self._screen.target, self._connect)
+        self._screen.on_msg(lambda _, message, __: self._receive(message))
         display(self._screen)  # type: ignore[no-untyped-call]
 
-    def _receive(self, _: object, message: Any, __: object) -> None:
+    def _connect(self, channel: Any, _: object) -> None:
+        channel.on_msg(lambda message: self._receive(message["content"]["data"]))
+
+    def _receive(self, message: Any) -> None:
         match message:
             # On the script's own thread, the message that ends a pause could never arrive.
             case {"toggle": "paused"} if threading.get_ident() != self._script_thread:
@@ -60,3 +67,4 @@ class NotebookView:
 
     def close(self) -> None:
         self._screen.live = False
+        comm.get_comm_manager().unregister_target(self._screen.target, self._connect)

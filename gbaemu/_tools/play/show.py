@@ -3,13 +3,14 @@
 import math
 import sys
 import time
+from contextlib import suppress
 from numbers import Real
 from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gbaemu import GBA, NoFrameError
+from gbaemu import GBA, BusyError, NoFrameError
 from gbaemu._base.extras import require
 from gbaemu._base.integers import integer
 from gbaemu._base.text import printable
@@ -115,7 +116,8 @@ class _Presenter(Observer):
         if not self.gba.closed:
             self.steer(None)
             if self._had_audio is False:
-                set_audio(self.gba, False)
+                with suppress(BusyError):  # in mid-run; the buffer of samples has a limit
+                    set_audio(self.gba, False)
         self.closed = True
         self.detach()
         if not self.spectator.has_left:

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from gbaemu import (
     DEMO_ROM,
     GBA,
-    AddressError,
     Crash,
     Equals,
     Exec,
@@ -72,19 +71,8 @@ def load_or_refuse(path, data):
     except (GBAError, ValueError):
         return
     with env:
-        if begin(env):
-            assert math.isfinite(env.step(np.zeros(env.action_space.shape, int))[1])
-
-
-def begin(env):
-    """Reset, unless a trigger's pointer leads nowhere: only that cannot be known earlier."""
-    try:
         env.reset(seed=0)
-    except AddressError as error:
-        if "is followed at the end of a reset" not in str(error):
-            raise
-        return False
-    return True
+        assert math.isfinite(env.step(np.zeros(env.action_space.shape, int))[1])
 
 
 def comparable(task):
@@ -277,8 +265,7 @@ def test_a_task_is_refused_before_a_step_or_plays_as_it_replays(a, term, end, ra
     except (GBAError, ValueError):
         return
     with env, warnings.catch_warnings(action="error"):
-        if not begin(env):
-            return
+        env.reset(seed=0)
         for action in (3, 4):
             seen, reward, *_ = env.step(action)
             assert math.isfinite(reward)

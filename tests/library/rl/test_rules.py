@@ -79,7 +79,6 @@ def test_a_reward_is_summed_over_frames():
         Exec("lose_life"),
         Write("lives"),
         Log("crash"),
-        Equals("[next_obstacle]+7", 3, "u1"),
     ],
     ids=str,
 )

@@ -172,13 +172,13 @@ def test_every_turn_of_a_busy_wait_is_seen(bare):
     assert abs(reads.count - 280896 / turn) < 2
 
 
-def test_a_pointer_is_followed_once_when_the_trigger_is_armed(bare):
+def test_a_trigger_follows_a_pointer_that_the_host_moves(bare):
     bare.mem.u32["pointer"] = 0x02000100
     watch = bare.watch(Write("[pointer]+4"))
     bare.mem.u32["pointer"] = 0x02000200
     bare.call("store8", 0x02000204, 1)
     bare.call("store8", 0x02000104, 2)
-    assert [event.new for event in watch.events] == [2]
+    assert [event.new for event in watch.events] == [1]
 
 
 def test_the_hosts_accesses_fire_nothing(bare):

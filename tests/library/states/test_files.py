@@ -90,12 +90,11 @@ def test_a_newer_state():
 @pytest.mark.parametrize(
     ("data", "name"),
     [
-        (b"\x07\0\0\x01" + bytes(0x60FFC), "mGBA"),
         (b"\x89PNG\r\n\x1a\n" + bytes(100), "mGBA"),
         (gzip.compress(bytes(100)), "VisualBoyAdvance"),
         (b"\xff" * 0x8000, "save="),
     ],
-    ids=["raw", "png", "gzip", "battery save"],
+    ids=["png", "gzip", "battery save"],
 )
 def test_a_state_of_another_emulator(data, name):
     refused(data, f"not a gbaemu state.*{name}")

@@ -1,4 +1,4 @@
-"""States that libmgba writes, at frame ends and anywhere in its BIOS, go on here as they do there."""
+"""States that libmgba writes, at frame ends and inside its BIOS, go on here as there."""
 
 import gzip
 import struct
@@ -59,23 +59,20 @@ def test_a_file_goes_on(peer, tmp_path, png):
     assert_goes_on(peer, tmp_path / "slot.ss1")
 
 
-def test_a_state_from_any_instruction_of_an_interrupt_goes_on_or_is_refused(peer):
-    peer.buttons, places, refused = 16, set(), 0
+def test_a_state_from_any_instruction_of_an_interrupt_goes_on(peer):
+    peer.buttons, places = 16, set()
     peer.step()
     for _ in range(120):
         state = peer.save_state().raw
         places.add(struct.unpack_from("<I", state, 0x5C)[0] >> 24)
-        try:
-            assert_goes_on(peer, state)
-        except StateError as error:
-            refused += "cannot be carried over" in str(error) or 1000
+        assert_goes_on(peer, state)
         peer.step_instruction()
     assert len(places) > 1
-    assert refused <= 8
 
 
 def arm(*words):
-    return struct.pack(f"<{len(words)}I", *words).ljust(0x20000, b"\x5a")
+    header = struct.pack("<I", 0xEA00002E).ljust(0xB2, b"\0") + b"\x96" + bytes(13)
+    return (header + struct.pack(f"<{len(words)}I", *words)).ljust(0x50000, b"\x5a")
 
 
 @pytest.mark.parametrize("call", [0x0B, 0x0C])
@@ -93,7 +90,7 @@ def test_a_copy_is_completed(call, mode):
         (gba := GBA(rom)).load_state(peer.save_state().raw)
         gba.step(2)
         assert np.array_equal(gba.mem.ewram, expected.mem.ewram)
-        assert (gba.cpu.pc, gba.cpu.r4, gba.cpu.sp) == (0x08000014, 44, expected.cpu.sp)
+        assert (gba.cpu.pc, gba.cpu.r4, gba.cpu.sp) == (0x080000D4, 44, expected.cpu.sp)
         peer.step_instruction()
 
 

@@ -26,13 +26,16 @@ class Notebook:
     def command(self, name):
         self.page.evaluate("async name => { await jupyterapp.commands.execute(name) }", name)
 
-    def run(self, code):
+    def run(self, code, wait=True):
         """Run code in the first cell, in place of what it held."""
         script = (
             "code => jupyterapp.shell.currentWidget.model.cells.get(0).sharedModel.setSource(code)"
         )
         self.page.evaluate(script, code)
-        self.command("notebook:run-all-cells")
+        if wait:
+            self.command("notebook:run-all-cells")
+        else:
+            self.page.evaluate("() => { jupyterapp.commands.execute('notebook:run-all-cells') }")
 
     def inspect(self, code):
         self.run(code)

@@ -270,7 +270,8 @@ def test_show_is_live_and_takes_keys_while_its_cell_runs(notebook, complaints):
         "gba = GBA(DEMO_ROM)\n"
         "with gba.show(scale=2):\n"
         "    gba.run_until(lambda gba: gba.buttons == Button.L, max_frames=20_000)\n"
-        "print('L was', 'pressed')"
+        "print('L was', 'pressed')",
+        wait=False,
     )
     page = notebook.page
     picture, output = page.locator(".gbaemu-show"), page.locator(".jp-OutputArea").first
