@@ -26,6 +26,13 @@ from ._gba import GBA as GBA
 from ._graphics import Frame as Frame
 from ._graphics import Layer as Layer
 from ._graphics import PixelReport as PixelReport
+from ._link import Link as Link
+from ._link import LinkRecorder as LinkRecorder
+from ._link import LinkRecording as LinkRecording
+from ._link import LinkState as LinkState
+from ._link import LinkWatch as LinkWatch
+from ._link import Transfer as Transfer
+from ._link import TransferWatch as TransferWatch
 from ._machine.buttons import Button as Button
 from ._machine.buttons import Buttons as Buttons
 from ._machine.cpu import CPU as CPU

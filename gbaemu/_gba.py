@@ -69,7 +69,8 @@ class GBA(_core.Machine):
 
     Args:
         rom: A path or bytes: a cartridge ROM, a multiboot image or an ELF file, or one of these in
-            a zip or gzip archive.
+            a zip or gzip archive. With None the slot is empty, and the machine waits for a program
+            from the link cable.
         bios: A path or bytes, to use instead of the built-in BIOS.
         save: A battery save, as a path or bytes. Without `autosave` it is only read.
         autosave: Whether to keep the game's save in the file `save`, which need not exist yet.

@@ -125,7 +125,7 @@ function register_ram_reset
     reset_selected
     b swi_return
 
-@ Also the reset vector. There is no logo to show, so the cartridge starts at once.
+@ The reset vector leads here too. There is no logo to show, so the cartridge starts at once.
 function hard_reset
     msr cpsr_c, #MODE_SYSTEM | PSR_NO_IRQ | PSR_NO_FIQ
     mov r0, #0xFF

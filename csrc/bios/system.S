@@ -54,10 +54,9 @@ function get_bios_checksum
     bne 1b
     bx lr
 
-@ No cable is ever plugged in, so no client answers and the transfer fails.
 function multi_boot
-    mov r0, #1
-    bx lr
+    b multiboot_call
+    nop                             @ programs can see the addresses of the code that follows
 
 @ Reads the call's number again, through the return address on the Supervisor stack.
 function unimplemented

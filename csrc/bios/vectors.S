@@ -9,7 +9,7 @@
     .section .vectors, "ax"
 
 function vectors
-    b hard_reset
+    b power_on
     b retry_instruction             @ undefined instruction
     b swi_entry
     b retry_instruction             @ prefetch abort

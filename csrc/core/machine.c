@@ -15,7 +15,7 @@ static void schedule_all(Gba *gba) {
     Scheduler *scheduler = &gba->scheduler;
     for (int event = 0; event < EVENT_COUNT; event++)
         scheduler->deadlines[event] = NEVER;
-    schedule(scheduler, EVENT_SERIAL, gba->hw.serial.done_at);
+    serial_state_replaced(gba);
     dma_find_listeners(gba);
     dma_schedule(gba);
     timers_schedule(gba);
@@ -42,12 +42,19 @@ void gba_notice_host_writes(Gba *gba) {
     ppu_notice_host_writes(gba);
 }
 
+/* It starts in the BIOS, which waits for a program from the link cable. */
+static bool has_no_program(const Gba *gba) {
+    return gba->multiboot && !gba->rom_image->size;
+}
+
 /* A multiboot image has an entry of its own after the header (GBATEK, "GBA Cartridge Header"). One
  * that was built without either starts at its first word. */
 static u32 entry_point(const Gba *gba) {
     enum { FIXED_BYTE = 0xB2, FIXED_VALUE = 0x96, ARM_BRANCH = 0xEA };
     if (!gba->multiboot)
         return ROM_BASE;
+    if (has_no_program(gba))
+        return 0;
     u32 opcode = load32(gba->hw.ram + CART_HEADER_SIZE);
     bool has_entry =
         opcode >> 24 == ARM_BRANCH || (opcode && gba->hw.ram[FIXED_BYTE] == FIXED_VALUE);
@@ -61,6 +68,8 @@ static void power_on(Gba *gba) {
         memcpy(hw->ram, gba->rom, MIN(gba->rom_image->size, GBA_EWRAM_SIZE));
 
     io_reset(gba);
+    if (has_no_program(gba))
+        IO(gba, POSTFLG) = 0;
     bus_reset(gba);
     dma_reset(gba);
     timers_reset(gba);

@@ -72,6 +72,7 @@ struct Gba {
     unsigned shortcuts;
     AudioOutput audio;
     Debugger debugger;
+    Plug *plug; /* NULL without a link cable */
 
     /* The run in progress. */
     FastRun fast_run;

@@ -18,6 +18,7 @@ typedef struct {
     int64_t drawn;          /* how many of the last frames are drawn */
     const uint16_t *inputs; /* NULL, or the buttons of each frame; the last stay held */
     size_t input_count;
+    bool linked; /* link.h runs the machine, in turns with others */
 
     /* The caller sets these anew whenever Python has run. */
     bool host_wrote; /* see gba_notice_host_writes */

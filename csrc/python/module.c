@@ -14,6 +14,7 @@
     X(tripwires)                                                                                   \
     X(batch)                                                                                       \
     X(grid)                                                                                        \
+    X(link)                                                                                        \
     X(state)                                                                                       \
     X(cart)                                                                                        \
     X(watch)                                                                                       \

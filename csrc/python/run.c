@@ -2,6 +2,7 @@
  */
 #include "python/binding.h"
 
+#include "gba/link.h"
 #include "host/clock.h"
 #include "python/changes.h"
 #include "python/watch.h"
@@ -16,6 +17,12 @@ static void run_slice(Run *run) {
 }
 
 int machine_prepare_run(Machine *self, Run *run) {
+    if (!run->linked && !run_is_over(run) && gba_cable_position(self->gba) >= 0) {
+        PyErr_SetString(self->module->BusyError,
+                        "this GBA is part of a Link, and cannot run alone: call the link's step() "
+                        "or run_until(), pull the cable with its close(), or work on a copy()");
+        return -1;
+    }
     if (!run_is_over(run) && changes_report_views(self) < 0)
         return -1;
     run->gba = self->gba;

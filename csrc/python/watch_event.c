@@ -38,16 +38,16 @@ PyObject *event_new(PyObject *type, const GbaEvent *event, PyObject *trigger, Py
 static PyObject *event_from_fields(PyTypeObject *type, PyObject *args, PyObject *keywords) {
     static char *names[] = {"trigger", "setting",  "cycle",  "frame",   "pc",     "caller",
                             "address", "old",      "new",    "size",    "source", "cause",
-                            "text",    "scanline", "access", "context", NULL};
+                            "text",    "scanline", "access", "context", "plug",   NULL};
     PyObject *trigger, *setting, *context = Py_None;
     unsigned long long cycle, frame;
     GbaEvent e = {.source = GBA_SOURCE_HARDWARE, .scanline = GBA_LINES};
     GbaAccess *access = &e.access;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "OOKKII|IIIbbbzb(IbII)O", names, &trigger,
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "OOKKII|IIIbbbzb(IbII)Ob", names, &trigger,
                                      &setting, &cycle, &frame, &e.pc, &e.caller, &e.address,
                                      &e.old_value, &e.value, &e.size, &e.source, &e.cause, &e.text,
                                      &e.scanline, &access->address, &access->size, &access->value,
-                                     &access->origin, &context))
+                                     &access->origin, &context, &e.plug))
         return NULL;
     if (context != Py_None && !PyBytes_CheckExact(context))
         return PyErr_Format(PyExc_TypeError, "an event's context is bytes or None");
@@ -100,6 +100,7 @@ static PyMemberDef members[] = {
     {"_source", T_UBYTE, offsetof(Event, event.source), READONLY, NULL},
     {"_cause", T_UBYTE, offsetof(Event, event.cause), READONLY, NULL},
     {"_scanline", T_UBYTE, offsetof(Event, event.scanline), READONLY, NULL},
+    {"_plug", T_UBYTE, offsetof(Event, event.plug), READONLY, NULL},
     {"_context", T_OBJECT, offsetof(Event, context), READONLY, NULL},
     {0},
 };

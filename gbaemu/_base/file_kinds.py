@@ -9,6 +9,7 @@ HEAD_SIZE = 4096  # as much of a file's start as `identify` looks at
 
 STATE_MAGIC = b"\x89GBAEMU\n"
 STATE_ARCHIVE_MEMBER = "gbaemu-states.json"  # the first in its zip file
+LINK_STATE_MAGIC = b"\x89GBALNK\n"
 NOCASH_SAVE_MAGIC = b"NocashGbaBackupMediaSavDataFile\x1a"
 SHARKPORT_MAGIC = b"\x0d\0\0\0SharkPortSave"
 GAMESHARK_SP_MAGIC = b"ADVSAVEG"
@@ -54,8 +55,8 @@ def _signatures(kind: Kind, descriptions: dict[bytes, str]) -> dict[bytes, Ident
 
 # Regular expressions for the start of a file.
 _SIGNATURES = {
-    **_signatures(Kind.STATE, {STATE_MAGIC: ""}),
     **_signatures(Kind.STATE_ARCHIVE, {b"PK\x03\x04.{26}" + STATE_ARCHIVE_MEMBER.encode(): ""}),
+    **_signatures(Kind.STATE, {STATE_MAGIC: "", LINK_STATE_MAGIC: "a state of linked machines"}),
     **_signatures(Kind.ROM, {b"\x7fELF": "an ELF file", b".{4}\x24\xff\xae\x51\x69\x9a": ""}),
     **_signatures(Kind.PATCH, {b"PATCH|IPS32|UPS1|BPS1": ""}),
     **_signatures(

@@ -45,7 +45,7 @@ _ADVICE = {
     Kind.ARCHIVE: "unpack it first, unless it is one zip or gzip around the ROM",
 }
 
-RomSource = Source
+RomSource = Source | None
 PatchSources = Source | Iterable[Source] | None
 
 
@@ -111,7 +111,11 @@ class Rom:
 
 
 def load_rom(source: RomSource, patches: PatchSources = ()) -> Rom:
-    """Read a ROM in any of its forms, and apply `patches` in order."""
+    """Read a ROM in any of its forms, and apply `patches` in order. None is an empty slot."""
+    if source is None:
+        if list(_as_sequence(patches)):
+            raise ValueError("a machine without a cartridge has no ROM to patch")
+        return Rom(b"", multiboot=True)
     name = describe(source, "ROM")
     path = Path(source) if isinstance(source, str | os.PathLike) else None
     if path is not None and (size := path.stat().st_size) > ROM_LIMIT and not _holds_a_rom(path):

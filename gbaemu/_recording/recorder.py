@@ -6,6 +6,7 @@ import operator
 import weakref
 from typing import TYPE_CHECKING, Self
 
+from gbaemu._base.errors import BusyError
 from gbaemu._base.files import StrPath
 from gbaemu._machine.changes import Change, Load
 from gbaemu._machine.state import State, when_serialized
@@ -30,6 +31,11 @@ class Recorder:
     def __init__(self, gba: GBA, path: StrPath | None = None, *, check_every: int = 60) -> None:
         if operator.index(check_every) < 0:
             raise ValueError(f"check_every must not be negative, not {check_every}")
+        if gba._link_position is not None:
+            raise BusyError(
+                "this GBA is part of a Link, and could not replay its recording alone: call the "
+                "link's record_input()"
+            )
         self._take = _Take(gba, check_every, None if path is None else Journal(path))
         self._take.attach()
 

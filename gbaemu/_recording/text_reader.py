@@ -41,13 +41,16 @@ _NO_BUTTONS = {"-", "\N{EN DASH}", "\N{EM DASH}", "none"}
 _BUTTONS = {name.lower(): button.value for name, button in Button.__members__.items()}
 
 
-def parse(text: str, source: str, folder: Path) -> Timeline:
-    """Read a recording. Errors name `source`; a state's file is looked for from `folder`."""
+def parse(text: str, source: str, folder: Path, machines: int = 1) -> Timeline:
+    """Read a recording. Errors name `source`; a state's file is looked for from `folder`.
+
+    Its times count the cycles of that many linked `machines` together.
+    """
     if len(text) > MAX_BYTES:
         raise RecordingError(f"{source} is larger than the limit of {MAX_BYTES:,} bytes")
     # Every line follows a line feed, for which a pattern can search quickly.
     text = "\n" + text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    reader = _Reader(folder)
+    reader = _Reader(folder, machines)
     try:
         _check_limits(text, reader)
         for line in _LINE.finditer(text):
@@ -82,11 +85,12 @@ def _check_limits(text: str, reader: "_Reader") -> None:
 class _Reader:
     """Takes a recording line by line. A bad line raises ValueError."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, machines: int) -> None:
         self.position = 0
         """Where in the text the line begins that an error is about, or 0 for none."""
         self.notes: dict[str, str] = {}
         self._folder = folder
+        self._max_cycle = machines * _MAX_CYCLE
         self._headers: set[str] = set()
         self._version = 1
         self._rom_sha1: str | None = None
@@ -151,7 +155,7 @@ class _Reader:
                 "of the recording, and are listed in order"
             )
         # A reset or a loaded state begins a frame anew.
-        if at.cycle > _MAX_CYCLE + (
+        if at.cycle > self._max_cycle + (
             self._last_jump.cycle if self._last_jump.frame == at.frame else 0
         ):
             raise ValueError("the number after '+' counts cycles within a frame, which has 280,896")

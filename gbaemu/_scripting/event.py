@@ -76,6 +76,11 @@ class Event(_core.EventBase):
         return CAUSES[self._cause].kind if isinstance(self.trigger, Fault | Crash) else None
 
     @property
+    def machine(self) -> int | None:
+        """The index in its `Link` of the machine where a trigger fired."""
+        return self._plug - 1 if self._plug else None
+
+    @property
     def scanline(self) -> int | None:
         """The line that the display was at, from 0 to 227."""
         return self._scanline if self._scanline < _LINES else None
@@ -159,12 +164,13 @@ class Event(_core.EventBase):
     def __reduce__(self) -> tuple[Any, ...]:
         number, bits = self._setting.number
         plain = number and (number.size, number.kind, bits and tuple(bits))
-        return Event, (self.trigger, plain, *self._fields(), self._context)
+        return Event, (self.trigger, plain, *self._fields(), self._context, self._plug)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Event):
             return NotImplemented
-        return self.trigger == other.trigger and self._fields() == other._fields()
+        same_place = self.trigger == other.trigger and self._plug == other._plug
+        return same_place and self._fields() == other._fields()
 
     def __hash__(self) -> int:
         return hash(self._fields())
@@ -176,6 +182,8 @@ class Event(_core.EventBase):
         name = describe_condition(self.trigger)
         if isinstance(self.trigger, Fault):
             name = repr(Fault(self.kind))
+        if self.machine is not None:
+            name += f" on link[{self.machine}]"
         return f"{name} in frame {self.frame}: {self._what()}{self._where()}"
 
     def _where(self) -> str:

@@ -10,7 +10,7 @@ TESTS ?= tests
 
 CORE := $(patsubst $(ROOT)/%.c,%.o,$(shell find $(ROOT)/csrc/core -name '*.c'))
 BINDING := $(patsubst $(ROOT)/%.c,%.o,$(wildcard $(ROOT)/csrc/host/*.c $(ROOT)/csrc/python/*.c))
-FUZZERS := guest video state
+FUZZERS := guest video state link
 BIOS := $(ROOT)/gbaemu/_data/bios.bin
 COMMON := -std=c11 -g1 -MMD -MP -I$(ROOT)/csrc -I$(ROOT)/csrc/include
 PYTHON_INCLUDE = $(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('include'))")

@@ -123,8 +123,19 @@ def main(folder):
     def changes():
         return random.randbytes(13).ljust(8 * 13, b"\0")
 
+    def ports():
+        """Two machines' RCNT and SIOCNT in one mode, four times, and no change to the cable."""
+        mode = random.randrange(4) << 12
+        controls = [mode | random.getrandbits(12) | 0x4080 for _ in range(8)]
+        spells = [
+            struct.pack("<4H", 0, a, 0, b) + b"\xff" * 6
+            for a, b in zip(*[iter(controls)] * 2, strict=True)
+        ]
+        return bytes([0, random.randrange(256)]) + b"".join(spells).ljust(88, b"\0")
+
     write_all(folder / "guest", (watches() + cartridge for cartridge in cartridges))
     write_all(folder / "state", (changes() + cartridge for cartridge in cartridges[16:]))
+    write_all(folder / "link", (ports() + cartridge for cartridge in cartridges[::4]))
     write_all(folder / "video", (scene(random, number % 6) for number in range(48)))
     write_all(folder / "roms", (Program(seed).rom for seed in range(40)), ".gba")
 

@@ -17,7 +17,17 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^(<!-- not run -->\s*)?^```python\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 FOR_PYTEST = re.compile(r"^(def test_|@pytest\.)", re.MULTILINE)
-OPTIONAL = {"IPython", "anywidget", "av", "capstone", "gymnasium", "matplotlib", "pygame", "ray"}
+OPTIONAL = {
+    "IPython",
+    "anywidget",
+    "av",
+    "capstone",
+    "gymnasium",
+    "matplotlib",
+    "pettingzoo",
+    "pygame",
+    "ray",
+}
 
 
 def blocks(page):

@@ -58,7 +58,7 @@ ALWAYS_INLINE u16 read_unmasked(Gba *gba, u32 offset, Time *stable_until) {
     case DEVICE_VCOUNT: return display_read_vcount(gba->hw.now, stable_until);
     case DEVICE_KEYINPUT: return keypad_read(&gba->hw.keypad);
     case DEVICE_IF: return irq_read_flags(gba, stable_until);
-    case DEVICE_SERIAL: return serial_read(gba, offset);
+    case DEVICE_SERIAL: return serial_read(gba, offset, stable_until);
     case DEVICE_TIMER_COUNT:
         return timer_read_counter(gba, (offset - REG_TM0CNT_L) / 4, stable_until);
     case DEVICE_SOUND:
@@ -86,11 +86,14 @@ uint16_t gba_io_peek(Gba *gba, uint32_t offset) {
     offset &= ~1u;
     if (offset >= IO_SIZE)
         return 0;
-    Keypad keypad = gba->hw.keypad; /* a look is not a read: the frame may still count as lagged */
+    /* A look is not a read: the frame may still count as lagged, and the UART keeps its byte. */
+    Keypad keypad = gba->hw.keypad;
+    Uart uart = gba->hw.serial.uart;
     Time unused = NEVER;
     u16 value =
         io_ports[offset / 2].readable ? io_read_halfword(gba, offset, &unused) : IO_AT(gba, offset);
     gba->hw.keypad = keypad;
+    gba->hw.serial.uart = uart;
     const Port *port = &io_ports[offset / 2];
     if (!port->readable && (port->device == DEVICE_PICTURE || port->device == DEVICE_FIFO))
         value |= gba->hw.io_written[offset / 2] &

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "gba/link.h"
+
 enum { FULL_CONTEXTS = 64 }; /* a watch's later events keep only the stacks */
 
 typedef struct QueuedHit {
@@ -16,6 +18,7 @@ GbaEvent event_now(Gba *gba, unsigned source) {
     return (GbaEvent){
         .cycle = (u64)gba->hw.now,
         .frame = gba->hw.display.frame_count,
+        .plug = (u8)(gba_cable_position(gba) + 1),
         .scanline = (u8)gba_scanline(gba),
         .pc = pc,
         .caller = in_bios ? gba_caller(gba) : pc,

@@ -125,6 +125,7 @@ typedef struct {
     uint8_t source; /* GBA_SOURCE_* */
     uint8_t cause;  /* of a crash or a fault */
     uint8_t scanline;
+    uint8_t plug; /* the machine's place on a link cable, from 1; 0 without one */
 } GbaEvent;
 
 /* Every watch counts its hits. One with neither flag does no more, unless it keeps events. */
