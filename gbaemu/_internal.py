@@ -68,6 +68,11 @@ def set_tripwires(member: GBA, triggers: Iterable[Trigger]) -> None:
     member._set_tripwires(*(compile_trigger(member, trigger) for trigger in triggers))
 
 
+def take_hits(member: GBA) -> int:
+    """Return a bit for each tripwire that has fired outside a batch's run, or that holds now."""
+    return member._take_hits()
+
+
 def describe_variable(batch: Batch, addr: Addr, size: int, width: int = 0) -> bytes:
     """Return what makes `run_batch` fetch `size` bytes at `addr`, in values of `width`."""
     return batch._variable(addr, size, width)

@@ -37,13 +37,19 @@ static void record_values(const Job *job, Member *member, size_t row) {
     }
 }
 
-static void record_hits(Member *member, size_t row) {
-    for (unsigned i = 0; i < member->watch_count; i++) {
+uint32_t take_hits(GbaWatch *const *watches, unsigned count) {
+    uint32_t hits = 0;
+    for (unsigned i = 0; i < count; i++) {
         GbaEvent event;
-        if (gba_watch_count(member->watches[i]) || gba_watch_holds(member->watches[i], &event))
-            member->hits[row] |= 1u << i;
-        gba_watch_clear(member->watches[i]);
+        if (gba_watch_count(watches[i]) || gba_watch_holds(watches[i], &event))
+            hits |= 1u << i;
+        gba_watch_clear(watches[i]);
     }
+    return hits;
+}
+
+static void record_hits(Member *member, size_t row) {
+    member->hits[row] |= take_hits(member->watches, member->watch_count);
 }
 
 static void keep_earlier_picture(Member *member) {

@@ -45,4 +45,7 @@ typedef struct {
 void member_advance(const Job *job, Member *member);
 void member_release(Member *member);
 
+/* Bit n: watches[n] has fired since the last call, or holds now. */
+uint32_t take_hits(GbaWatch *const *watches, unsigned count);
+
 #endif

@@ -1,6 +1,8 @@
 /* Tripwires: watches that only count, and whose hits a batch reports frame by frame. */
 #include "python/watch.h"
 
+#include "host/job.h"
+
 static int add_tripwire(Storage *storage, PyObject *description) {
     GbaTrigger trigger = {0};
     if (!convert_trigger(description, &trigger))
@@ -25,7 +27,16 @@ static PyObject *set_tripwires(Machine *self, PyObject *args) {
     return none();
 }
 
+static PyObject *take_tripwire_hits(Machine *self, PyObject *Py_UNUSED(unused)) {
+    if (!machine_idle(self))
+        return NULL;
+    const Storage *storage = self->storage;
+    return PyLong_FromUnsignedLong(take_hits(storage->tripwires, storage->tripwire_count));
+}
+
 static PyMethodDef methods[] = {
+    {"_take_hits", METHOD(take_tripwire_hits), METH_NOARGS,
+     "Return a bit for each tripwire that has fired since the last look, or that holds."},
     {"_set_tripwires", METHOD(set_tripwires), METH_VARARGS,
      "Replace the triggers whose hits a batch reports. They never stop a run."},
     {0},

@@ -4,6 +4,8 @@ Importing this registers "GBA-v0", which `gymnasium.make("gbaemu.rl:GBA-v0", rom
 and "gbaemu/NAME-v0" for each of `TASKS`.
 """
 
+import typing as _typing
+
 from gbaemu._base.extras import require as _require
 
 _gymnasium = _require("gymnasium", "rl")
@@ -31,6 +33,20 @@ __all__ = [
     "TaskError",
     "Variable",
 ]
+
+if _typing.TYPE_CHECKING:
+    from gbaemu.rl._parallel import GBAParallelEnv as GBAParallelEnv
+else:
+
+    def __getattr__(name: str) -> object:
+        """PettingZoo is imported only for the one environment that needs it."""
+        if name != "GBAParallelEnv":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        _require("pettingzoo", "rl")
+        from gbaemu.rl._parallel import GBAParallelEnv
+
+        return GBAParallelEnv
+
 
 _ENTRIES = {"entry_point": "gbaemu.rl:GBAEnv", "vector_entry_point": "gbaemu.rl:GBAVectorEnv"}
 _gymnasium.register("GBA-v0", **_ENTRIES)
