@@ -4,6 +4,7 @@ from ._base.errors import AddressError as AddressError
 from ._base.errors import BusyError as BusyError
 from ._base.errors import DivergenceError as DivergenceError
 from ._base.errors import GBAError as GBAError
+from ._base.errors import HistoryError as HistoryError
 from ._base.errors import NoFrameError as NoFrameError
 from ._base.errors import PatchError as PatchError
 from ._base.errors import RecordingError as RecordingError
@@ -26,6 +27,8 @@ from ._gba import GBA as GBA
 from ._graphics import Frame as Frame
 from ._graphics import Layer as Layer
 from ._graphics import PixelReport as PixelReport
+from ._history.history import History as History
+from ._history.listing import PastInstruction as PastInstruction
 from ._link import Link as Link
 from ._link import LinkRecorder as LinkRecorder
 from ._link import LinkRecording as LinkRecording
@@ -42,6 +45,13 @@ from ._machine.memory import Memory as Memory
 from ._machine.observers import FrameCallback as FrameCallback
 from ._machine.scan import Scan as Scan
 from ._machine.state import State as State
+from ._profiling.call_tree import FunctionProfile as FunctionProfile
+from ._profiling.call_tree import LineProfile as LineProfile
+from ._profiling.coverage import Coverage as Coverage
+from ._profiling.profile import Profile as Profile
+from ._profiling.source_coverage import FileCoverage as FileCoverage
+from ._profiling.timeline import FrameTimeline as FrameTimeline
+from ._profiling.timeline import TimelineEvent as TimelineEvent
 from ._recording.recorder import Recorder as Recorder
 from ._recording.recording import Recording as Recording
 from ._recording.video import Video as Video

@@ -44,6 +44,10 @@ if TYPE_CHECKING:
     from gbaemu._debugging.backtrace import Backtrace, StackFrame
     from gbaemu._debugging.variables import Variables
     from gbaemu._graphics import Frame
+    from gbaemu._history.history import History
+    from gbaemu._profiling.coverage import Coverage
+    from gbaemu._profiling.profile import Profile
+    from gbaemu._profiling.timeline import FrameTimeline
     from gbaemu._recording.recorder import Recorder
     from gbaemu._recording.video import Video
     from gbaemu._tools.play.show import Show
@@ -297,6 +301,50 @@ class GBA(_core.Machine):
         from gbaemu._debugging.stepping import step_out
 
         return step_out(self, max_frames)
+
+    # ---- Running backwards ----
+
+    def history(self) -> "History":
+        """Remember the past from now until the end of a `with` block, in bounded memory."""
+        from gbaemu._history.history import History
+
+        return History(self)
+
+    def step_back(self, n: int = 1) -> None:
+        """Go back by `n` instructions. If the history has fewer, this raises HistoryError."""
+        from gbaemu._history.history import step_back
+
+        step_back(self, n)
+
+    def run_back_until(self, *when: Trigger, max_frames: int | None = None) -> Event:
+        """Go back to where one of `when` last fired, and return its event.
+
+        The machine is then as `run_until` would have left it. If none fired in the history, or in
+        its last `max_frames` frames, this raises WaitTimeout and the machine stays where it is.
+        """
+        from gbaemu._history.history import run_back_until
+
+        return run_back_until(self, when, max_frames)
+
+    # ---- Measuring ----
+
+    def profile(self) -> "Profile":
+        """Count where each cycle goes, from now until the end of a `with` block."""
+        from gbaemu._profiling.profile import Profile
+
+        return Profile(self)
+
+    def coverage(self) -> "Coverage":
+        """Note what runs and what is read, from now until the end of a `with` block."""
+        from gbaemu._profiling.coverage import Coverage
+
+        return Coverage(self)
+
+    def timeline(self) -> "FrameTimeline":
+        """Run one frame as `capture` does, and return when the machine did what in it."""
+        from gbaemu._profiling.timeline import record_timeline
+
+        return record_timeline(self)
 
     # ---- Pictures ----
 

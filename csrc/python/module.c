@@ -11,6 +11,7 @@
     X(frame)                                                                                       \
     X(frame_explain)                                                                               \
     X(screen)                                                                                      \
+    X(tracers)                                                                                     \
     X(tripwires)                                                                                   \
     X(batch)                                                                                       \
     X(grid)                                                                                        \

@@ -67,6 +67,10 @@ class WaitTimeout(GBAError, TimeoutError):
     """What was waited for did not happen within the given number of frames."""
 
 
+class HistoryError(GBAError, RuntimeError):
+    """There is no history, or it does not reach back so far."""
+
+
 class NoFrameError(GBAError, RuntimeError):
     """The last frame was not drawn in full, so there is no picture of it."""
 

@@ -136,11 +136,17 @@ static void push_tail(Calls *calls, u32 function) {
         }
     }
     CallFrame frame = *calls->top;
-    frame.function = function;
+    frame.function = frame.start = function;
     if (frame.entry == ENTERED_BY_INTERRUPT || frame.entry == ENTERED_UNSEEN)
         frame.returns_to = 1, frame.bank = BANK_NONE; /* no jump leads there */
     frame.entry = ENTERED_BY_JUMP;
     push(calls, frame, true);
+}
+
+static bool is_call_stub(Gba *gba, u32 place) {
+    enum { BX_MASK = 0xFF87, BX = 0x4700, BX_LR = 0x4770 };
+    u32 opcode = debug_peek(gba, place, 2);
+    return (opcode & BX_MASK) == BX && opcode < BX_LR;
 }
 
 static void call(Calls *calls, Gba *gba, const Step *jump, u32 function) {
@@ -150,13 +156,22 @@ static void call(Calls *calls, Gba *gba, const Step *jump, u32 function) {
         function = GBA_FUNCTION_BIOS_CALL + debug_peek(gba, from + (jump->address & 1 ? 0 : 2), 1);
     else if (place < GBA_BIOS_SIZE || (function == calls->top->function && place != function))
         return; /* a routine of the BIOS is part of its call, and Thumb has BL for long jumps too */
+    /* Nothing that is to return would call on without saving its link. So that was a long jump. */
+    CallFrame *top = calls->top;
+    if (!function && top->entry <= ENTERED_BY_JUMP && jump->address & 1 && top->sp == jump->sp &&
+        top->bank == calls->bank)
+        leave(calls, top);
+    bool is_stub = !function && jump->target & 1 && is_call_stub(gba, place);
     push(calls,
-         (CallFrame){.function = function ? function : place,
+         (CallFrame){.function = is_stub    ? calls->top->function
+                                 : function ? function
+                                            : place,
+                     .start = jump->target,
                      .returns_to = jump->lr & ~1u,
                      .sp = jump->sp,
                      .bank = (u8)(is_swi ? BANK_NONE : calls->bank),
-                     .entry = ENTERED_BY_CALL},
-         true);
+                     .entry = is_stub ? ENTERED_BY_STUB : ENTERED_BY_CALL},
+         !is_stub);
 }
 
 void calls_jump(Calls *calls, Gba *gba, const Step *jump, u32 function) {
@@ -164,6 +179,11 @@ void calls_jump(Calls *calls, Gba *gba, const Step *jump, u32 function) {
     bool changes_bank = bank != calls->bank;
     calls->bank = (u8)bank;
     CallFrame *top = calls->top;
+    if (top->entry == ENTERED_BY_STUB) {
+        leave(calls, top);
+        call(calls, gba, jump, function);
+        return;
+    }
     if (jump_links(jump) && (jump->address >= GBA_BIOS_SIZE || !changes_bank || bank == BANK_IRQ)) {
         call(calls, gba, jump, function);
         return;
@@ -181,9 +201,10 @@ void calls_jump(Calls *calls, Gba *gba, const Step *jump, u32 function) {
     }
     if (UNLIKELY(jump->sp > top->sp) && bank == top->bank) {
         leave_abandoned(calls, jump, bank);
-    } else if (!function && jump->address - top->function < VENEER_SIZE) {
+    } else if (!function && (jump->address | 1) - (top->start | 1) < VENEER_SIZE) {
         u32 place = trace_place(jump->target);
-        if (place >= GBA_BIOS_SIZE && place - top->function + SHORTEST_LEAP > 2 * SHORTEST_LEAP)
+        if (place >= GBA_BIOS_SIZE &&
+            place - trace_place(top->start) + SHORTEST_LEAP > 2 * SHORTEST_LEAP)
             push_tail(calls, place);
     }
 }

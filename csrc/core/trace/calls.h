@@ -19,6 +19,7 @@ typedef struct {
 
 typedef enum {
     ENTERED_BY_CALL,
+    ENTERED_BY_STUB, /* the `bx` through which Thumb calls a pointer, which is part of the caller */
     ENTERED_BY_JUMP, /* a tail call: it returns to where the frame below it would */
     ENTERED_BY_INTERRUPT,
     ENTERED_UNSEEN, /* nothing is known of its caller */
@@ -26,6 +27,7 @@ typedef enum {
 
 typedef struct {
     u32 node, function;
+    u32 start;          /* where it was entered */
     u32 returns_to, sp; /* the caller's */
     u8 bank, entry;
 } CallFrame;
@@ -58,7 +60,7 @@ ALWAYS_INLINE bool calls_is_local(const Calls *calls, const Step *jump, u32 func
     return !(jump_links(jump) | ((jump->target & ~1u) == top->returns_to) |
              (bank_of(jump->mode) != calls->bank) |
              ((jump->sp > top->sp) & (top->bank == calls->bank)) |
-             (!function & (jump->address - top->function < VENEER_SIZE)));
+             (!function & ((jump->address | 1) - (top->start | 1) < VENEER_SIZE)));
 }
 
 /* Code of a known function is about to run at `place`, and the top frame is not its own. */

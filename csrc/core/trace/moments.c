@@ -31,6 +31,8 @@ static void follow_instructions(GbaTracer *tracer, Gba *gba, const Step *steps, 
             u64 time = (u64)time_of(gba, step);
             if (!table->count || table->cells[table->count - 1] != time)
                 table_append(table, &time, 1);
+            for (unsigned i = 1; i <= step->plain; i++)
+                TABLE_ADD_ROW(table, time + i * step->plain_cycles);
         } else if (step->kind == STEP_REPEAT) {
             size_t length = 0;
             for (const Step *again = trace_turn_start(steps, step); again < step; again++)

@@ -17,6 +17,10 @@ typedef struct {
     u8 busy_cycles; /* its accesses and internal cycles without wait states, if it passes */
     u8 multiplies;
     u16 known; /* the epoch in which the two above were worked out */
+    /* The steps that began here and are not in any `count`, by their `plain`. Those with plain
+     * instructions all have this `row_form`: twice their `plain_cycles`, plus 1 in Thumb state. */
+    u32 row_form;
+    u64 rows[TRACE_LONGEST_ROW + 1];
 } Site;
 
 typedef struct {
@@ -133,7 +137,7 @@ ALWAYS_INLINE void follow_function(Profile *profile, const Site *site, u32 addre
     profile->node = profile->calls.top->node;
 }
 
-static void begin_instruction(Profile *profile, Gba *gba, const Step *step) {
+static void begin_one(Profile *profile, Gba *gba, const Step *step) {
     Site *site = site_at(profile, step->address);
     if (site->known < profile->epoch)
         learn(profile, gba, site, step->address);
@@ -147,8 +151,21 @@ static void begin_instruction(Profile *profile, Gba *gba, const Step *step) {
     profile->least_cycles = least_cycles_of(site, step);
 }
 
+static void begin_instruction(Profile *profile, Gba *gba, const Step *step) {
+    Step one = *step;
+    Site *first = site_at(profile, step->address);
+    if (step->plain && !first->row_form)
+        first->row_form = 2u * step->plain_cycles + (step->address & 1);
+    for (unsigned i = 0; i <= step->plain; i++) {
+        begin_one(profile, gba, &one);
+        one.address += trace_opcode_size(one.address);
+        one.time += step->plain_cycles;
+    }
+}
+
 /* Does as begin_instruction for as long as the code stays in one function and one page, with all
- * that changes in registers. Returns the first step that it leaves. */
+ * that changes in registers. A row of plain instructions is only counted at its start. Returns
+ * the first step that it leaves. */
 static const Step *follow_usual(Profile *profile, const Step *step, const Step *end) {
     Site *site = profile->site, *page = profile->page;
     u32 page_address = profile->page_address, function = site->function, epoch = profile->epoch;
@@ -163,17 +180,21 @@ static const Step *follow_usual(Profile *profile, const Step *step, const Step *
             continue;
         }
         u32 offset = step->address - page_address, cycles = step->time - time;
-        if (UNLIKELY(offset >= SITE_PAGE_SIZE))
+        u32 plain = step->plain, thumb = offset & 1, length = 2 * plain >> thumb;
+        if (UNLIKELY(offset + (u64)2 * length >= SITE_PAGE_SIZE))
             break;
-        Site *next = &page[offset / 2];
-        if (UNLIKELY(next->function != function || next->known < epoch || !cycles))
+        Site *first = &page[offset / 2], *next = first + length;
+        if (UNLIKELY(first->function != function || next->function != function ||
+                     next->known < epoch || !cycles))
+            break;
+        if (UNLIKELY((plain != 0) & (first->row_form != 2u * step->plain_cycles + thumb)))
             break;
         site->cycles += cycles;
         site->least_cycles += least_cycles;
-        least_sum += least_cycles;
-        time = step->time;
+        least_sum += least_cycles + plain;
+        first->rows[plain]++;
+        time = step->time + plain * step->plain_cycles;
         site = next;
-        site->count++;
         least_cycles = least_cycles_of(site, step);
     }
     charge(profile, &profile->spare, time - profile->time, least_sum);
@@ -277,6 +298,27 @@ static void follow(GbaTracer *tracer, Gba *gba, const Step *steps, const Step *e
 
 /* ---- Life ---- */
 
+static void read_page(GbaTable *table, u64 address, const Site *sites) {
+    struct {
+        u64 count, plain, cycles;
+    } more[SITE_PAGE_SIZE / 2] = {0};
+    for (u32 n = 0; n < SITE_PAGE_SIZE / 2; n++) {
+        const Site *site = &sites[n];
+        u32 stride = site->row_form & 1 ? 1 : 2;
+        for (u32 plain = 0; plain <= TRACE_LONGEST_ROW; plain++) {
+            u64 times = site->rows[plain];
+            for (u32 i = 0; times && i <= plain; i++) {
+                more[n + i * stride].count += times;
+                more[n + i * stride].plain += i < plain ? times : 0;
+                more[n + i * stride].cycles += i < plain ? times * (site->row_form / 2) : 0;
+            }
+        }
+        if (site->count || site->cycles || more[n].count)
+            TABLE_ADD_ROW(table, address + 2 * n, site->count + more[n].count,
+                          site->cycles + more[n].cycles, site->least_cycles + more[n].plain);
+    }
+}
+
 static void read_results(GbaTracer *tracer, GbaTable *tables) {
     const Profile *profile = (Profile *)tracer;
     for (u32 i = 0; i < profile->calls.node_count; i++) {
@@ -287,10 +329,8 @@ static void read_results(GbaTracer *tracer, GbaTable *tables) {
     for (size_t i = 0; profile->pages.slots && i <= profile->pages.mask; i++) {
         const HashSlot *page = &profile->pages.slots[i];
         const Site *sites = (const Site *)(uintptr_t)page->value;
-        for (u32 n = 0; sites && n < SITE_PAGE_SIZE / 2; n++)
-            if (sites[n].count || sites[n].cycles)
-                TABLE_ADD_ROW(&tables[1], page->key + 2 * n, sites[n].count, sites[n].cycles,
-                              sites[n].least_cycles);
+        if (sites)
+            read_page(&tables[1], page->key, sites);
     }
     table_copy(&tables[2], &profile->frames);
     TABLE_ADD_ROW(&tables[3], profile->halted, profile->dma);

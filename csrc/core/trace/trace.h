@@ -19,11 +19,15 @@ enum {
 
 /* The steps that one run of the fast path may log. */
 enum { TRACE_ROOM = 0x10000 };
+/* The most `plain` instructions in a step. */
+enum { TRACE_LONGEST_ROW = 6 };
 
 /* An address of code has bit 0 set in Thumb state. */
 typedef enum {
     /* The instruction at `address` begins at `time`, and `passes` if its condition holds. Unless
-     * the trace is exact, it may be reported twice with the same time. */
+     * the trace is exact, it may be reported twice with the same time. If `plain` is not 0, that
+     * many instructions, which take only a fetch of `plain_cycles`, begin there, and the rest is
+     * about the one after them. */
     STEP_INSTRUCTION,
     STEP_JUMP, /* from `address` to `target`; `sp`, `lr` and `mode` are those after it */
     /* `size` bytes at `address`. An exact trace also has `value`, `master` and `time`, at the
@@ -49,7 +53,12 @@ typedef enum {
 
 typedef struct {
     u8 kind, passes;
-    u8 mode, master;
+    union {
+        u8 mode, plain_cycles;
+    };
+    union {
+        u8 master, plain;
+    };
     u32 address;
     union {
         u32 time; /* the low bits of hw.now */

@@ -10,10 +10,10 @@ from typing import NoReturn
 
 from gbaemu._base.errors import GBAError
 from gbaemu._base.version import version
-from gbaemu._tools.cli import info, inspect, play, run, signals
+from gbaemu._tools.cli import gdb, info, inspect, play, run, signals
 from gbaemu._tools.cli.terminal import Exit, complain, say
 
-_COMMANDS = {"run": run, "info": info, "inspect": inspect, "play": play}
+_COMMANDS = {"run": run, "info": info, "inspect": inspect, "play": play, "gdb": gdb}
 
 
 class _Parser(argparse.ArgumentParser):

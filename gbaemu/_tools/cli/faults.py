@@ -1,6 +1,7 @@
 """The faults of a run: listed as they happen, or under `--strict` the end of it."""
 
 import argparse
+from collections.abc import Callable
 
 from gbaemu import GBA, Event
 from gbaemu._debugging.fault_list import Acceptance, FaultList
@@ -22,6 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     add = parser.add_argument_group("faults, which are listed once for each place").add_argument
     add("--strict", action="store_true", help="stop and fail at a fault or an ERROR log line")
+    add_accept_argument(add)
+
+
+def add_accept_argument(add: Callable[..., object]) -> None:
+    """Declare --accept."""
     add(
         "--accept",
         type=_acceptance,

@@ -31,6 +31,9 @@ def whole_number(lowest: int, highest: int) -> Callable[[str], int]:
     return convert
 
 
+port_number = whole_number(0, 65535)
+
+
 def add_machine_arguments(
     parser: argparse.ArgumentParser, *, save_help: str = "a battery save, which is only read"
 ) -> None:

@@ -42,7 +42,7 @@ def check_outputs(arguments: argparse.Namespace, kinds: Mapping[str, Kind]) -> N
         if path is None:
             continue
         old_kind, role = taken.get(path.resolve(), (kind, ""))
-        if old_kind is not kind:
+        if old_kind is not kind or (role and kind is Kind.OTHER):
             raise ValueError(f"{option} would overwrite {path}, which is {role}")
         try:
             taken[check_writable(path, kind)] = kind, f"also the file of {option}"

@@ -3,7 +3,10 @@
 import argparse
 import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gbaemu import DEMO_ROM
 from gbaemu._base.extras import require
@@ -11,13 +14,18 @@ from gbaemu._base.file_kinds import Kind
 from gbaemu._base.files import read_bytes, write_atomically
 from gbaemu._cartridge.saves import SAVE_LIMIT
 from gbaemu._recording.timeline import MAX_FRAMES
+from gbaemu._tools.cli import faults
 from gbaemu._tools.cli.options import (
     add_machine_arguments,
     open_machine,
+    port_number,
     whole_number,
 )
 from gbaemu._tools.cli.outputs import Outputs, check_outputs, print_log
 from gbaemu._tools.cli.terminal import Exit, say
+
+if TYPE_CHECKING:
+    from gbaemu._tools.play.game import Game
 
 _KEYS = """\
 keys:
@@ -42,6 +50,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--mute", action="store_true", help="start without sound")
     add("--frames", type=whole_number(1, MAX_FRAMES), metavar="N", help="quit after N frames")
     add("-q", "--quiet", action="store_true", help="do not print the ROM's log")
+    add = parser.add_argument_group("debugging").add_argument
+    add("--gdb", type=port_number, metavar="PORT", help="wait for gdb on 127.0.0.1")
+    faults.add_accept_argument(add)
     add = parser.add_argument_group("outputs").add_argument
     add("--no-save", action="store_true", help="keep no battery save, and only read that of --save")
     add("--record-input", type=Path, metavar="FILE", help="an input recording of what is played")
@@ -75,6 +86,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
         game = Game(gba, prefix, check_rom=not arguments.no_check)
         # The window comes first: one that never opened must not replace any file.
         with (
+            _debugger(game, arguments),
             open_window(game, arguments.scale, mute=arguments.mute, say=say) as window,
             Outputs() as outputs,
         ):
@@ -85,6 +97,17 @@ def execute(arguments: argparse.Namespace) -> Exit:
             outputs.add(gba.close)  # which writes the battery save
             window.run(arguments.frames)
     return Exit.BAD_INPUT if outputs.failed else Exit.OK
+
+
+@contextmanager
+def _debugger(game: "Game", arguments: argparse.Namespace) -> Iterator[None]:
+    if arguments.gdb is None:
+        yield
+        return
+    from gbaemu._tools.gdb.server import Server
+
+    with Server(game.gba, arguments.gdb, say, arguments.accept) as game.debugger:
+        yield
 
 
 def _name_of(rom: Path) -> str:

@@ -1,7 +1,9 @@
 """`gbaemu run`: run a ROM without a window, and write what was asked for."""
 
 import argparse
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
@@ -23,6 +25,9 @@ from gbaemu._tools.cli.options import (
 from gbaemu._tools.cli.outputs import Outputs, check_outputs, print_log
 from gbaemu._tools.cli.terminal import Exit, say
 
+if TYPE_CHECKING:
+    from gbaemu import Coverage, Profile
+
 _DEFAULT_FRAMES = 600
 _DEFAULT_WAIT = 3600
 _STRETCH = 60  # frames between two moves of the bar
@@ -34,6 +39,8 @@ _OUTPUTS = {
     "--wav": Kind.SOUND,
     "--save-state": Kind.STATE,
     "--export-save": Kind.SAVE,
+    "--profile": Kind.OTHER,
+    "--coverage": Kind.OTHER,
 }
 
 _EXIT_CODES = """
@@ -86,6 +93,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--wav", type=Path, metavar="FILE", help="the sound")
     add("--save-state", type=Path, metavar="FILE", help="the state at the end")
     add("--export-save", type=Path, metavar="FILE", help="the battery save at the end")
+    add("--profile", type=Path, metavar="FILE", help="where the cycles went, for speedscope")
+    add("--coverage", type=Path, metavar="FILE", help="what ran, for lcov")
     add("-q", "--quiet", action="store_true", help="print only failures, not the ROM's log")
 
 
@@ -196,7 +205,18 @@ def _open_outputs(gba: GBA, arguments: argparse.Namespace) -> Outputs:
         outputs.add(gba.record_video(arguments.record, scale=arguments.scale).close)
     if arguments.wav:
         outputs.add(Wav(gba, arguments.wav).close)
+    if arguments.profile:
+        outputs.add(partial(_save_measured, gba.profile(), arguments.profile, arguments.quiet))
+    if arguments.coverage:
+        outputs.add(partial(_save_measured, gba.coverage(), arguments.coverage, arguments.quiet))
     return outputs
+
+
+def _save_measured(measured: "Profile | Coverage", path: Path, quiet: bool) -> None:
+    measured.close()
+    measured.save(path)
+    for line in () if quiet else str(measured).split("\n"):
+        say(line)
 
 
 def _export_save(gba: GBA, path: Path) -> None:

@@ -25,6 +25,8 @@ class Request:
     outlines: bool = False
     wipe: int = 0  # so many columns show only sprites, from the left, or only backgrounds if < 0
     edits: dict[str, Any] = field(default_factory=dict)
+    beam: int = 160  # the scanline that the timeline lists
+    frame: int | None = None  # of a history
     serial: int = 0  # comes back with the answer
 
 

@@ -3,11 +3,12 @@
 import copy
 from collections.abc import Hashable
 from dataclasses import asdict
-from typing import Any, SupportsIndex
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import anywidget
 import traitlets
 
+from gbaemu._base.errors import HistoryError
 from gbaemu._base.extras import require
 from gbaemu._base.pictures import encode_picture, notebook_bundle
 from gbaemu._graphics import Frame, PixelReport
@@ -16,6 +17,10 @@ from gbaemu._tools.inspector import assets, view
 from gbaemu._tools.inspector.panels import TABS, Picture
 from gbaemu._tools.inspector.scene import Request, Scene
 from gbaemu._tools.inspector.subject import Subject
+from gbaemu._tools.inspector.timeline import timeline_panel
+
+if TYPE_CHECKING:
+    from gbaemu import FrameTimeline, History
 
 
 class Inspector(anywidget.AnyWidget):
@@ -35,22 +40,32 @@ class Inspector(anywidget.AnyWidget):
     _detail = traitlets.Bytes().tag(sync=True)
 
     def __init__(
-        self, frame: Frame, tab: str, pixel: tuple[SupportsIndex, SupportsIndex], title: str
+        self,
+        frame: Frame,
+        tab: str,
+        pixel: tuple[SupportsIndex, SupportsIndex] = (WIDTH // 2, HEIGHT // 2),
+        title: str = "",
+        *,
+        timeline: "FrameTimeline | None" = None,
+        _history: "tuple[History, int] | None" = None,
     ) -> None:
-        if not isinstance(tab, str) or tab.lower() not in TABS:
-            raise ValueError(f"there is no tab {tab!r}: the tabs are {listing(map(repr, TABS))}")
+        """`_history` has the history that `timeline` comes from, and its frame's number there."""
+        tabs = [*TABS, *(["timeline"] if timeline else [])]
+        if not isinstance(tab, str) or tab.lower() not in tabs:
+            raise ValueError(f"there is no tab {tab!r}: the tabs are {listing(map(repr, tabs))}")
         if not isinstance(title, str):
             raise TypeError(f"title must be a str, not {type(title).__name__}")
         try:
             x, y = pixel
         except (TypeError, ValueError):
             raise TypeError(f"pixel must be (x, y), not {pixel!r}") from None
-        request = Request(
-            tab.lower(), in_range(x, "x", 0, WIDTH - 1), in_range(y, "y", 0, HEIGHT - 1)
-        )
+        history, number = _history or (None, None)
+        x, y = in_range(x, "x", 0, WIDTH - 1), in_range(y, "y", 0, HEIGHT - 1)
+        request = Request(tab.lower(), x, y, frame=number)
 
-        super().__init__(_title=title, _original=encode_picture(frame.rgb))
+        super().__init__(_title=title)
         self._subject = Subject(frame)
+        self._tabs, self._timeline, self._history, self._number = tabs, timeline, history, number
         self._picture_keys: dict[str, Hashable] = {}
         self._still_class = f"gbaemu-still-{self.model_id}"
         self._request = asdict(request)
@@ -79,15 +94,24 @@ class Inspector(anywidget.AnyWidget):
     def _answer(self, change: object) -> None:
         try:
             self._show(Request(**self._request))
-        except ValueError as error:
+        except (ValueError, HistoryError) as error:
             # An exception here would only reach the browser's log, and leave the controls waiting.
             self._view = {**self._view, "serial": self._request["serial"], "error": str(error)}
 
     def _show(self, request: Request) -> None:
+        if self._history and request.frame is not None and request.frame != self._number:
+            self._timeline = self._history.timeline(request.frame)
+            self._subject, self._number = Subject(self._timeline.frame), request.frame
         scene = Scene(self._subject, request)
-        panel = TABS[request.tab](scene)
+        if self._timeline and request.tab == "timeline":
+            panel = timeline_panel(self._timeline, request.beam)
+        else:
+            panel = TABS[request.tab](scene)
+        frames = self._history.frames if self._history else None
         answer = view.describe(scene, panel.data)
+        answer |= {"tabs": self._tabs, "history": [frames[0], frames[-1]] if frames else None}
         pictures = {
+            "_original": Picture.of(self._subject.frame.rgb),
             "_screen": Picture.of(scene.screen),
             "_sheet": panel.sheet,
             "_detail": panel.detail,

@@ -16,6 +16,7 @@ from gbaemu._tools.play.window import Window
 
 _FAST_FORWARD = 8  # frames a tick
 _REWIND_TICKS = 4  # for each step back
+_GDB_SECONDS = 0.014  # of each tick, in which a stopped game answers gdb
 
 
 @contextmanager
@@ -72,6 +73,11 @@ class App:
     def _tick(self) -> str:
         """Let one sixtieth of a second pass, and return the status to show."""
         self._ticks += 1
+        if debugger := self._game.debugger:
+            debugger.serve(_GDB_SECONDS * self._game.is_stopped)
+            self._quit |= debugger.killed
+            if self._game.is_stopped:
+                return f"Waiting for gdb on {debugger.address}"
         if self._controls.holds(Shuttle.REWIND):
             if self._ticks % _REWIND_TICKS == 0:
                 self._game.rewind()

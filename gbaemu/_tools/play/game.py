@@ -3,8 +3,12 @@
 import itertools
 from collections import deque
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gbaemu import GBA, State, StateError
+
+if TYPE_CHECKING:
+    from gbaemu._tools.gdb.server import Server
 
 _REWIND_STRIDE = 10  # frames between the states that rewinding passes through
 _REWIND_STATES = 180  # half a minute
@@ -17,16 +21,28 @@ class Game:
         self.gba = gba
         self.frames_played = 0
         self.slot = 1
+        self.debugger: Server | None = None
         self._prefix = prefix
         self._check_rom = check_rom
         self._history: deque[State] = deque(maxlen=_REWIND_STATES)
 
+    @property
+    def is_stopped(self) -> bool:
+        """Whether it waits for gdb: to connect, or to let it go on."""
+        return self.debugger is not None and not (self.debugger.running or self.debugger.was_left)
+
     def advance(self, buttons: int, *, render: bool = True) -> None:
-        """Play one frame."""
+        """Play one frame, or up to where gdb stops it."""
+        if self.is_stopped:
+            return
+        buttons |= self.debugger.target.held if self.debugger else 0
         remember = self.frames_played % _REWIND_STRIDE == 0
         if buttons != self.gba.buttons:
             self.gba.buttons = buttons
-        self.gba.step(render=render or remember)
+        if self.debugger and self.debugger.running:
+            self.debugger.advance()
+        else:
+            self.gba.step(render=render or remember)
         self.frames_played += 1
         if remember:
             self._history.append(self.gba.save_state())

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -13,6 +13,10 @@ from gbaemu._tools.pytest.machines import Machines, Setup
 from gbaemu._tools.pytest.names import file_name
 from gbaemu._tools.pytest.snapshot import Album
 
+if TYPE_CHECKING:
+    from gbaemu import Coverage
+    from gbaemu._tools.pytest.coverage import CoverageReport
+
 # The files that the plugin writes for a failed test, and so may remove.
 _OUR_FILES = (*failure.FILES, "*expected.png", "*actual.png", "*difference.png")
 
@@ -20,7 +24,15 @@ _OUR_FILES = (*failure.FILES, "*expected.png", "*actual.png", "*difference.png")
 class Bench:
     """Makes a test's machines, records them, and describes them if the test fails."""
 
-    def __init__(self, item: pytest.Item, machines: Machines, artifacts: Path) -> None:
+    def __init__(
+        self,
+        item: pytest.Item,
+        machines: Machines,
+        artifacts: Path,
+        coverage: "CoverageReport | None",
+    ) -> None:
+        self._coverage = coverage
+        self._covered: list[tuple[str, Coverage]] = []  # each with its ROM's SHA-1
         self._machines = machines
         self._allow_crash = item.get_closest_marker("gba_allow_crash") is not None
         module, _, test = item.nodeid.partition("::")
@@ -76,6 +88,8 @@ class Bench:
     def close(self) -> None:
         """Let go of the machines."""
         self._stop(keep=0)
+        while self._coverage and self._covered:
+            self._coverage.add(*self._covered.pop())
 
     def _stop(self, *, keep: int) -> None:
         while len(self._running) > keep:
@@ -96,6 +110,8 @@ class Bench:
         if not self._allow_crash:
             gba.watch(Crash(), fail)
         self.faults.follow(gba)
+        if self._coverage:
+            self._covered.append((gba.cart.sha1, gba.coverage()))
         self._running.append((gba, gba.record_input(check_every=0)))
         return gba
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,10 +12,12 @@ import pytest
 if TYPE_CHECKING:
     from gbaemu import GBA
     from gbaemu._tools.pytest.bench import Bench
+    from gbaemu._tools.pytest.coverage import CoverageReport
     from gbaemu._tools.pytest.machines import Machines
     from gbaemu._tools.pytest.snapshot import Album, Snapshot
 
 _BENCH: pytest.StashKey[Bench] = pytest.StashKey()
+_COVERAGE: pytest.StashKey[CoverageReport] = pytest.StashKey()
 _ALBUM: pytest.StashKey[Album] = pytest.StashKey()  # while every phase of the test has passed
 # A report's attributes travel from the workers of pytest-xdist to the process that prints.
 _RECORDED = "gba_snapshots_recorded"
@@ -37,18 +40,44 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--gba-accept", action="append", default=[], metavar="FAULT", help=accept)
     parser.addini("gba_strict", strict, type="bool", default=False)
     parser.addini("gba_accept", f"{accept}; one a line", type="linelist")
+    cov = "report which lines, functions and branches of the ROM the tests ran"
+    cov_file, cov_least = "write the coverage for lcov", "fail if fewer percent of the lines ran"
+    add("--gba-cov", action="store_true", help=cov)
+    add("--gba-cov-report", metavar="FILE", help=cov_file)
+    add("--gba-cov-fail-under", metavar="PERCENT", help=cov_least)
+    parser.addini("gba_cov", cov, type="bool", default=False)
+    parser.addini("gba_cov_report", f"with gba_cov, {cov_file}")
+    parser.addini("gba_cov_fail_under", f"with gba_cov, {cov_least}")
     parser.addini("gba_rom", "the ROM that the fixture gba runs, from this file's folder")
     parser.addini("gba_artifacts", "where the files of failed tests go", default="gba-failures")
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    """Declare the markers."""
+    """Declare the markers, and start the coverage."""
     for line in (
         "gba_rom(path=None, **options): run this ROM, or pass these arguments to GBA",
         "gba_allow_crash: do not fail the test when the guest crashes",
         "gba_accept(*faults): pass over these faults, each KIND or KIND:FUNCTION",
     ):
         config.addinivalue_line("markers", line)
+    options = ("gba_cov", "gba_cov_report", "gba_cov_fail_under")
+    if any(map(config.getoption, options)) or config.getini("gba_cov"):
+        _start_coverage(config)
+
+
+def _start_coverage(config: pytest.Config) -> None:
+    from gbaemu._tools.pytest.coverage import CoverageReport
+
+    least = str(config.getoption("gba_cov_fail_under") or config.getini("gba_cov_fail_under"))
+    number = re.fullmatch(r"(100(?:\.0*)?|[0-9]{1,2}(?:\.[0-9]*)?) ?%?", least.strip("\"' "))
+    if least and not number:
+        raise pytest.UsageError(f"gba-cov-fail-under is a percentage from 0 to 100, not {least!r}")
+    try:
+        path = _configured_path(config, "gba_cov_report")
+        config.stash[_COVERAGE] = CoverageReport(path, float(number[1]) if number else None)
+    except OSError as error:
+        raise pytest.UsageError(f"gba-cov-report: {error}") from None
+    config.pluginmanager.register(config.stash[_COVERAGE])
 
 
 @pytest.fixture
@@ -122,7 +151,8 @@ def _gba_bench(request: pytest.FixtureRequest, _gba_machines: Machines) -> Itera
     from gbaemu._tools.pytest.bench import Bench
 
     artifacts = _configured_path(request.config, "gba_artifacts") or request.config.rootpath
-    bench = request.node.stash[_BENCH] = Bench(request.node, _gba_machines, artifacts)
+    coverage = request.config.stash.get(_COVERAGE, None)
+    bench = request.node.stash[_BENCH] = Bench(request.node, _gba_machines, artifacts, coverage)
     request.node.stash[_ALBUM] = bench.album
     yield bench
     del request.node.stash[_BENCH]

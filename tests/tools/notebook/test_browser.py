@@ -16,7 +16,7 @@ for module in "anywidget", "jupyterlab", "playwright":
 
 from playwright.sync_api import expect, sync_playwright  # noqa: E402
 
-from gbaemu import affine  # noqa: E402
+from gbaemu import DEMO_ROM, GBA, affine  # noqa: E402
 from tests.tools.notebook.browser import Notebook, decode  # noqa: E402
 from tests.tools.notebook.jupyter import PATIENCE, jupyterlab, write_json  # noqa: E402
 from tests.tools.notebook.scenes import SCENES, frame_of  # noqa: E402
@@ -290,3 +290,18 @@ def test_show_is_live_and_takes_keys_while_its_cell_runs(notebook, complaints):
     expect(output).to_contain_text("L was pressed")
     page.keyboard.up("a")
     assert not complaints
+
+
+def test_a_history_has_a_slider_and_a_timeline(inspect, notebook):
+    inspector = notebook.inspect(
+        "import gbaemu; gba = gbaemu.GBA(gbaemu.DEMO_ROM); history = gba.history()\n"
+        "gba.step(30); gba.press('START', 2, 40); history.inspect()"
+    )
+    inspector.set("History", 20)
+    gba = GBA(DEMO_ROM)
+    gba.step(20)
+    assert_shows(inspector, gba.capture())
+    assert "Frame 21" in inspector.text(".gi-heading")
+    assert "vblank interrupt" in inspector.text(".gi-events")
+    inspector.set("Scanline", 40)
+    assert "dma" in inspector.text(".gi-events")

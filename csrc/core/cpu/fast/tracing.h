@@ -38,6 +38,7 @@ ALWAYS_INLINE bool log_instruction(const Runner *run) {
     step->time = time;
     step->multiplier = multiplier;
     step->passes = passes;
+    step->plain = 0;
     return passes;
 }
 

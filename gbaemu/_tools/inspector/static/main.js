@@ -1,6 +1,6 @@
 // The inspector's frame: the tabs, the screen, the open panel and the pixel's report.
 
-import { buttons } from "./controls.js";
+import { buttons, live } from "./controls.js";
 import { html } from "./dom.js";
 import { blendingPanel, mosaicPanel } from "./effects.js";
 import { layersPanel } from "./layers.js";
@@ -10,6 +10,7 @@ import { reportView } from "./report.js";
 import { screenView } from "./screen.js";
 import { spritesPanel } from "./sprites.js";
 import { Store } from "./store.js";
+import { historySlider, timelinePanel } from "./timeline.js";
 import { windowsPanel } from "./windows.js";
 
 // Each builds {content, overlay?, help?, grab?, step?} from the store. panels.py has their data.
@@ -21,12 +22,13 @@ const PANELS = {
   mosaic: mosaicPanel,
   map: mapPanel,
   lines: linesPanel,
+  timeline: timelinePanel,
 };
 const DEFAULT_HELP = "Click a pixel to see why it has its colour.";
 const PATIENCE_MS = 1500;
 
 function topBar(store, title) {
-  const options = Object.keys(PANELS).map((name) => [name, name[0].toUpperCase() + name.slice(1)]);
+  const options = store.view.tabs.map((name) => [name, name[0].toUpperCase() + name.slice(1)]);
   const tabs = buttons(
     store,
     "Tabs",
@@ -40,7 +42,8 @@ function topBar(store, title) {
   store.watch(() => {
     reset.disabled = !store.request.wipe && Object.keys(store.request.edits).length === 0;
   });
-  const heading = html(".heading", {}, title && html("b", {}, title), store.view.heading);
+  const frame = live(store, "span", () => store.view.heading);
+  const heading = html(".heading", {}, title && html("b", {}, title), frame);
   return html(".bar", {}, heading, html(".row", {}, tabs, reset));
 }
 
@@ -78,6 +81,7 @@ function inspector(store, title) {
     ".root",
     { "data-lm-suppress-shortcuts": true }, // JupyterLab would take the arrow keys
     topBar(store, title),
+    historySlider(store),
     html(".body", {}, screen.element, side),
     reportView(store),
   );

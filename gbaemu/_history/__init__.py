@@ -1,0 +1,1 @@
+"""Running backwards, from states and replay."""

@@ -1,0 +1,1 @@
+"""A server for gdb's remote protocol (the gdb manual, "GDB Remote Serial Protocol")."""
