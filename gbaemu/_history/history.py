@@ -202,6 +202,8 @@ class History:
 class _Chronicle(Chronicle):
     """It is how a machine finds its history."""
 
+    runs_again = True
+
     def __init__(self, history: History) -> None:
         super().__init__(history._gba)
         self.history = history

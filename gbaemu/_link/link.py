@@ -21,6 +21,7 @@ from gbaemu._link.recording import LinkRecorder
 from gbaemu._link.state import FEWEST_MACHINES, MOST_MACHINES, LinkState, LinkStateSource, assemble
 from gbaemu._link.transfers import Transfer, TransferWatch, read_transfers
 from gbaemu._machine.buttons import Buttons, parse_buttons, parse_masks
+from gbaemu._machine.observers import audience_of
 from gbaemu._machine.state import check_pickle_version
 from gbaemu._scripting import Event, Trigger, whereabouts
 
@@ -370,5 +371,9 @@ def _check_machines(machines: Sequence[GBA]) -> None:
             raise ValueError("the same machine is in the list twice: link it with its copy()")
         if gba._link_position is not None:
             raise ValueError(f"machine {index} is part of another Link: close() that one first")
+        if audience_of(gba).runs_again:
+            raise ValueError(
+                f"machine {index} keeps a history, which a cable would break: close it"
+            )
     if not FEWEST_MACHINES <= len(machines) <= MOST_MACHINES:
         raise ValueError(f"a Link joins two to four machines, not {len(machines)}")

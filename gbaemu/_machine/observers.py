@@ -31,6 +31,8 @@ class Observer:
     """Whether it needs every frame drawn."""
     listens = False
     """Whether it takes the machine's samples, which the machine hands out only once."""
+    runs_again = False
+    """Whether it runs the machine's past again, which it could not do with a link cable."""
     left_at: State | None = None
     """Inside a lookahead, the state to which the machine will return."""
     forced: int | None = None
@@ -132,6 +134,8 @@ class Audience:
 
     def add(self, observer: Observer) -> None:
         """See `Observer.attach`."""
+        if observer.runs_again and self._gba._link_position is not None:
+            raise BusyError("this GBA is part of a Link, so its past cannot be run again alone")
         self._gba._report_views()
         self._present.append(observer)
         _observed.add(self)
@@ -143,6 +147,11 @@ class Audience:
             if observer in group:
                 group.remove(observer)
                 self.connect()
+
+    @property
+    def runs_again(self) -> bool:
+        """Whether one of the present observers does."""
+        return any(observer.runs_again for observer in self._present)
 
     def connect(self) -> None:
         """Have the machine report as much as the present observers need."""

@@ -117,6 +117,8 @@ class _Reader:
             self._read_entry(_parse_moment(moment), line[moment.end() :], moment[2] is not None)
         elif (header := _HEADER.fullmatch(line)) and header[1].lower() in self._HEADERS:
             self._read_header(header[1].lower(), header[2].strip("\"'"))
+        elif line.startswith("gbaemu-recording-link"):
+            raise ValueError("this is a recording of linked machines, which LinkRecording reads")
         else:
             raise ValueError(
                 f"expected a frame number and buttons, such as '600 A+RIGHT', not {quote(line)}"

@@ -38,12 +38,13 @@ def test_call_function_tabulates_the_gems(run_example):
     assert "clamp is right" in output
 
 
-def test_the_homebrew_project_passes_its_own_suite(pytester, monkeypatch):
+@pytest.mark.parametrize(("project", "count"), [("homebrew", 9), ("rally", 7)])
+def test_a_game_passes_its_own_suite(project, count, pytester, monkeypatch):
     shutil.copytree(
-        EXAMPLES / "homebrew",
+        EXAMPLES / project,
         pytester.path,
         dirs_exist_ok=True,
         ignore=shutil.ignore_patterns("__pycache__"),
     )
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    pytester.runpytest_subprocess("-p", "gbaemu._tools.pytest.plugin").assert_outcomes(passed=9)
+    pytester.runpytest_subprocess("-p", "gbaemu._tools.pytest.plugin").assert_outcomes(passed=count)

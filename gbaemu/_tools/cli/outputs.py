@@ -20,11 +20,11 @@ _INPUTS = {
 }
 
 
-def print_log(gba: GBA) -> None:
+def print_log(gba: GBA, prefix: str = "") -> None:
     """From now on, print each line that the ROM logs."""
 
     def print_last(event: Event) -> None:
-        show(str(gba.log[-1]))
+        show(f"{prefix}{gba.log[-1]}")
 
     gba.watch(Log(), print_last)
 

@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gbaemu import DEMO_ROM
+from gbaemu import DEMO_ROM, Link
 from gbaemu._base.extras import require
 from gbaemu._base.file_kinds import Kind
 from gbaemu._base.files import read_bytes, write_atomically
 from gbaemu._cartridge.saves import SAVE_LIMIT
 from gbaemu._recording.timeline import MAX_FRAMES
-from gbaemu._tools.cli import faults
+from gbaemu._tools.cli import faults, players
 from gbaemu._tools.cli.options import (
     add_machine_arguments,
     open_machine,
@@ -36,6 +36,9 @@ keys:
   F11         full screen      1-9  choose its slot   M    mute
   F12         screenshot       F2   reset             Esc  quit
 A gamepad's right trigger fast-forwards, and its left one rewinds.
+With --players, gamepads take the first seats, these keys the next, and those below the one after:
+  I J K L  the pad    . ,    A, B      right Shift  START
+  F1  change seats    U, O   L, R      /            SELECT
 """
 
 
@@ -50,6 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--mute", action="store_true", help="start without sound")
     add("--frames", type=whole_number(1, MAX_FRAMES), metavar="N", help="quit after N frames")
     add("-q", "--quiet", action="store_true", help="do not print the ROM's log")
+    players.add_arguments(parser)
     add = parser.add_argument_group("debugging").add_argument
     add("--gdb", type=port_number, metavar="PORT", help="wait for gdb on 127.0.0.1")
     faults.add_accept_argument(add)
@@ -74,16 +78,24 @@ def execute(arguments: argparse.Namespace) -> Exit:
     require("pygame", "play")
     from gbaemu._tools.play.app import open_window
     from gbaemu._tools.play.game import Game
+    from gbaemu._tools.play.linked import LinkedGame
 
     if not (arguments.save or arguments.no_save):
         arguments.save = _usual_save(arguments.rom)
     kinds = {"--record-input": Kind.RECORDING, "--save-state": Kind.STATE}
     check_outputs(arguments, kinds if arguments.no_save else {"--save": Kind.SAVE, **kinds})
-    with open_machine(arguments, audio=True, autosave=not arguments.no_save) as gba:
-        if not arguments.quiet:
-            print_log(gba)
-        prefix = arguments.folder / _name_of(arguments.rom)
-        game = Game(gba, prefix, check_rom=not arguments.no_check)
+    with (
+        players.open_link(arguments, _usual_save)
+        if players.are_several(arguments)
+        else open_machine(arguments, audio=True, autosave=not arguments.no_save)
+    ) as whole:
+        prefix, check_rom = arguments.folder / _name_of(arguments.rom), not arguments.no_check
+        if isinstance(whole, Link):
+            game: Game = LinkedGame(whole, prefix, check_rom=check_rom)
+        else:
+            game = Game(whole, prefix, check_rom=check_rom)
+        for number, gba in enumerate(() if arguments.quiet else game.machines, 1):
+            print_log(gba, f"player {number}: " * (len(game.machines) > 1))
         # The window comes first: one that never opened must not replace any file.
         with (
             _debugger(game, arguments),
@@ -91,10 +103,11 @@ def execute(arguments: argparse.Namespace) -> Exit:
             Outputs() as outputs,
         ):
             if arguments.save_state:
-                outputs.add(lambda: gba.save_state().save(arguments.save_state))
+                outputs.add(lambda: whole.save_state().save(arguments.save_state))
             if arguments.record_input:
-                outputs.add(gba.record_input(arguments.record_input).close)
-            outputs.add(gba.close)  # which writes the battery save
+                outputs.add(whole.record_input(arguments.record_input).close)
+            for gba in game.machines:
+                outputs.add(gba.close)  # which writes the battery save
             window.run(arguments.frames)
     return Exit.BAD_INPUT if outputs.failed else Exit.OK
 

@@ -10,6 +10,7 @@ from gbaemu import GBAError, NoFrameError
 from gbaemu._base.text import printable
 from gbaemu._tools.play.controls import Controls, Shuttle
 from gbaemu._tools.play.game import Game
+from gbaemu._tools.play.linked import LinkedControls
 from gbaemu._tools.play.pacer import Pacer
 from gbaemu._tools.play.speaker import Speaker
 from gbaemu._tools.play.window import Window
@@ -40,8 +41,9 @@ class App:
         self._game = game
         self._frames: int | None = None
         self._say = say
-        self._window = Window(f"{printable(game.gba.cart.title) or 'ROM'} - gbaemu", scale)
-        self._controls = Controls()
+        players = len(game.machines)
+        self._window = Window(f"{printable(game.gba.cart.title) or 'ROM'} - gbaemu", scale, players)
+        self._controls = Controls() if players == 1 else LinkedControls(players)
         self._speaker: Speaker | None = None
         try:
             self._speaker = Speaker()
@@ -65,8 +67,9 @@ class App:
                 elif event.type == pygame.KEYDOWN:
                     self._guarded(self._command, event.key)
             status = self._tick()
-            with suppress(NoFrameError):  # a loaded state may have no picture: keep the last
-                self._window.set_picture(self._game.gba.screen())
+            for index, gba in enumerate(self._game.machines):
+                with suppress(NoFrameError):  # a loaded state may have no picture: keep the last
+                    self._window.set_picture(gba.screen(), index)
             self._window.draw(status)
             pacer.wait()
 
@@ -91,13 +94,14 @@ class App:
         return ""
 
     def _advance(self, frames: int) -> None:
-        buttons = self._controls.take_buttons()
+        buttons = self._controls.take_each()
         audible = frames == 1 and not self._muted and not self._paused
         if self._frames is not None:
             frames = min(frames, self._frames - self._game.frames_played)
             self._quit |= self._game.frames_played + frames >= self._frames
         for left in reversed(range(frames)):
-            self._game.advance(buttons, render=left == 0)
+            # A linked machine may have begun its picture a frame before the first one did.
+            self._game.advance(*buttons, render=left < min(len(buttons), 2))
         samples = self._game.gba.read_audio()
         if self._speaker and audible:
             self._speaker.play(samples)
@@ -115,6 +119,8 @@ class App:
             case pygame.K_m:
                 self._muted = not self._muted
                 self._window.notify("Sound off" if self._muted else "Sound on")
+            case pygame.K_F1:
+                self._window.notify(self._controls.move_keyboard())
             case pygame.K_F2:
                 game.reset()
             case pygame.K_F5:

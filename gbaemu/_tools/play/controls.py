@@ -1,5 +1,6 @@
 """The keyboard and gamepads, as buttons and commands."""
 
+from collections.abc import Container
 from enum import Enum, auto
 
 import pygame
@@ -53,7 +54,7 @@ _PAD_AXES: dict[int, tuple[Control | None, Control]] = {
 }
 _DEAD_ZONE = 16_000  # of 32,767
 _OPPOSITES = (Button.LEFT | Button.RIGHT, Button.UP | Button.DOWN)
-_KEYBOARD = -1  # gamepads are numbered from 0
+KEYBOARD = -1  # gamepads are numbered from 0
 
 
 class Controls:
@@ -64,14 +65,14 @@ class Controls:
         self._pads: dict[int, controller.Controller] = {}
         # By device, kind of input and its number, so that two inputs can hold one button.
         self._held: dict[tuple[int, str, int], Control] = {}
-        self._tapped = 0
+        self._tapped: set[tuple[int, Button]] = set()  # each with its device
 
     def notice(self, event: pygame.event.Event) -> None:
         """Take account of an event, if it is about a control."""
         match event.type:
             case pygame.KEYDOWN | pygame.KEYUP:
                 control = _KEYS.get(event.key) if event.type == pygame.KEYDOWN else None
-                self._set((_KEYBOARD, "key", event.key), control)
+                self._set((KEYBOARD, "key", event.key), control)
             case pygame.CONTROLLERBUTTONDOWN | pygame.CONTROLLERBUTTONUP:
                 down = event.type == pygame.CONTROLLERBUTTONDOWN
                 control = _PAD_BUTTONS.get(event.button) if down else None
@@ -93,10 +94,23 @@ class Controls:
 
     def take_buttons(self) -> int:
         """Return the buttons for the next frame, with those tapped and let go since the last."""
-        mask, self._tapped = self._tapped, 0
-        for control in self._held.values():
-            if isinstance(control, Button):
+        return self._take(None)
+
+    def take_each(self) -> list[int]:
+        """Return the same for each player."""
+        return [self.take_buttons()]
+
+    def move_keyboard(self) -> str:
+        """Give the keyboard to the next player, and say who has it."""
+        return "There is only one player"
+
+    def _take(self, devices: Container[int] | None) -> int:
+        held = {(source[0], control) for source, control in self._held.items()}
+        mask = 0
+        for device, control in held | self._tapped:
+            if isinstance(control, Button) and (devices is None or device in devices):
                 mask |= control.value
+                self._tapped.discard((device, control))
         # The real pad cannot go both ways at once, and some games break when it does.
         for pair in _OPPOSITES:
             if mask & pair.value == pair.value:
@@ -109,4 +123,4 @@ class Controls:
             return
         self._held[source] = control
         if isinstance(control, Button):
-            self._tapped |= control.value
+            self._tapped.add((source[0], control))

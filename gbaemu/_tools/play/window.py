@@ -14,28 +14,32 @@ _NOTICE_SECONDS = 2
 class Window:
     """A resizable window that keeps the pixels square and equal in size."""
 
-    def __init__(self, title: str, scale: int) -> None:
+    def __init__(self, title: str, scale: int, screens: int = 1) -> None:
+        self._columns = 2 if screens == 4 else screens
+        self._size = width, height = _WIDTH * self._columns, _HEIGHT * screens // self._columns
         try:
             pygame.display.init()
             # SDL falls back on a driver that shows nothing, and nobody could close that window.
             unseen = pygame.display.get_driver() in ("offscreen", "dummy")
             if unseen and "SDL_VIDEODRIVER" not in os.environ:
                 raise pygame.error("there is no display")
-            pygame.display.set_mode((_WIDTH * scale, _HEIGHT * scale), pygame.RESIZABLE)
+            pygame.display.set_mode((width * scale, height * scale), pygame.RESIZABLE)
         except pygame.error as error:
             raise OSError(f"cannot open a window: {error}; 'gbaemu run' needs none") from None
         pygame.display.set_caption(title)
         pygame.key.stop_text_input()  # or holding a letter opens the system's accent menu
         pygame.font.init()
         self._font = pygame.font.Font(None, max(16, 8 * scale))
-        self._picture = pygame.Surface((_WIDTH, _HEIGHT))
+        self._picture = pygame.Surface(self._size)
         self._notice = ""
         self._notice_ends = 0.0
         self._size_before_full_screen: tuple[int, int] | None = None
 
-    def set_picture(self, rgb: NDArray[np.uint8]) -> None:
-        """Take the picture that `draw` shows from now on."""
-        pygame.surfarray.blit_array(self._picture, rgb.swapaxes(0, 1))
+    def set_picture(self, rgb: NDArray[np.uint8], screen: int = 0) -> None:
+        """Take the picture that `draw` shows from now on, as one of its screens."""
+        row, column = divmod(screen, self._columns)
+        place = self._picture.subsurface(column * _WIDTH, row * _HEIGHT, _WIDTH, _HEIGHT)
+        pygame.surfarray.blit_array(place, rgb.swapaxes(0, 1))
 
     def notify(self, text: str) -> None:
         """Show a line for a moment."""
@@ -54,8 +58,9 @@ class Window:
         """Show the picture, under the latest notice or else `status`."""
         surface = pygame.display.get_surface()
         assert surface is not None
-        scale = max(1, min(surface.get_width() // _WIDTH, surface.get_height() // _HEIGHT))
-        picture = pygame.transform.scale(self._picture, (_WIDTH * scale, _HEIGHT * scale))
+        width, height = self._size
+        scale = max(1, min(surface.get_width() // width, surface.get_height() // height))
+        picture = pygame.transform.scale(self._picture, (width * scale, height * scale))
         if picture.get_size() != surface.get_size():
             surface.fill("black")
         surface.blit(picture, picture.get_rect(center=surface.get_rect().center))

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from gbaemu import GBA, Crash, Event, GBAError, Recorder
-from gbaemu._tools.pytest import failure
+from gbaemu import GBA, Crash, Event, GBAError, Link, Recorder
+from gbaemu._tools.pytest import failure, link
 from gbaemu._tools.pytest.faults import Faults
 from gbaemu._tools.pytest.machines import Machines, Setup
 from gbaemu._tools.pytest.names import file_name
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from gbaemu._tools.pytest.coverage import CoverageReport
 
 # The files that the plugin writes for a failed test, and so may remove.
-_OUR_FILES = (*failure.FILES, "*expected.png", "*actual.png", "*difference.png")
+_OUR_FILES = (*failure.FILES, *link.FILES, "*expected.png", "*actual.png", "*difference.png")
 
 
 class Bench:
@@ -42,6 +42,7 @@ class Bench:
         self._setup: Setup | None = None
         # The test's own machine, then that of a scene for as long as it is being played.
         self._running: list[tuple[GBA, Recorder]] = []
+        self._linked: link.LinkBench | None = None
         self.faults = Faults(item)
         self.album = Album(
             item.path.parent / "snapshots" / item.path.stem / test,
@@ -53,11 +54,12 @@ class Bench:
     def switch_on(self, rom: Path | bytes, options: dict[str, Any]) -> GBA:
         """Return the test's machine."""
         self._setup = Setup(rom, options)
-        try:
-            return self._start(self._setup)
-        except (GBAError, OSError) as error:
-            message = f"cannot start the ROM: {error}"
-        pytest.fail(message, pytrace=False)
+        return self._start(self._setup)
+
+    def plug_in(self, setups: list[Setup]) -> Link:
+        """Return the test's link."""
+        self._linked = link.LinkBench([self._watched_machine(setup) for setup in setups])
+        return self._linked.link
 
     def enter_scene(
         self, play: Callable[..., object], /, *args: Hashable, **kwargs: Hashable
@@ -78,16 +80,21 @@ class Bench:
 
     def describe_failure(self) -> str:
         """Write the files that show and reproduce a failure, and return the report's text."""
-        if not self._running or self._setup is None:
-            return ""
+        parts = []
         try:
-            return failure.describe(*self._running[-1], self._setup, self._folder)
+            if self._running and self._setup:
+                parts.append(failure.describe(*self._running[-1], self._setup, self._folder))
+            if self._linked:
+                parts.append(self._linked.describe(self._folder))
         except (GBAError, OSError, ValueError) as error:  # it must not hide the failure itself
-            return f"the machine cannot be described: {error}"
+            parts.append(f"the machine cannot be described: {error}")
+        return "\n".join(parts)
 
     def close(self) -> None:
         """Let go of the machines."""
         self._stop(keep=0)
+        if self._linked:
+            self._linked.close()
         while self._coverage and self._covered:
             self._coverage.add(*self._covered.pop())
 
@@ -98,7 +105,19 @@ class Bench:
             gba.close()
 
     def _start(self, setup: Setup) -> GBA:
-        gba = self._machines.fresh(setup)
+        gba = self._watched_machine(setup)
+        self._running.append((gba, gba.record_input(check_every=0)))
+        return gba
+
+    def _fresh_machine(self, setup: Setup) -> GBA:
+        try:
+            return self._machines.fresh(setup)
+        except (GBAError, OSError) as error:
+            message = f"cannot start the ROM: {error}"
+        pytest.fail(message, pytrace=False)
+
+    def _watched_machine(self, setup: Setup) -> GBA:
+        gba = self._fresh_machine(setup)
 
         def fail(event: Event) -> None:
             __tracebackhide__ = True
@@ -112,7 +131,6 @@ class Bench:
         self.faults.follow(gba)
         if self._coverage:
             self._covered.append((gba.cart.sha1, gba.coverage()))
-        self._running.append((gba, gba.record_input(check_every=0)))
         return gba
 
     def _remove_earlier_failure(self) -> None:

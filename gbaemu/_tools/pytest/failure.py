@@ -16,10 +16,11 @@ _REGISTERS = (*(f"r{number}" for number in range(13)), "sp", "lr", "pc")
 def describe(gba: GBA, recorder: Recorder, setup: Setup, folder: Path) -> str:
     """Write the screen, the state and the recording into `folder`, and return the text."""
     folder.mkdir(parents=True, exist_ok=True)
-    return "\n".join([whereabouts(gba), *_registers(gba), *_files(gba, recorder, setup, folder)])
+    return "\n".join([whereabouts(gba), *registers(gba), *_files(gba, recorder, setup, folder)])
 
 
-def _registers(gba: GBA) -> Iterator[str]:
+def registers(gba: GBA) -> Iterator[str]:
+    """Yield the lines that show the CPU."""
     cpu = gba.cpu
     cells = [f"{name:>4} {getattr(cpu, name):08x}" for name in _REGISTERS]
     for row in range(0, len(cells), 4):

@@ -26,7 +26,7 @@ class Machines:
 class Setup:
     """A ROM and the arguments of `GBA`. Two are equal while their files have not changed."""
 
-    def __init__(self, rom: Path | bytes, options: dict[str, Any]) -> None:
+    def __init__(self, rom: Path | bytes | None, options: dict[str, Any]) -> None:
         self.rom = rom
         self.options = options
         self._identity = _identity([rom, sorted(options.items())])

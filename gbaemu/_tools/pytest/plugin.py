@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from gbaemu import GBA
+    from gbaemu import GBA, Link
     from gbaemu._tools.pytest.bench import Bench
     from gbaemu._tools.pytest.coverage import CoverageReport
     from gbaemu._tools.pytest.machines import Machines
@@ -56,6 +56,7 @@ def pytest_configure(config: pytest.Config) -> None:
     """Declare the markers, and start the coverage."""
     for line in (
         "gba_rom(path=None, **options): run this ROM, or pass these arguments to GBA",
+        "gba_link(*roms): give the fixture gba_link these ROMs, or this number of machines",
         "gba_allow_crash: do not fail the test when the guest crashes",
         "gba_accept(*faults): pass over these faults, each KIND or KIND:FUNCTION",
     ):
@@ -110,6 +111,16 @@ def gba(_gba_bench: Bench, _gba_setup: tuple[Path | bytes, dict[str, Any]]) -> G
 
 
 @pytest.fixture
+def gba_link(
+    request: pytest.FixtureRequest, _gba_bench: Bench, _gba_arguments: dict[str, Any]
+) -> Link:
+    """Machines on a link cable that have just been switched on: two, or as the marker says."""
+    from gbaemu._tools.pytest.link import setups_for
+
+    return _gba_bench.plug_in(setups_for(request, _gba_arguments))
+
+
+@pytest.fixture
 def gba_scene(gba: GBA, _gba_bench: Bench) -> Callable[..., GBA]:
     """gba_scene(play, *args) puts gba where play(gba, *args) leaves a fresh machine.
 
@@ -128,15 +139,20 @@ def gba_snapshot(request: pytest.FixtureRequest, _gba_bench: Bench) -> Snapshot:
 
 @pytest.fixture
 def _gba_setup(
-    request: pytest.FixtureRequest, gba_rom: Path | bytes, gba_options: dict[str, Any]
+    request: pytest.FixtureRequest, gba_rom: Path | bytes, _gba_arguments: dict[str, Any]
 ) -> tuple[Path | bytes, dict[str, Any]]:
+    rom = gba_rom if isinstance(gba_rom, bytes) else request.config.rootpath / gba_rom
+    return rom, _gba_arguments
+
+
+@pytest.fixture
+def _gba_arguments(request: pytest.FixtureRequest, gba_options: dict[str, Any]) -> dict[str, Any]:
     from gbaemu._tools.pytest.machines import anchor_paths
 
     options = dict(gba_options)
     for marker in reversed(list(request.node.iter_markers("gba_rom"))):
         options |= {name: value for name, value in marker.kwargs.items() if name != "path"}
-    root = request.config.rootpath
-    return gba_rom if isinstance(gba_rom, bytes) else root / gba_rom, anchor_paths(options, root)
+    return anchor_paths(options, request.config.rootpath)
 
 
 @pytest.fixture(scope="session")

@@ -175,6 +175,20 @@ def test_a_member_cannot_run_alone_until_the_cable_is_gone():
     gba.step()
 
 
+def test_a_member_can_be_profiled_but_keeps_no_history():
+    link, plain = chat(), chat()
+    with link[1].profile() as profile:
+        link.step(3)
+    plain.step(3)
+    assert digest(link) == digest(plain)
+    assert profile.functions["on_chat_interrupt"].calls >= link[1].mem.u32["exchanges"] > 20
+    with pytest.raises(BusyError, match="part of a Link"):
+        link[1].history()
+    link.close()
+    with link[1].history(), pytest.raises(ValueError, match="keeps a history"):
+        Link(link)
+
+
 def test_a_batch_cannot_run_a_linked_member():
     batch = Batch(GBA(DEMO_ROM), 2)
     with Link(batch), pytest.raises(BusyError, match="part of a Link"):

@@ -2,7 +2,7 @@ import pickle
 
 import pytest
 
-from gbaemu import DivergenceError, LinkRecording, RecordingError, Write
+from gbaemu import DivergenceError, LinkRecording, Recording, RecordingError, Write
 from tests.library.link.guests import CHATS, chat, digest
 
 
@@ -74,6 +74,8 @@ def test_a_file_from_windows_reads_the_same(text, tmp_path):
 
 
 def test_bad_files_name_the_cause(text):
+    with pytest.raises(RecordingError, match="of linked machines"):
+        Recording.parse(text)
     line = text[: text.index("\n2 A\n")].count("\n") + 2
     for bad, message in (
         (text.replace("\n2 A\n", "\n2 Q\n"), f"line {line}:"),
