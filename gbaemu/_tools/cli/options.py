@@ -9,7 +9,7 @@ from typing import Any
 
 from gbaemu import DEMO_ROM, GBA, Recording, State
 from gbaemu._cartridge.save_files import fingerprint
-from gbaemu._internal import timeline_of
+from gbaemu._internal import state_for, timeline_of
 from gbaemu._machine.state import chip_of
 from gbaemu._recording.timeline import Timeline
 
@@ -93,7 +93,7 @@ def open_machine(arguments: argparse.Namespace, **overrides: Any) -> GBA:
     }
     gba = GBA(arguments.rom, **options | overrides)
     if arguments.load_state:
-        state, time = State(arguments.load_state), gba.cart.time
+        state, time = state_for(gba, arguments.load_state, not arguments.no_check), gba.cart.time
         # With an autosave, the file is kept aside before the state's game can replace it.
         if not overrides.get("autosave"):
             _refuse_other_save(gba, state, arguments, arguments.load_state)

@@ -2,6 +2,8 @@
 
 import gzip
 import struct
+import subprocess
+import sys
 from datetime import datetime
 
 import numpy as np
@@ -9,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gbaemu import DEMO_ROM, GBA, Crash, StateError
+from gbaemu import DEMO_ROM, GBA, Crash, State, StateError
 from tests.benchmarks.mgba import Mgba, MgbaMissing
 from tests.conformance.mgba_states import share_alike
 
@@ -141,3 +143,12 @@ def test_a_damaged_file_is_refused_or_runs(files, png, edits, length):
     frame = gba.frame_count
     gba.step()
     assert gba.frame_count == frame + 1
+
+
+def test_the_command_line_loads_one(files, tmp_path):
+    (tmp_path / "slot.ss1").write_bytes(files[1])
+    options = "--load-state", "slot.ss1", "--frames", "1", "--save-state", "end.state"
+    subprocess.run(
+        [sys.executable, "-m", "gbaemu", "run", DEMO_ROM, *options], cwd=tmp_path, check=True
+    )
+    assert State(tmp_path / "end.state").frame_count == 21

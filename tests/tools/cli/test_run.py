@@ -166,7 +166,7 @@ def test_the_log_is_printed_as_text(cli):
         ([PROBE, "--until", "on_fram"], "on_frame"),
         ([PROBE, "--until", "wirte:frames"], "exec, read, write"),
         ([PROBE, "--until", "frames>=3"], "only comparison"),
-        ([PROBE, "--until", "frames==many"], "expected a number"),
+        ([PROBE, "--until", "frames==many"], "no symbol 'many'"),
         ([PROBE, "--until", "scanline:300"], "227"),
         ([PROBE, "--rtc", "noon"], "2004-11-21"),
         ([PROBE, "--record", "run.avi"], ".gif or .mp4"),
