@@ -102,6 +102,8 @@ enum { KNOWN_FOR_GOOD = UINT16_MAX };
 NOINLINE static void learn(Profile *profile, Gba *gba, Site *site, u32 address) {
     Instruction instruction;
     decode(debug_peek(gba, address & ~1u, trace_opcode_size(address)), address & 1, &instruction);
+    if (instruction.condition == IF_NEVER) /* the fast path has it pass, and do nothing */
+        instruction.form = FORM_UNDEFINED;
     bool multiplies = instruction.form == FORM_MULTIPLY || instruction.form == FORM_MULTIPLY_LONG;
     site->busy_cycles = (u8)busy_cycles(&instruction);
     site->multiplies = (u8)(multiplies ? MULTIPLIES_UNSIGNED + instruction.is_signed : 0);
