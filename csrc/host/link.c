@@ -17,7 +17,7 @@ bool link_run_advance(LinkRun *run) {
 
         uint64_t began = gba_cycles(member->gba);
         unsigned flags = draws(run, turn) ? GBA_RUN_DRAW : 0;
-        unsigned stops = gba_cable_run(run->cable, (uint64_t)run->cycles, flags);
+        unsigned stops = gba_cable_run(run->cable, turn, (uint64_t)run->cycles, flags);
         run->cycles -= (int64_t)(gba_cycles(member->gba) - began);
         run->done += !!(stops & GBA_STOP_LINK_FRAME);
         member->due |= (stops & GBA_STOP_WATCH ? DUE_WATCH : 0) |

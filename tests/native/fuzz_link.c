@@ -1,5 +1,5 @@
 /* Any cartridge on linked machines, from any state of the cable that the check lets through. A
- * whole run with shortcuts and a sliced one on the exact stepper must agree. */
+ * whole run with shortcuts and a sliced, shuffled one on the exact stepper must agree. */
 #include "fuzz.h"
 #include "gba/link.h"
 
@@ -24,10 +24,19 @@ static void change_fields(GbaCable *cable, unsigned count, Input *input) {
         gba_cable_load(cable, fields);
 }
 
-static void run_for(GbaCable *cable, uint64_t cycles, uint64_t slice) {
-    uint64_t began = gba_cable_progress(cable);
-    for (uint64_t done = 0; done < cycles; done = gba_cable_progress(cable) - began)
-        gba_cable_run(cable, cycles - done < slice ? cycles - done : slice, GBA_RUN_DRAW);
+static int64_t last_meeting(const GbaCable *cable) {
+    int64_t fields[GBA_CABLE_FIELDS];
+    gba_cable_save(cable, fields);
+    return fields[0];
+}
+
+/* With a `slice`, the machines are asked in a scrambled order. */
+static void run_for(GbaCable *cable, unsigned count, int64_t cycles, uint64_t slice) {
+    int64_t end = last_meeting(cable) + cycles;
+    for (uint32_t call = 0; last_meeting(cable) < end; call++) {
+        unsigned machine = slice ? scramble(call) % count : gba_cable_turn(cable);
+        gba_cable_run(cable, machine, slice ? slice : UINT64_MAX, GBA_RUN_DRAW);
+    }
 }
 
 /* Few cartridges would use the port by chance, so the input sets it too. */
@@ -44,7 +53,7 @@ static Link play(const Guest *guest, unsigned shortcuts, unsigned count, Input s
             gba_io_write(link.machines[i], SIODATA8, i, 2);
         }
         change_fields(link.cable, count, &script);
-        run_for(link.cable, 1 + guest->cycles[spell % 2] % 30000, slice);
+        run_for(link.cable, count, 1 + guest->cycles[spell % 2] % 10000, slice);
     }
     return link;
 }
@@ -55,7 +64,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     uint64_t slice = 1 + take(&input, 1);
     Input script = take_part(&input, SETTINGS * (4 * GBA_CABLE_PLUGS + 3 * CHANGES));
     Guest guest = guest_take(&input);
-    Link links[] = {play(&guest, guest.shortcuts, count, script, UINT64_MAX),
+    Link links[] = {play(&guest, guest.shortcuts, count, script, 0),
                     play(&guest, 0, count, script, slice)};
 
     REQUIRE(gba_cable_transfer_count(links[0].cable) == gba_cable_transfer_count(links[1].cable));

@@ -124,14 +124,14 @@ def main(folder):
         return random.randbytes(13).ljust(8 * 13, b"\0")
 
     def ports():
-        """Two machines' RCNT and SIOCNT in one mode, four times, and no change to the cable."""
-        mode = random.randrange(4) << 12
-        controls = [mode | random.getrandbits(12) | 0x4080 for _ in range(8)]
-        spells = [
-            struct.pack("<4H", 0, a, 0, b) + b"\xff" * 6
-            for a, b in zip(*[iter(controls)] * 2, strict=True)
-        ]
-        return bytes([0, random.randrange(256)]) + b"".join(spells).ljust(88, b"\0")
+        """Each machine's RCNT and SIOCNT in one mode, four times, and no change to the cable."""
+        mode, count = random.randrange(4) << 12 | 0x4080, random.randrange(2, 5)
+        script = b""
+        for _ in range(4):
+            for _ in range(count):
+                script += struct.pack("<2H", 0, mode | random.getrandbits(12))
+            script += b"\xff" * 6
+        return bytes([count - 2, random.randrange(256)]) + script.ljust(88, b"\0")
 
     write_all(folder / "guest", (watches() + cartridge for cartridge in cartridges))
     write_all(folder / "state", (changes() + cartridge for cartridge in cartridges[16:]))

@@ -106,14 +106,15 @@ static Time last_frame_end(const Plug *plug) {
     return next - GBA_FRAME_CYCLES + plug->origin;
 }
 
-unsigned gba_cable_run(GbaCable *cable, uint64_t cycles, unsigned flags) {
-    unsigned turn = first_behind(cable), stops = 0;
-    if (turn < cable->count) {
-        Plug *plug = &cable->plugs[turn];
+unsigned gba_cable_run(GbaCable *cable, unsigned machine, uint64_t cycles, unsigned flags) {
+    Plug *plug = &cable->plugs[machine];
+    unsigned stops = 0;
+    bool waits_for_parent = machine && cable->plugs[0].reached < cable->meets_at;
+    if (plug->reached < cable->meets_at && !waits_for_parent) {
         u64 length = MIN((u64)(cable->meets_at - plug->reached), cycles);
         stops = gba_run(plug->gba, (u64)plug->gba->hw.now + length, flags);
         plug->reached = plug->gba->hw.now + plug->origin;
-        if (turn == 0 && stops & GBA_STOP_FRAME) {
+        if (machine == 0 && stops & GBA_STOP_FRAME) {
             cable->frame_end = MAX(last_frame_end(plug), cable->met_at);
             cable->meets_at = MIN(cable->meets_at, cable->frame_end);
         }

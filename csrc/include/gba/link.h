@@ -25,11 +25,12 @@ enum {
     GBA_STOP_TRANSFER = 1 << 9,   /* a transfer has been added to the log */
 };
 
-/* The machine that runs next. */
+/* A machine that can run now: the parent if it can, and else the first such child. */
 unsigned gba_cable_turn(const GbaCable *cable);
-/* Runs that machine as gba_run does, to the end of its turn or for about `cycles`, which is above
- * 0. Where it stops never changes the future. */
-unsigned gba_cable_run(GbaCable *cable, uint64_t cycles, unsigned flags);
+/* Runs a machine as gba_run does, to the end of its turn or for about `cycles`, which is above 0.
+ * One that has to wait for another does not run. Neither the order of these calls nor where they
+ * stop changes the future. */
+unsigned gba_cable_run(GbaCable *cable, unsigned machine, uint64_t cycles, unsigned flags);
 /* How often GBA_STOP_LINK_FRAME has happened. */
 uint64_t gba_cable_frame_count(const GbaCable *cable);
 /* The cycles that the machines have run on the cable, together. It names a point of a run. */

@@ -29,6 +29,7 @@ enum {
     SIO_START = 0x0080,
     IRQ_VBLANK = 0x0001,
     IRQ_SERIAL = 0x0080,
+    KEY_START = 0x0008,
     KEY_UP = 0x0040,
     KEY_DOWN = 0x0080,
     SPRITE_HIDDEN = 0x0200,
@@ -87,7 +88,7 @@ static void move_ball(void) {
 
 /* The keys, and above them the tick that they are for. It is never 0xFFFF, which means "nobody". */
 static unsigned message(unsigned keys) {
-    return (keys & (KEY_UP | KEY_DOWN)) | (tick & 0xFF) << 8;
+    return (keys & (KEY_START | KEY_UP | KEY_DOWN)) | (tick & 0xFF) << 8;
 }
 
 static void on_transfer(void) {
@@ -100,6 +101,8 @@ static void on_transfer(void) {
         move_bat(1, second);
         if (scores[0] < POINTS_TO_WIN && scores[1] < POINTS_TO_WIN)
             move_ball();
+        else if ((first | second) & KEY_START)
+            scores[0] = scores[1] = 0;
         my_score = scores[me];
         their_score = scores[!me];
     }
@@ -118,9 +121,9 @@ static void draw(void) {
     for (int player = 0; player < 2; player++) {
         int palette = player == me ? GREEN : ORANGE;
         place(1 + player, bat_x(player), bats[player], palette, true);
-        for (int point = 0; point < scores[player]; point++)
-            place(3 + POINTS_TO_WIN * player + point, 60 + 88 * player + 12 * point, 4, palette,
-                  false);
+        for (int point = 0; point < POINTS_TO_WIN; point++)
+            place(3 + POINTS_TO_WIN * player + point, 60 + 88 * player + 12 * point,
+                  point < scores[player] ? 4 : HEIGHT, palette, false);
     }
 }
 

@@ -41,6 +41,8 @@ def test_both_consoles_agree_through_a_whole_match(gba_link):
     gba_link.run_until(Equals("my_score", 3))
     gba_link.step()
     assert world(gba_link[0]) == world(gba_link[1])
+    gba_link.press("START", machine=1)
+    assert gba_link[0].mem.read("scores") == b"\0\0"
 
 
 def test_the_game_waits_while_the_cable_is_out(gba_link):

@@ -63,6 +63,10 @@ class Window:
         picture = pygame.transform.scale(self._picture, (width * scale, height * scale))
         if picture.get_size() != surface.get_size():
             surface.fill("black")
+        for x in range(_WIDTH, width, _WIDTH):  # a hairline tells linked screens apart
+            picture.fill("gray", (x * scale, 0, 1, height * scale))
+        for y in range(_HEIGHT, height, _HEIGHT):
+            picture.fill("gray", (0, y * scale, width * scale, 1))
         surface.blit(picture, picture.get_rect(center=surface.get_rect().center))
         if text := self._notice if time.monotonic() < self._notice_ends else status:
             label = self._font.render(f" {text} ", True, "white", "black")

@@ -104,4 +104,4 @@ def test_four_screens_stand_in_two_rows():
         window.set_picture(picture, screen)
     window.draw("")
     surface = pygame.display.get_surface()
-    assert [surface.get_at((x, y)).r for y in (159, 160) for x in (239, 240)] == [0, 10, 20, 30]
+    assert [surface.get_at((x, y)).r for y in (159, 161) for x in (239, 241)] == [0, 10, 20, 30]
