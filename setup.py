@@ -9,6 +9,8 @@ HOST_CODE = ("include", "core", "host", "python")  # csrc/bios is guest code
 
 # The optimisation level is here because a user's CFLAGS replaces Python's own.
 UNIX_FLAGS = ["-std=c11", "-O2", "-g1", "-fvisibility=hidden", "-fno-lto", "-pthread"]
+# The ops use up the host's predictor of indirect jumps, so a switch is quicker as comparisons.
+UNIX_FLAGS += ["-fno-jump-tables"]
 MSVC_FLAGS = ["/std:c11", "/O2", "/experimental:c11atomics"]
 
 

@@ -127,19 +127,22 @@ ALWAYS_INLINE bool adopt_prefetcher(Runner *run, Time time) {
     return lead < timing->full;
 }
 
-/* The hardware's prefetcher, when the op at `address` is about to execute. */
-ALWAYS_INLINE Prefetcher prefetcher_of(const Runner *run, u32 address) {
+/* Sets the hardware's prefetcher, when the op at `address` is about to execute. */
+ALWAYS_INLINE void restore_prefetcher(const Runner *run, u32 address) {
     const CodeTiming *timing = run->timing;
+    Prefetcher *prefetcher = &run->gba->hw.bus.prefetcher;
     u32 head = address + HEAD_DISTANCE * timing->size;
-    if (!timing->prefetches)
-        return (Prefetcher){0};
-    if (!timing->drains)
-        return (Prefetcher){.head = head,
-                            .has_led = run->lead_earned != NEVER_LED,
-                            .since = runner_now(run) - runner_lead(run)};
-    u32 opcodes = (u32)(run->gba->fast_run.drain_end - run->op->fetch_time) / (u32)timing->step - 1;
-    u8 left = (u8)(opcodes * timing->size / 2);
-    return (Prefetcher){.head = left ? head : 0, .left = left};
+    *prefetcher = (Prefetcher){0};
+    if (timing->drains) {
+        u32 opcodes =
+            (u32)(run->gba->fast_run.drain_end - run->op->fetch_time) / (u32)timing->step - 1;
+        prefetcher->left = (u8)(opcodes * timing->size / 2);
+        prefetcher->head = prefetcher->left ? head : 0;
+    } else if (timing->prefetches) {
+        prefetcher->head = head;
+        prefetcher->has_led = run->lead_earned != NEVER_LED;
+        prefetcher->since = runner_now(run) - runner_lead(run);
+    }
 }
 
 #endif

@@ -15,20 +15,14 @@ static void follow_state_change(Cpu *cpu) {
 static void execute_alu(Gba *gba, const Instruction *instruction) {
     Cpu *cpu = &gba->hw.cpu;
     AluOperation operation = instruction->operation;
-    bool shifts_by_register = instruction->operand == OPERAND_REGISTER_SHIFT;
-    u8 carry = cpu->flags.c;
-    u32 operand = read_operand(cpu, instruction, &carry);
-    u32 base = read_base(cpu, instruction, shifts_by_register);
-    u32 result = alu(&cpu->flags, operation, instruction->sets_flags, base, operand);
-    if (instruction->sets_flags && !alu_is_arithmetic(operation))
-        cpu->flags.c = carry;
+    u32 result = compute_alu(cpu, instruction);
     if (instruction->sets_flags && instruction->rd == PC)
         cpu_set_cpsr(cpu, cpu_spsr(cpu));
     if (!alu_only_tests(operation))
         write_register(cpu, instruction->rd, result);
     else if (instruction->rd == PC)
         follow_state_change(cpu);
-    if (shifts_by_register)
+    if (instruction->operand == OPERAND_REGISTER_SHIFT)
         begin_internal_cycles(gba, 1);
 }
 

@@ -48,6 +48,17 @@ static inline u32 read_operand(Cpu *cpu, const Instruction *instruction, u8 *car
                         carry);
 }
 
+/* Sets an ALU instruction's flags, and returns its result. */
+ALWAYS_INLINE u32 compute_alu(Cpu *cpu, const Instruction *instruction) {
+    u8 carry = cpu->flags.c;
+    u32 operand = read_operand(cpu, instruction, &carry);
+    u32 base = read_base(cpu, instruction, instruction->operand == OPERAND_REGISTER_SHIFT);
+    u32 result = alu(&cpu->flags, instruction->operation, instruction->sets_flags, base, operand);
+    if (instruction->sets_flags && !alu_is_arithmetic(instruction->operation))
+        cpu->flags.c = carry;
+    return result;
+}
+
 static inline void begin_internal_cycles(Gba *gba, unsigned cycles) {
     gba->hw.cpu.progress.internal_until = gba->hw.now + cycles;
     gba->hw.cpu.nonsequential = true;

@@ -5,7 +5,11 @@
 #include "core/ppu/carry.h"
 #include "core/ppu/render/spans.h"
 
-enum { LAST_LINE = GBA_LINES - 1 };
+enum {
+    LAST_LINE = GBA_LINES - 1,
+    /* While nothing is written, every latch has its last value after this many lines. */
+    SETTLING_LINES = 3,
+};
 
 void ppu_reset(Gba *gba) {
     Ppu *ppu = &gba->hw.ppu;
@@ -105,6 +109,12 @@ static NOINLINE void complete_picture(Gba *gba) {
     pictures->late_count = 0;
 }
 
+ALWAYS_INLINE u8 window_rows_at(const Gba *gba, unsigned line) {
+    unsigned above = gba->hw.ppu.carry.window_rows;
+    return (u8)(window_has_row(above & 1, IO(gba, WIN0V), line) |
+                window_has_row(above & 2, IO(gba, WIN1V), line) << 1);
+}
+
 ALWAYS_INLINE void start_line(Gba *gba, unsigned line) {
     Ppu *ppu = &gba->hw.ppu;
     GbaCarry *carry = &ppu->carry;
@@ -117,8 +127,7 @@ ALWAYS_INLINE void start_line(Gba *gba, unsigned line) {
     } else if (line == GBA_HEIGHT) {
         complete_picture(gba);
     }
-    carry->window_rows = (u8)(window_has_row(carry->window_rows & 1, IO(gba, WIN0V), line) |
-                              window_has_row(carry->window_rows & 2, IO(gba, WIN1V), line) << 1);
+    carry->window_rows = window_rows_at(gba, line);
 }
 
 ALWAYS_INLINE void latch_line(Gba *gba, unsigned line) {
@@ -181,7 +190,6 @@ ALWAYS_INLINE void start_drawing(Gba *gba, Drawing *drawing) {
 ALWAYS_INLINE void draw(Gba *gba, Drawing *drawing, unsigned y) {
     Pictures *pictures = &gba->hw.pictures;
     Renderer *renderer = &gba->renderer;
-    drawing->line.carry = gba->hw.ppu.carry;
     drawing->scene.y = y;
     drawing->scene.late_count = pictures->late_count;
     update_sprite_table(gba);
@@ -250,18 +258,30 @@ static NOINLINE unsigned skip_lines(Gba *gba, unsigned first, unsigned end) {
     return end;
 }
 
+/* Once the latches have settled, whether only a window's edge can still change the carry. */
+static bool carry_rests(const Gba *gba) {
+    const GbaCarry *carry = &gba->hw.ppu.carry;
+    return gba->shortcuts & GBA_SHORTCUT_LAZY_EVENTS && !mosaic_is_counting(carry, gba->hw.io) &&
+           !stepping_layers(IO(gba, DISPCNT), carry->late_dispcnt);
+}
+
 static NOINLINE void draw_lines(Gba *gba, unsigned first, unsigned end) {
     Drawing drawing;
     start_drawing(gba, &drawing);
+    bool rests = false;
     for (unsigned line = first; line < end; line++) {
-        start_line(gba, line);
-        latch_line(gba, line);
+        if (line == first + SETTLING_LINES)
+            rests = carry_rests(gba);
+        if (!rests || window_rows_at(gba, line) != drawing.line.carry.window_rows) {
+            start_line(gba, line);
+            latch_line(gba, line);
+            drawing.line.carry = gba->hw.ppu.carry;
+        }
         draw(gba, &drawing, line);
     }
 }
 
 void ppu_pass_lines(Gba *gba, unsigned first, unsigned count) {
-    enum { SETTLING_LINES = 3 }; /* for DISPCNT, which takes longest */
     if (first < GBA_HEIGHT && draws_line(gba, first)) {
         draw_lines(gba, first, first + count);
         return;

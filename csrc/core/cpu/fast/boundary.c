@@ -67,7 +67,7 @@ ALWAYS_INLINE void runner_leave(const Runner *run) {
     u32 address = runner_address(run);
     unsigned size = run->timing->size;
     hw->now = runner_now(run);
-    hw->bus.prefetcher = prefetcher_of(run, address);
+    restore_prefetcher(run, address);
     hw->bus.burst_broken = run->timing->prefetches;
     latch_bios(run);
 

@@ -109,14 +109,19 @@ ALWAYS_INLINE bool checks_every_op(const Gba *gba) {
     return gba->fast_run.probe.branch || !machine_takes_shortcut(gba, GBA_SHORTCUT_FUSION);
 }
 
+/* The short form of check_deadline, for the usual case that the current op's block fits. */
+ALWAYS_INLINE Outcome recheck(const Runner *run) {
+    if (checks_every_op(run->gba) || (run->prefetches && run->timing->drains))
+        return CHECK_DEADLINE;
+    return block_fits(run->origin + runner_lead(run), run->op) ? RUN_BLOCK : CHECK_DEADLINE;
+}
+
 /* Moves on from an op that has lost its successor's handler, or may have moved the deadline. */
 ALWAYS_INLINE Outcome advance_and_recheck(Runner *run, Outcome outcome) {
     if (outcome != NEXT)
         return outcome;
     run->op++;
-    if (checks_every_op(run->gba) || (run->prefetches && run->timing->drains))
-        return CHECK_DEADLINE;
-    return block_fits(run->origin + runner_lead(run), run->op) ? RUN_BLOCK : CHECK_DEADLINE;
+    return recheck(run);
 }
 
 /* The kind that performs the current op checked. A jump's own handler would start a block at its

@@ -2,11 +2,9 @@
 
 #include "core/cpu/dataflow.h"
 
-enum { LONGEST_LOOP = 16 /* instructions */ };
-
 /* A loop that counts or searches reads a register that its previous turn wrote. A wait does not. */
 bool idle_loop_is_likely(const CodeSource *source, const Op *branch) {
-    if (branch->distance > 0 || branch->distance <= -LONGEST_LOOP)
+    if (branch->distance > 0 || branch->distance <= -LONGEST_WAIT_LOOP)
         return false;
     u32 inputs = 0, written = 0;
     for (unsigned index = op_index(branch) + branch->distance; index < op_index(branch); index++) {
@@ -30,18 +28,11 @@ static bool is_unchanged(const IdleProbe *probe, const Cpu *cpu) {
            then->v == now->v;
 }
 
-Time idle_probe_turn(IdleProbe *probe, const Cpu *cpu, const Op *branch, Time now, Time deadline) {
-    Time skipped = 0;
-    if (probe->branch == branch && is_unchanged(probe, cpu)) {
-        Time room = MIN(deadline, probe->stable_until) - now, turn = now - probe->began;
-        if (room >= turn)
-            skipped = room - (u32)room % (u32)turn;
-    } else {
-        memcpy(probe->r, cpu->r, sizeof probe->r);
-        probe->flags = cpu->flags;
-    }
+bool idle_probe_repeats(IdleProbe *probe, const Cpu *cpu, const Op *branch) {
+    if (probe->branch == branch && is_unchanged(probe, cpu))
+        return true;
+    memcpy(probe->r, cpu->r, sizeof probe->r);
+    probe->flags = cpu->flags;
     probe->branch = branch;
-    probe->began = now + skipped;
-    probe->stable_until = NEVER;
-    return skipped;
+    return false;
 }

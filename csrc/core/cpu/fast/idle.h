@@ -8,6 +8,8 @@
 #include "core/cpu/cpu.h"
 #include "core/cpu/fast/translate.h"
 
+enum { LONGEST_WAIT_LOOP = 16 /* instructions */ };
+
 /* The turn of a loop that is being observed, to prove that it repeats. */
 typedef struct {
     const Op *branch; /* NULL if there is none */
@@ -27,7 +29,7 @@ static inline void idle_probe_pass(IdleProbe *probe, const Op *op) {
         probe->branch = NULL;
 }
 
-/* `branch` was taken, and its loop begins again at `now`. Returns how many cycles to skip. */
-Time idle_probe_turn(IdleProbe *probe, const Cpu *cpu, const Op *branch, Time now, Time deadline);
+/* `branch` was taken, and its loop begins again. True if the turn has changed nothing. */
+bool idle_probe_repeats(IdleProbe *probe, const Cpu *cpu, const Op *branch);
 
 #endif

@@ -166,7 +166,7 @@ typedef enum {
     T(LDM_PC,                   op_load_multiple_and_jump(run))                                    \
                                                                                                    \
     /* The rest are never an op's `kind`, only its handler. The first ends a block. */             \
-    X(CHECKPOINT,               CHECK_DEADLINE)                                                    \
+    T(CHECKPOINT,               recheck(run))                                                      \
     X(CHECKED_JUMP,             SLOW_OP)                                                           \
     T(PROBE,                    log_instruction(run) ? PERFORM : NEXT)                             \
                                                                                                    \

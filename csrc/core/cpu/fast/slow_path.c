@@ -1,6 +1,7 @@
 /* The slow path's jumps, and its choice of a function for each kind of op. */
 #include "core/cpu/fast/slow_path.h"
 
+#include "core/cpu/fast/beam_wait.h"
 #include "core/cpu/fast/perform.h"
 
 /* The page of `target`, with the op there decoded; NULL where the fast path cannot run code. */
@@ -39,19 +40,33 @@ Outcome slow_jump(Runner *run, u32 target) {
     return CHECK_DEADLINE;
 }
 
+/* The cycles of all the turns of a proved busy-wait that need not be run. */
+static Time skippable(const Runner *run, const Op *branch, Time turn) {
+    const FastRun *state = &run->gba->fast_run;
+    Time until = MIN(state->deadline, state->probe.stable_until);
+    /* The last of those turns has to run, since it leaves other values in the registers. */
+    if (state->deadline - until > GBA_LINE_CYCLES)
+        until = MAX(until, beam_wait_lasts_until(run, branch) - turn);
+    Time room = until - runner_now(run);
+    return room < turn ? 0 : room - (u32)room % (u32)turn;
+}
+
 /* Takes the branch that closes a likely busy-wait, and skips turns once it is proved to be one. */
 static Outcome branch_in_wait(Runner *run) {
     Gba *gba = run->gba;
-    FastRun *state = &gba->fast_run;
+    IdleProbe *probe = &gba->fast_run.probe;
     const Op *branch = run->op;
     if (take_branch(run) == SLOW_BRANCH)
         return slow_branch(run);
     if (!machine_takes_shortcut(gba, GBA_SHORTCUT_IDLE_LOOPS))
         return CHECK_DEADLINE;
-    Time now = runner_now(run), turn = now - state->probe.began;
-    Time skipped = idle_probe_turn(&state->probe, &gba->hw.cpu, branch, now, state->deadline);
-    log_skipped_turns(run, turn, skipped);
-    run->origin += skipped;
+    if (idle_probe_repeats(probe, &gba->hw.cpu, branch)) {
+        Time turn = runner_now(run) - probe->began, skipped = skippable(run, branch, turn);
+        log_skipped_turns(run, turn, skipped);
+        run->origin += skipped;
+    }
+    probe->began = runner_now(run);
+    probe->stable_until = NEVER;
     return CHECK_DEADLINE;
 }
 

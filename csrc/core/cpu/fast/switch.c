@@ -4,6 +4,10 @@
 
 #if !defined(TAIL_CALL)
 
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("jump-tables") /* which setup.py turns off for the rest */
+#endif
+
 const Handler *handlers_for(bool prefetches, bool checks_reads) {
 #define X(name, action) {.bits = KIND_##name},
     static const Handler kinds[KIND_COUNT] = {OP_KINDS(X, X)};

@@ -14,31 +14,47 @@ enum {
     ATTR1_VFLIP = 1 << 13,
 };
 
+/* By shape and size. */
+static const u8 widths[4][4] = {{8, 16, 32, 64}, {16, 32, 32, 64}, {8, 8, 16, 32}, {8, 8, 8, 8}};
+static const u8 heights[4][4] = {{8, 16, 32, 64}, {8, 8, 16, 32}, {16, 32, 32, 64}, {8, 8, 8, 8}};
+
+/* The fields that say where the sprite is, and whether it shows at all. */
+ALWAYS_INLINE void decode_box(u16 attr0, u16 attr1, GbaSprite *sprite) {
+    sprite->affine = !!(attr0 & ATTR0_AFFINE);
+    sprite->double_size = sprite->affine && attr0 & ATTR0_DOUBLE_OR_HIDDEN;
+    sprite->hidden = !sprite->affine && attr0 & ATTR0_DOUBLE_OR_HIDDEN;
+    sprite->mode = (u8)bits(attr0, 10, 2);
+    sprite->shape = (u8)bits(attr0, 14, 2);
+    sprite->size = (u8)bits(attr1, 14, 2);
+    sprite->width = widths[sprite->shape][sprite->size];
+    sprite->height = heights[sprite->shape][sprite->size];
+    sprite->box_width = (i16)(sprite->width << sprite->double_size);
+    sprite->box_height = (i16)(sprite->height << sprite->double_size);
+
+    i32 x = (i32)bits(attr1, 0, 9), y = (i32)bits(attr0, 0, 8);
+    sprite->x = (i16)(x >= 256 ? x - 512 : x);
+    /* A box that passes line 255 shows only at the top, even if it starts on the screen. */
+    sprite->y = (i16)(y + sprite->box_height > 256 ? y - 256 : y);
+    sprite->visible = !sprite->hidden && sprite->mode != SPRITE_MODE_INVALID &&
+                      sprite->shape != SHAPE_INVALID && sprite->y < GBA_HEIGHT &&
+                      sprite->x < GBA_WIDTH && sprite->x + sprite->box_width > 0;
+}
+
 static void decode_sprite(const u8 *oam, unsigned number, GbaSprite *sprite) {
-    /* By shape and size. The height of one shape is the width of the other. */
-    static const u8 widths[4][4] = {
-        {8, 16, 32, 64}, {16, 32, 32, 64}, {8, 8, 16, 32}, {8, 8, 8, 8}};
-    static const u8 transposed[4] = {0, 2, 1, SHAPE_INVALID};
     const u8 *entry = oam + number * OAM_ENTRY_SIZE;
     u16 attr0 = load16(entry), attr1 = load16(entry + 2), attr2 = load16(entry + 4);
 
     *sprite = (GbaSprite){
-        .y = (i16)bits(attr0, 0, 8),
-        .affine = !!(attr0 & ATTR0_AFFINE),
-        .mode = (u8)bits(attr0, 10, 2),
         .mosaic = !!(attr0 & ATTR0_MOSAIC),
         .bpp = attr0 & ATTR0_8BPP ? 8 : 4,
-        .shape = (u8)bits(attr0, 14, 2),
-        .x = (i16)bits(attr1, 0, 9),
-        .size = (u8)bits(attr1, 14, 2),
         .tile = (u16)bits(attr2, 0, 10),
         .priority = (u8)bits(attr2, 10, 2),
         .bank = (u8)bits(attr2, 12, 4),
         .pa = ONE_TEXEL,
         .pd = ONE_TEXEL,
     };
+    decode_box(attr0, attr1, sprite);
     if (sprite->affine) {
-        sprite->double_size = !!(attr0 & ATTR0_DOUBLE_OR_HIDDEN);
         sprite->matrix = (u8)bits(attr1, 9, 5);
         const u8 *matrix = oam + sprite->matrix * MATRIX_SIZE + OAM_MATRIX_OFFSET;
         sprite->pa = (i16)load16(matrix);
@@ -46,23 +62,9 @@ static void decode_sprite(const u8 *oam, unsigned number, GbaSprite *sprite) {
         sprite->pc = (i16)load16(matrix + 2 * OAM_ENTRY_SIZE);
         sprite->pd = (i16)load16(matrix + 3 * OAM_ENTRY_SIZE);
     } else {
-        sprite->hidden = !!(attr0 & ATTR0_DOUBLE_OR_HIDDEN);
         sprite->hflip = !!(attr1 & ATTR1_HFLIP);
         sprite->vflip = !!(attr1 & ATTR1_VFLIP);
     }
-    sprite->width = widths[sprite->shape][sprite->size];
-    sprite->height = widths[transposed[sprite->shape]][sprite->size];
-    sprite->box_width = (i16)(sprite->width << sprite->double_size);
-    sprite->box_height = (i16)(sprite->height << sprite->double_size);
-
-    if (sprite->x >= 256)
-        sprite->x -= 512;
-    /* A box that passes line 255 shows only at the top, even if it starts on the screen. */
-    if (sprite->y + sprite->box_height > 256)
-        sprite->y -= 256;
-    sprite->visible = !sprite->hidden && sprite->mode != SPRITE_MODE_INVALID &&
-                      sprite->shape != SHAPE_INVALID && sprite->y < GBA_HEIGHT &&
-                      sprite->x < GBA_WIDTH && sprite->x + sprite->box_width > 0;
 }
 
 void gba_decode_sprites(const u8 *oam, GbaSprite *sprites) {
@@ -75,12 +77,17 @@ unsigned next_sprite_on_line(const u8 *oam, unsigned first, unsigned end, i32 y,
     /* The tallest box, by the two bits for affine and for double size or hidden. */
     static const u8 tallest[4] = {64, 64, 0, 128};
     for (; first < end; first++) {
-        const u8 *attr0 = oam + first * OAM_ENTRY_SIZE;
-        if (LIKELY((u8)(y - attr0[0]) >= tallest[attr0[1] & 3]))
+        const u8 *entry = oam + first * OAM_ENTRY_SIZE;
+        if (LIKELY((u8)(y - entry[0]) >= tallest[entry[1] & 3]))
             continue;
-        decode_sprite(oam, first, sprite);
-        if (sprite->visible && y >= sprite->y && y < sprite->y + sprite->box_height)
+        GbaSprite box = {0};
+        decode_box(load16(entry), load16(entry + 2), &box);
+        if (y >= box.y && y < box.y + box.box_height && box.visible) {
+            sprite->x = box.x;
+            sprite->box_width = box.box_width;
+            sprite->affine = box.affine;
             break;
+        }
     }
     return first;
 }

@@ -18,7 +18,8 @@ typedef struct {
     u8 oam[GBA_OAM_SIZE];
 } SpriteTable;
 
-/* Decodes the first entry from `first` on that is on the line, and returns its number, or `end`. */
+/* Returns the number of the first entry from `first` on that is on the line, or `end`. Of `sprite`
+ * it sets just what next_sprite_turn needs. */
 unsigned next_sprite_on_line(const u8 *oam, unsigned first, unsigned end, i32 y, GbaSprite *sprite);
 /* False if `oam` is what the table already held. */
 bool sprite_table_update(SpriteTable *table, const u8 *oam);

@@ -1,0 +1,50 @@
+"""Waits on VCOUNT and DISPSTAT are skipped across lines, and end in the cycle that they should."""
+
+import pytest
+
+from gbaemu._scripting.triggers import Cycle
+from tests.core.cpu.bench import CODE, DATA, Bench
+from tests.core.cpu.twins import ALL
+
+DISPSTAT = 0x04000004
+EQ, NE, CC, MI, HI, LS = 0, 1, 3, 4, 8, 9
+
+# Thumb code, with r0 at DISPSTAT and r1 at DATA. Each has the condition on which it goes round.
+LOOPS = {
+    "until a line": ([0x8843, 0x2B64], NE),  # ldrh r3, [r0, #2]; cmp r3, #100
+    "while above": ([0x7883, 0x2B9F], HI),  # ldrb r3, [r0, #2]; cmp r3, #159
+    "while below": ([0x8843, 0x2BDC], LS),
+    "unoptimised": ([0x8843, 0x041B, 0x0C1B, 0x2B05], NE),  # ...; lsl #16; lsr #16; ...
+    "a line in RAM": ([0x8843, 0x780A, 0x429A], NE),  # ...; ldrb r2, [r1]; cmp r2, r3
+    "while in VBlank": ([0x8803, 0x07DB], MI),  # ldrh r3, [r0]; lsl r3, #31
+    "until a match": ([0x8803, 0x08DB], CC),  # ...; lsr r3, #3
+    "both as a word": ([0x6803, 0x0C1B, 0x2B32], NE),
+    "for ever": ([0x8843, 0x2BFF], NE),
+    # These must not be skipped so.
+    "two reads": ([0x8843, 0x8842, 0x429A], EQ),
+    "an address from the line": ([0x8843, 0x09DB, 0x061B, 0x58CA, 0x2B05], NE),  # ldr [r1, r3]
+    "a carry from the last turn": ([0x8843, 0x415B, 0x2B01], NE),  # ...; adc r3, r3
+}
+
+
+@pytest.mark.parametrize("name", LOOPS)
+@pytest.mark.parametrize("at", [CODE, DATA + 0x1000])
+def test_a_wait_leaves_what_running_every_turn_would(name, at):
+    body, condition = LOOPS[name]
+    branch = 0xD000 | condition << 8 | (-len(body) - 2) & 0xFF
+    counting = 0x3401, 0xE7FD  # add r4, #1, for ever: so the end of the wait shows in r4
+    seen = []
+    for shortcuts in (0, ALL):
+        bench = Bench(shortcuts)
+        gba = bench.gba
+        gba.step(render=False)
+        gba.io.DISPSTAT = 70 << 8
+        bench.run(*body, branch, *counting, thumb=True, at=at, r0=DISPSTAT, r1=DATA, r4=0)
+        digests = []
+        for _ in range(9):
+            gba.run_until(Cycle(gba.cycles + 37_003), render=False)
+            digests.append(gba.save_state().digest)
+        seen.append((gba.cpu.r4, digests))
+    assert seen[0] == seen[1]
+    if name != "two reads":  # which ends only if the line changes between them
+        assert (seen[0][0] == 0) == (name in ("for ever", "an address from the line"))
