@@ -126,10 +126,10 @@ ALWAYS_INLINE Outcome advance_and_recheck(Runner *run, Outcome outcome) {
 
 /* The kind that performs the current op checked. A jump's own handler would start a block at its
  * target, so while no block may run, jumps take the slow path. */
-ALWAYS_INLINE Kind checked_kind(const Runner *run) {
+ALWAYS_INLINE Kind checked_kind(Runner *run) {
     const Op *op = run->op;
     if (UNLIKELY(run->timing->probes))
-        log_instruction(run);
+        op_probe(run, 0);
     if (UNLIKELY(checks_every_op(run->gba)) && op_jumps(op))
         return KIND_CHECKED_JUMP;
     return op->condition == IF_ALWAYS ? op->kind : KIND_ONLY_IF_EQ + op->condition;

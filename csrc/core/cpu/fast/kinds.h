@@ -168,7 +168,10 @@ typedef enum {
     /* The rest are never an op's `kind`, only its handler. The first ends a block. */             \
     T(CHECKPOINT,               recheck(run))                                                      \
     X(CHECKED_JUMP,             SLOW_OP)                                                           \
-    T(PROBE,                    log_instruction(run) ? PERFORM : NEXT)                             \
+    T(PROBE,                    op_probe(run, 0))                                                  \
+    /* ... that stands for so many plain ops too, and the op after them. */                        \
+    X(PROBE_1, op_probe(run, 1)) X(PROBE_2, op_probe(run, 2)) X(PROBE_3, op_probe(run, 3))         \
+    X(PROBE_4, op_probe(run, 4)) X(PROBE_5, op_probe(run, 5)) X(PROBE_6, op_probe(run, 6))         \
                                                                                                    \
     /* One instruction with its condition. */                                                      \
     CONDITION_KINDS(T, ONLY_IF, op_only_if)                                                        \

@@ -171,13 +171,25 @@ static bool needs_checkpoint_after(const Op *op) {
     return op[1].block_end - op[1].fetch_time > (loops ? LONGEST_AFTER_LOOP : LONGEST_BLOCK);
 }
 
+/* Whether one probe can stand for this op and the next. This one must be sure to take one fetch,
+ * and the next must take as many whatever the flags and its multiplier are. */
+static bool shares_probe(const CodeTiming *timing, const Op *op) {
+    bool plain[2];
+    for (unsigned i = 0; i < COUNT_OF(plain); i++)
+        plain[i] = is_alu(op[i].kind) ? form_of(op[i].kind) != BY_SHIFT_REGISTER
+                                      : op[i].kind == KIND_COPYS;
+    bool is_sure = op[1].condition == IF_ALWAYS && op[1].kind >= KIND_LITERAL;
+    return !timing->prefetches && plain[0] && (plain[1] || is_sure || op[1].kind == KIND_BRANCH);
+}
+
 void optimize(const CodeSource *source, Op *ops, unsigned first, unsigned end) {
     const CodeTiming *timing = source->timing;
     const Handler checkpoint = handler_of(timing, KIND_CHECKPOINT);
     const Choice nothing = {KIND_STEPPER, 1};
     LiveFlags live = {ALL_FLAGS, ALL_FLAGS};
     Choice alone = nothing, ahead[2] = {nothing, nothing}; /* the next ops, without pairs */
-    u32 checked = 0; /* bit n: a checkpoint follows the op that is n ahead */
+    unsigned plain = 0; /* how many plain ops the next op's probe stands for */
+    u32 checked = 0;    /* bit n: a checkpoint follows the op that is n ahead */
     for (unsigned index = end; index-- > first;) {
         Op *op = &ops[index];
         if (op->kind == KIND_BRANCH && idle_loop_is_likely(source, op))
@@ -199,10 +211,16 @@ void optimize(const CodeSource *source, Op *ops, unsigned first, unsigned end) {
             op[1].page_slot = source_page_slot(source, op[1].immediate - op->immediate);
         Choice choice =
             paired(idiom, checked >> (idiom.length - 1) & 1 ? nothing : ahead[idiom.length - 1]);
-        if (timing->probes)
-            choice = (Choice){KIND_PROBE, 1};
+        if (timing->probes) {
+            bool shares =
+                alone.kind != KIND_STEPPER && plain < TRACE_LONGEST_ROW && shares_probe(timing, op);
+            plain = shares ? plain + 1 : 0;
+            choice = (Choice){KIND_PROBE + plain, 1};
+        }
         op->handler = handler_of(timing, choice.kind);
         op->successor = checked >> (choice.length - 1) & 1 ? checkpoint : op[choice.length].handler;
+        if (plain)
+            op->successor = handler_of(timing, alone.kind);
         alone = (Choice){kind, 1};
         ahead[1] = ahead[0];
         ahead[0] = idiom;

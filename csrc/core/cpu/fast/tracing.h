@@ -13,6 +13,8 @@
 /* There is at most one step for each cycle, and one more for each page that the code runs off. */
 _Static_assert(HORIZON + HORIZON / 256 < TRACE_ROOM, "a run's steps fit the log");
 
+ASSERT_DISTANCE(PROBE, PROBE_6, TRACE_LONGEST_ROW);
+
 ALWAYS_INLINE bool is_traced(const Runner *run, unsigned need) {
     return run->checks_reads && run->gba->debugger.trace.needs & need;
 }
@@ -28,18 +30,22 @@ ALWAYS_INLINE u32 traced_address(const Runner *run) {
     return runner_address(run) + run->timing->thumb;
 }
 
-/* The current op is about to execute. Returns whether its condition holds. */
-ALWAYS_INLINE bool log_instruction(const Runner *run) {
+/* The current op is about to execute. `plain` is as in a Step. */
+ALWAYS_INLINE Outcome op_probe(Runner *run, unsigned plain) {
     const Cpu *cpu = &run->gba->hw.cpu;
     const Op *op = run->op;
-    bool passes = op->condition == IF_ALWAYS || condition_holds(&cpu->flags, op->condition);
-    u32 time = (u32)runner_now(run), multiplier = cpu->r[op->rs % 16];
+    bool passes = LIKELY(op->condition == IF_ALWAYS) || condition_holds(&cpu->flags, op->condition);
+    run->prefetches &= !plain;
+    u32 time = (u32)runner_now(run), multiplier = plain ? 0 : cpu->r[op->rs % 16];
+    u8 plain_cycles = (u8)run->timing->step;
     Step *step = log_step(run, STEP_INSTRUCTION, traced_address(run));
+    if (plain)
+        step->plain_cycles = plain_cycles;
     step->time = time;
     step->multiplier = multiplier;
-    step->passes = passes;
-    step->plain = 0;
-    return passes;
+    step->passes = passes || plain;
+    step->plain = (u8)plain;
+    return passes ? PERFORM : NEXT;
 }
 
 /* The current op jumps to `op`, in the page at `page`. */
