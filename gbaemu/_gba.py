@@ -2,6 +2,7 @@
 
 import copy
 import copyreg
+import operator
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -25,6 +26,7 @@ from gbaemu._cartridge import (
     Rom,
     RomSource,
     SaveSource,
+    live_patches,
     load_rom,
     set_up,
 )
@@ -33,7 +35,7 @@ from gbaemu._machine.bios import Bios, BiosSource, load_bios
 from gbaemu._machine.buttons import Button, Buttons, parse_buttons, parse_masks
 from gbaemu._machine.cpu import CPU
 from gbaemu._machine.io import IO
-from gbaemu._machine.memory import Addr
+from gbaemu._machine.memory import Addr, Data, placed
 from gbaemu._machine.observers import Audience, FrameCallback, audience_of
 from gbaemu._machine.state import State, StateSource, bios_sha1, check_pickle_version, read_state
 from gbaemu._scripting import CallResult, Event, LogRecord, Trigger, Watch
@@ -272,6 +274,14 @@ class GBA(_core.Machine):
         """
         return _scripting.call(self, function, args, max_frames)
 
+    def patch(self, addr: Addr, data: Data) -> None:
+        """Replace bytes of this machine's ROM, code or data, from the next instruction on.
+
+        Patches outlast `reset`. They are part of a state, so loading an earlier one undoes them.
+        """
+        addr, data = placed(self, addr, data, "patch(addr, np.uint16(5))")
+        live_patches.patch(self, operator.index(self._address(addr)), data)
+
     def disassemble(self, addr: Addr, count: int = 1, *, thumb: bool | None = None) -> str:
         """Return `count` instructions as text, one a line. It needs the extra `disasm`.
 
@@ -467,7 +477,8 @@ class GBA(_core.Machine):
     def _twin(self) -> Self:
         state = self._snapshot()
         twin = _core.Machine.__new__(type(self))
-        twin._assemble(self._rom, self._rom_image, self._boot_bios, self._audio)
+        twin._assemble(self._rom, self._rom.image, self._boot_bios, self._audio)
+        twin._share_patches(self)
         twin._symbols = self._symbols
         twin._loaded_save = self._loaded_save
         twin._shortcuts = self._shortcuts
@@ -491,6 +502,7 @@ class GBA(_core.Machine):
         return {
             "version": _PICKLE_VERSION,
             "rom": self._rom.data,
+            "unpatched": self._rom.unpatched,
             "multiboot": self._rom.multiboot,
             "bios": None if self._boot_bios.builtin else bytes(self._boot_bios),
             "audio": self._audio,
@@ -502,7 +514,7 @@ class GBA(_core.Machine):
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
         check_pickle_version(pickled, _PICKLE_VERSION, "GBA")
-        rom = Rom(pickled["rom"], pickled["multiboot"])
+        rom = Rom(pickled["rom"], pickled["multiboot"], unpatched=pickled.get("unpatched"))
         self._assemble(rom, rom.image, load_bios(pickled["bios"]), pickled["audio"])
         _core.Machine.load_state(self, pickled["state"])
         self.symbols = pickled.get("symbols")

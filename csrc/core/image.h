@@ -1,4 +1,4 @@
-/* An immutable ROM or BIOS, shared between machines along with the code decoded from it. */
+/* A ROM or BIOS with the code decoded from it. It is immutable while machines share it. */
 #ifndef CORE_IMAGE_H
 #define CORE_IMAGE_H
 

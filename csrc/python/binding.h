@@ -95,6 +95,8 @@ typedef struct {
     PyObject ob_base;
     Gba *gba;
     Image *rom, *bios;
+    Image *unpatched;  /* `rom` as it was loaded */
+    PyObject *patches; /* NULL, or the records of how the two differ (patches.c) */
     Py_ssize_t writable_spans;
     bool written; /* the host may have written memory since the core last looked */
     GbaWatch *tripwires[TRIPWIRE_LIMIT]; /* whose hits a batch reports */
@@ -156,6 +158,11 @@ Gba *machine_idle(Machine *self);
  * None. The host's changes go through changes.h. */
 int machine_notify(Machine *self, const char *event, PyObject *detail);
 
+/* ---- Patches (patches.c) ---- */
+
+/* Makes the ROM the loaded one with just these patches: bytes, or NULL for none. */
+int machine_set_patches(Machine *self, PyObject *patches);
+
 /* ---- Pictures (screen.c) ---- */
 
 typedef struct {
@@ -179,6 +186,7 @@ typedef struct {
     PyObject *rom_sha1;
     PyObject *bios; /* an Image, or the hash of a user's own if the state came from a file */
     PyObject *save_ancestry; /* as the machine had it */
+    PyObject *patches;       /* likewise */
     uint64_t frame_count;
 } Snapshot;
 

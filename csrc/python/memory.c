@@ -85,8 +85,9 @@ static int write_memory(Machine *self, uint32_t address, const uint8_t *from, si
         return -1;
     switch (location.region) {
     case GBA_REGION_ROM:
-        return address_error(self,
-                             "0x%08X is in the ROM, which is read-only: use patches=", address, 0);
+        return address_error(
+            self, "0x%08X is in the ROM, which is read-only: use gba.patch() or patches=", address,
+            0);
     case GBA_REGION_BIOS:
         return address_error(self, "0x%08X is in the BIOS, which is read-only", address, 0);
     case GBA_REGION_IO: write_registers(self->gba, location.offset, from, size); break;

@@ -17,6 +17,7 @@
     X(grid)                                                                                        \
     X(link)                                                                                        \
     X(state)                                                                                       \
+    X(patches)                                                                                     \
     X(cart)                                                                                        \
     X(watch)                                                                                       \
     X(watch_event)                                                                                 \

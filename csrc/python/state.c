@@ -33,6 +33,7 @@ static void snapshot_dealloc(Snapshot *self) {
     Py_DECREF(self->rom_sha1);
     Py_DECREF(self->bios);
     Py_XDECREF(self->save_ancestry);
+    Py_XDECREF(self->patches);
     object_free(self);
 }
 
@@ -51,9 +52,9 @@ static PyObject *decode(PyObject *module, PyObject *args) {
     Machine *blank, *scratch;
     const char *fields;
     Py_ssize_t size;
-    PyObject *rom_sha1, *bios;
-    if (!PyArg_ParseTuple(args, "O!O!y#UO", state->machine_type, &blank, state->machine_type,
-                          &scratch, &fields, &size, &rom_sha1, &bios) ||
+    PyObject *rom_sha1, *bios, *patches;
+    if (!PyArg_ParseTuple(args, "O!O!y#UOS", state->machine_type, &blank, state->machine_type,
+                          &scratch, &fields, &size, &rom_sha1, &bios, &patches) ||
         !machine_idle(blank) || !machine_idle(scratch))
         return NULL;
     char fault[GBA_FAULT_SIZE];
@@ -65,7 +66,10 @@ static PyObject *decode(PyObject *module, PyObject *args) {
         gba_snapshot_share(snapshot, pool);
     if (snapshot)
         gba_snapshot_restore(scratch->gba, snapshot); /* to ask for its frame count */
-    return wrap(state, snapshot, gba_frame_count(scratch->gba), rom_sha1, bios);
+    PyObject *decoded = wrap(state, snapshot, gba_frame_count(scratch->gba), rom_sha1, bios);
+    if (decoded)
+        ((Snapshot *)decoded)->patches = Py_NewRef(patches);
+    return decoded;
 }
 
 static PyObject *get_frame_count(Snapshot *self, void *Py_UNUSED(closure)) {
@@ -78,6 +82,10 @@ static PyObject *get_rom_sha1(Snapshot *self, void *Py_UNUSED(closure)) {
 
 static PyObject *get_bios(Snapshot *self, void *Py_UNUSED(closure)) {
     return Py_NewRef(self->bios);
+}
+
+static PyObject *get_patches(Snapshot *self, void *Py_UNUSED(closure)) {
+    return self->patches ? Py_NewRef(self->patches) : PyBytes_FromString("");
 }
 
 static int set_save_ancestry(Snapshot *self, PyObject *value, void *Py_UNUSED(closure)) {
@@ -111,6 +119,7 @@ static PyObject *take_snapshot(Machine *self, PyObject *Py_UNUSED(unused)) {
              gba_frame_count(self->gba), self->rom_sha1, (PyObject *)self->storage->bios);
     if (state) {
         replace_reference(&((Snapshot *)state)->save_ancestry, self->save_ancestry);
+        replace_reference(&((Snapshot *)state)->patches, self->storage->patches);
         replace_reference(&self->last_state, state);
     }
     return state;
@@ -132,8 +141,15 @@ static bool plainly_fits(Machine *self, PyObject *object) {
            PyUnicode_Compare(state->rom_sha1, self->rom_sha1) == 0;
 }
 
+/* Those of another build would land on other code, so the machine then keeps its own. */
+static int restore_patches(Machine *self, const Snapshot *state) {
+    bool applies = state->patches != self->storage->patches && self->rom_sha1 &&
+                   PyUnicode_Compare(state->rom_sha1, self->rom_sha1) == 0;
+    return applies ? machine_set_patches(self, state->patches) : 0;
+}
+
 static int restore(Machine *self, PyObject *state, Image *bios) {
-    if (changes_begin_jump(self) < 0)
+    if (changes_begin_jump(self) < 0 || restore_patches(self, (Snapshot *)state) < 0)
         return -1;
     storage_set_bios(self->storage, bios);
     gba_snapshot_restore(self->gba, ((Snapshot *)state)->snapshot);
@@ -201,6 +217,7 @@ static PyGetSetDef snapshot_properties[] = {
     {"frame_count", (getter)get_frame_count, NULL, "The machine's frame count.", NULL},
     {"rom_sha1", (getter)get_rom_sha1, NULL, "The ROM's SHA-1, in hexadecimal.", NULL},
     {"_save_ancestry", NULL, (setter)set_save_ancestry, "What a machine adopts with it.", NULL},
+    {"_patches", (getter)get_patches, NULL, "The records of the ROM's patched bytes.", NULL},
     {"_bios", (getter)get_bios, NULL, "The BIOS, or its hash.", NULL},
     {0},
 };

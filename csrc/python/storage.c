@@ -53,6 +53,7 @@ Storage *storage_new(Module *module, Image *rom, Image *bios, bool multiboot) {
     if (!self)
         return NULL;
     self->rom = (Image *)Py_NewRef((PyObject *)rom);
+    self->unpatched = (Image *)Py_NewRef((PyObject *)rom);
     self->bios = (Image *)Py_NewRef((PyObject *)bios);
     self->gba = gba_new(rom->image, bios->image, multiboot);
     if (!self->gba) {
@@ -90,6 +91,8 @@ static void storage_dealloc(Storage *self) {
     if (self->gba)
         gba_free(self->gba);
     Py_DECREF(self->rom);
+    Py_DECREF(self->unpatched);
+    Py_XDECREF(self->patches);
     Py_DECREF(self->bios);
     object_free(self);
 }

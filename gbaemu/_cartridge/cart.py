@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from gbaemu._base.errors import SaveError
 from gbaemu._base.file_kinds import Kind
 from gbaemu._base.files import StrPath
+from gbaemu._cartridge.patch_export import export_patch
 from gbaemu._cartridge.save_files import descend, tell_of_kept, write_save
 from gbaemu._cartridge.saves import (
     SAVE_LIMIT,
@@ -184,6 +185,14 @@ class Cart:
             self._gba._cart_set(Field.CLOCK_WEEKDAY, save.clock.weekday)
             self._gba._cart_set(Field.CLOCK_STATUS, save.clock.status)
             self._gba._cart_set(Field.CLOCK_LAG, save.clock.lag)
+
+    def export_patch(self, path: StrPath) -> None:
+        """Write a .bps or .ips patch that turns the ROM's file into this machine's ROM.
+
+        It holds what `GBA.patch` has changed, together with the constructor's `patches`.
+        """
+        rom = self._gba._rom
+        export_patch(path, rom.unpatched or rom.data, self._gba.mem.rom.tobytes())
 
     def export_save(self, path: StrPath | None = None, *, rtc_footer: bool | None = None) -> bytes:
         """Return the battery save as a raw `.sav` file, and write it to `path` if one is given.

@@ -9,20 +9,20 @@ from gbaemu._base.errors import PatchError
 from gbaemu._cartridge.sources import ROM_LIMIT
 
 PATCH_LIMIT = 2 * ROM_LIMIT
-_IPS, _UPS, _BPS = b"PATCH", b"UPS1", b"BPS1"
+IPS, UPS, BPS = b"PATCH", b"UPS1", b"BPS1"
 
-_IPS_END = b"EOF"
+IPS_END = b"EOF"
 # Records may overlap, and eight bytes of one fill 64 KiB.
 _IPS_OUTPUT_LIMIT = 8 * ROM_LIMIT
 _CHECKSUMS = struct.Struct("<III")  # of the base ROM, the result and the patch up to here
-_SOURCE_READ, _TARGET_READ, _SOURCE_COPY, _TARGET_COPY = range(4)
+SOURCE_READ, TARGET_READ, SOURCE_COPY, TARGET_COPY = range(4)
 
 
 def apply_patch(rom: bytes, patch: bytes, name: str) -> bytes:
     """Return the patched ROM. `name` stands for the patch in errors."""
-    if patch.startswith(_IPS):
-        result = _apply_ips(rom, _Reader(patch, name, len(_IPS), len(patch)))
-    elif patch.startswith((_UPS, _BPS)):
+    if patch.startswith(IPS):
+        result = _apply_ips(rom, _Reader(patch, name, len(IPS), len(patch)))
+    elif patch.startswith((UPS, BPS)):
         result = _apply_checked(rom, patch, name)
     else:
         found = f"it begins with {patch[:5]!r}" if patch else "it is empty"
@@ -81,7 +81,7 @@ def _apply_ips(rom: bytes, reader: _Reader) -> bytearray:
     while True:
         head = reader.take(3)
         # The end mark, perhaps with a new size after it, is also how offset 0x454F46 is spelt.
-        if head == _IPS_END and reader.remaining() <= 5:
+        if head == IPS_END and reader.remaining() <= 5:
             break
         offset, size = int.from_bytes(head, "big"), reader.big_endian(2)
         data = reader.take(size) if size else reader.big_endian(2) * reader.take(1)
@@ -117,7 +117,7 @@ def _apply_checked(rom: bytes, patch: bytes, name: str) -> bytearray:
         )
     if size > ROM_LIMIT:
         raise PatchError(f"{name} would make a ROM of {size:,} bytes; the limit is 32 MiB")
-    result = (_apply_ups if patch.startswith(_UPS) else _apply_bps)(rom, size, reader)
+    result = (_apply_ups if patch.startswith(UPS) else _apply_bps)(rom, size, reader)
     if (found := zlib.crc32(result)) != result_crc:
         raise PatchError(
             f"{name} is faulty: its result should have CRC32 {result_crc:08x}, but has {found:08x}"
@@ -150,11 +150,11 @@ def _apply_bps(rom: bytes, size: int, reader: _Reader) -> bytearray:
         end = len(result) + count
         if end > size:
             raise reader.damaged(f"it writes past the {size:,} bytes that it announced")
-        if action == _SOURCE_READ:
+        if action == SOURCE_READ:
             result += rom[len(result) : end]
-        elif action == _TARGET_READ:
+        elif action == TARGET_READ:
             result += reader.take(count)
-        elif action == _SOURCE_COPY:
+        elif action == SOURCE_COPY:
             source += reader.signed_number()
             result += rom[source : source + count] if source >= 0 else b""
             source += count

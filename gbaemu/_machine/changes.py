@@ -62,6 +62,18 @@ class WriteMemory(Change):
 
 
 @dataclass(frozen=True, slots=True)
+class Patch(Change):
+    """Bytes of the ROM are replaced."""
+
+    keyword = "patch"
+    address: int
+    data: bytes
+
+    def apply(self, gba: GBA) -> None:
+        gba.patch(self.address, self.data)
+
+
+@dataclass(frozen=True, slots=True)
 class WriteChip(Change):
     """Bytes are written into the save chip, which has no address for most of them."""
 

@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Sequence
-from typing import Any, SupportsIndex
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -15,9 +15,13 @@ from gbaemu._base.memory_map import EWRAM, IWRAM, OAM, PALETTE, ROM, VRAM
 from gbaemu._base.tables import TableSource, load_table
 from gbaemu._machine.scan import Scan
 
+if TYPE_CHECKING:
+    from gbaemu._gba import GBA
+
 STRING_LIMIT = 4096
 
 Addr = int | str
+Data = bytes | bytearray | memoryview | NDArray[Any] | Sequence[int]
 Shape = SupportsIndex | Sequence[SupportsIndex]
 
 
@@ -27,6 +31,18 @@ def parse_shape(shape: Shape) -> tuple[int, ...]:
     if min(lengths, default=0) < 0:
         raise ValueError(f"a shape has no negative lengths, but this is {lengths}")
     return lengths
+
+
+def placed(gba: "GBA", addr: Addr, data: Data, for_numbers: str) -> tuple[Addr, bytes]:
+    """Return where to write, and what. `for_numbers` shows the user how to write a number."""
+    if isinstance(data, np.ndarray | np.generic):
+        return gba._address(addr, array_dtype(data.dtype).itemsize), data.tobytes()
+    if isinstance(data, int | str):  # bytes(5) would be five zeros
+        raise TypeError(
+            f"data must be bytes or an array, not {type(data).__name__}; a number is written "
+            f"like {for_numbers}"
+        )
+    return addr, bytes(data)
 
 
 def _bytes_of(buffer: Any) -> NDArray[np.uint8]:
@@ -70,7 +86,7 @@ class Memory(_core.MemoryBase):
 
     @property
     def rom(self) -> NDArray[np.uint8]:
-        """The ROM, after any patches. It is read-only."""
+        """The ROM, after any patches so far. It is read-only, and does not follow later ones."""
         return _bytes_of(self._gba._rom_image)
 
     def read(self, addr: Addr, size: int | None = None) -> bytes:
@@ -81,19 +97,9 @@ class Memory(_core.MemoryBase):
                 raise ValueError(f"give a size: none is known for {describe(addr)}")
         return self._gba._read(addr, size)
 
-    def write(
-        self, addr: Addr, data: bytes | bytearray | memoryview | NDArray[Any] | Sequence[int]
-    ) -> None:
+    def write(self, addr: Addr, data: Data) -> None:
         """Write bytes, a list of byte values, or the memory of an array."""
-        if isinstance(data, np.ndarray | np.generic):
-            addr = self._gba._address(addr, array_dtype(data.dtype).itemsize)
-            data = data.tobytes()
-        elif isinstance(data, int | str):  # bytes(5) would be five zeros
-            raise TypeError(
-                f"data must be bytes or an array, not {type(data).__name__}; a number is written "
-                "like mem.u16[addr] = 5"
-            )
-        self._gba._write(addr, bytes(data))
+        self._gba._write(*placed(self._gba, addr, data, "mem.u16[addr] = 5"))
 
     def view(self, addr: Addr, dtype: DTypeLike = "u8", shape: Shape | None = None) -> NDArray[Any]:
         """Return a live array over memory; `dtype` may be structured.
@@ -138,7 +144,7 @@ class Memory(_core.MemoryBase):
             raise ValueError("find needs at least one byte")
         memories = {region.start: self.read(*region) for region in (EWRAM, IWRAM)}
         if not self._gba._rom.multiboot:
-            memories[ROM.start] = self._gba._rom.data
+            memories[ROM.start] = self.rom.tobytes() if self._gba._patches else self._gba._rom.data
         found = []
         for start, memory in memories.items():
             at = -1

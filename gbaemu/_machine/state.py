@@ -16,6 +16,7 @@ from gbaemu._base.errors import StateError
 from gbaemu._base.file_kinds import STATE_MAGIC, Kind, identify_content
 from gbaemu._base.files import StrPath, read_bytes, write_atomically
 from gbaemu._base.memory_map import ALL_RAM
+from gbaemu._cartridge import live_patches
 from gbaemu._cartridge.save_files import Ancestry, descend
 from gbaemu._machine.bios import BIOS_SIZE, Bios, bios_image, builtin_bios
 
@@ -23,12 +24,15 @@ if TYPE_CHECKING:
     from gbaemu._gba import GBA
 
 MAGIC = STATE_MAGIC
-VERSION = 1
-SIZE_LIMIT = 8 << 20  # of a file, and of what it unpacks to; ours unpack to 0.7 MiB at most
+VERSION = 2
+_UNPATCHED_VERSION = 1  # only a state with patches would go on wrongly in a reader of this one
+SIZE_LIMIT = 8 << 20  # of a file, and of what it unpacks to; ours take 0.7 MiB, and 5 for patches
 
 _HEADER = struct.Struct("<8sII")  # magic, version, the file's size
 _CHECKSUM = struct.Struct("<I")
 _IDENTITY = struct.Struct("<20s20s?")  # the ROM's and the BIOS's SHA-1, whether the BIOS follows
+_PATCHES_FIELD = b"\x0brom.patches\x01"  # its name and its width. It comes first, or not at all
+_COUNT = struct.Struct("<I")
 
 _OTHER_EMULATORS = {
     b"\x1f\x8b": "a gzip file, perhaps a state of VisualBoyAdvance",
@@ -56,7 +60,7 @@ class State(_core.Snapshot):
     def digest(self) -> str:
         """A hash of all that the guest can observe, comparable within one version of gbaemu."""
         if not hasattr(self, "_digest"):
-            self._digest = hashlib.sha256(self._encode(False)).hexdigest()
+            self._digest = hashlib.sha256(_fields_of(self, False)).hexdigest()
         return self._digest
 
     def save(self, path: StrPath) -> None:
@@ -64,7 +68,7 @@ class State(_core.Snapshot):
         write_atomically(path, bytes(self), Kind.STATE)
 
     def __bytes__(self) -> bytes:
-        return seal(content_of(self))
+        return seal(content_of(self), VERSION if self._patches else _UNPATCHED_VERSION)
 
     def __reduce__(self) -> tuple[type["State"], tuple[bytes]]:
         return State, (bytes(self),)
@@ -96,7 +100,24 @@ def content_of(state: State) -> bytes:
     bios = state._bios
     carried = bytes(bios) if isinstance(bios, Bios) and bios.builtin else b""
     hashes = bytes.fromhex(state.rom_sha1), bytes.fromhex(bios_sha1(state))
-    return _IDENTITY.pack(*hashes, bool(carried)) + carried + state._encode(True)
+    return _IDENTITY.pack(*hashes, bool(carried)) + carried + _fields_of(state, True)
+
+
+def _fields_of(state: State, with_output: bool) -> bytes:
+    patches = state._patches
+    field = patches and _PATCHES_FIELD + _COUNT.pack(len(patches)) + patches
+    return field + state._encode(with_output)
+
+
+def _take_patches(fields: bytes) -> tuple[bytes, bytes]:
+    """Return the records of the patches, and the fields that are the core's."""
+    if not fields.startswith(_PATCHES_FIELD):
+        return b"", fields
+    start = len(_PATCHES_FIELD) + _COUNT.size
+    end = start + int.from_bytes(fields[len(_PATCHES_FIELD) : start], "little")
+    if end > len(fields) or not live_patches.are_valid(fields[start:end]):
+        raise StateError("the state is damaged: its field rom.patches is cut short or out of order")
+    return fields[start:end], fields[end:]
 
 
 def when_serialized(state: State, callback: Callable[[State], None]) -> None:
@@ -133,7 +154,7 @@ def check_pickle_version(pickled: dict[str, Any], newest: int, kind: str) -> Non
         )
 
 
-def seal(content: bytes, version: int = VERSION) -> bytes:
+def seal(content: bytes, version: int = _UNPATCHED_VERSION) -> bytes:
     """Return the file that holds `content`."""
     body = zlib.compress(content, 3)
     data = _HEADER.pack(MAGIC, version, _HEADER.size + len(body) + _CHECKSUM.size) + body
@@ -223,7 +244,8 @@ class Fields:
             for name, array in self._arrays.items()
         )
         blank = _blank_machine()
-        return _core.decode_state(blank, blank, data, self._of.rom_sha1, self._of._bios)
+        of = self._of
+        return _core.decode_state(blank, blank, data, of.rom_sha1, of._bios, of._patches)
 
 
 def _import(data: bytes, loader: "GBA | None", check_rom: bool) -> State | None:
@@ -253,7 +275,8 @@ def states_of() -> Callable[[bytes], State]:
     def decode(content: bytes) -> State:
         nonlocal known
         rom_sha1, bios, fields = _split(content)
-        state = _core.decode_state(defaults, scratch, fields, rom_sha1, bios)
+        patches, fields = _take_patches(fields)
+        state = _core.decode_state(defaults, scratch, fields, rom_sha1, bios, patches)
         if (chip := scratch._cart_save()) != known[0] or not known[1]:
             known = chip, descend((), chip)
         state._save_ancestry = known[1]

@@ -196,6 +196,7 @@ SPELLINGS = {
     spelling.kind.keyword: spelling
     for spelling in (
         Spelling(changes.WriteMemory, (_ADDRESS, _BYTES)),
+        Spelling(changes.Patch, (_ADDRESS, _BYTES)),
         Spelling(changes.WriteChip, (_WORD, _BYTES)),
         Spelling(changes.SetRegister, (_REGISTER, _WORD)),
         Spelling(changes.SetCart, (_CART_FIELD, _INTEGER)),

@@ -6,7 +6,7 @@
 
 typedef struct {
     GbaTracer tracer;
-    const u8 *rom;
+    const Gba *gba; /* whose ROM moves when it is patched */
     u32 rom_size;
     u8 *reads;           /* a bit for each byte of the ROM */
     HashTable stretches; /* their counts, by start << 32 | end | whether a jump ended it */
@@ -74,7 +74,7 @@ static void mark_literals(Coverage *coverage, u32 start, u32 end, bool thumb) {
     unsigned size = thumb ? 2 : 4;
     for (u32 at = start; at < end && at - ROM_BASE + (u64)size <= coverage->rom_size; at += size) {
         Instruction load;
-        decode(load_opcode(coverage->rom + (at - ROM_BASE), size), thumb, &load);
+        decode(load_opcode(coverage->gba->rom + (at - ROM_BASE), size), thumb, &load);
         if (load.form == FORM_LOAD && load.rn == PC && load.operand == OPERAND_IMMEDIATE)
             mark_read(coverage,
                       ((at + 2 * size) & ~3u) +
@@ -128,7 +128,7 @@ GbaTracer *gba_trace_coverage(Gba *gba) {
     Coverage *coverage = calloc(1, sizeof *coverage);
     if (!coverage)
         return NULL;
-    coverage->rom = gba->rom;
+    coverage->gba = gba;
     coverage->rom_size = gba->rom_size;
     coverage->reads = calloc(gba->rom_size / 64 + 1, sizeof(u64));
     coverage->tracer = (GbaTracer){.needs = TRACE_JUMPS | TRACE_ROM_READS,

@@ -84,7 +84,7 @@ def test_an_empty_file_is_named(tmp_path):
 
 
 def test_a_newer_state():
-    refused(envelope(b"anything", version=2), "newer.*version 2")
+    refused(envelope(b"anything", version=3), "newer.*version 3")
 
 
 @pytest.mark.parametrize(

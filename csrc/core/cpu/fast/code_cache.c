@@ -21,12 +21,16 @@ bool shared_code_init(SharedCode *code, size_t image_size) {
     return code->pages;
 }
 
-void shared_code_free(SharedCode *code, size_t image_size) {
+void shared_code_clear(SharedCode *code, size_t image_size) {
     size_t count = shared_page_count(image_size);
     u64 variants = atomic_load(&code->variants);
     for (unsigned variant = 0; variant < TIMING_VARIANTS; variant++)
         for (size_t i = 0; variants >> variant & 1 && i < count; i++)
-            free(atomic_load(&code->pages[variant * count + i]));
+            free(atomic_exchange(&code->pages[variant * count + i], NULL));
+}
+
+void shared_code_free(SharedCode *code, size_t image_size) {
+    shared_code_clear(code, image_size);
     free((void *)code->pages);
 }
 

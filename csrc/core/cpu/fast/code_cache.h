@@ -38,6 +38,8 @@ typedef struct {
 
 /* False when memory runs out. */
 bool shared_code_init(SharedCode *code, size_t image_size);
+/* Drops the pages, which no machine may be running. */
+void shared_code_clear(SharedCode *code, size_t image_size);
 void shared_code_free(SharedCode *code, size_t image_size);
 
 static inline u32 code_page_address(u32 target) {

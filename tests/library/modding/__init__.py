@@ -1,0 +1,1 @@
+"""Changing a game, and taking its art out."""
