@@ -14,7 +14,7 @@ import pytest
 from gbaemu import DEMO_ROM
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^(<!-- not run -->\s*)?^```python\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 FOR_PYTEST = re.compile(r"^(def test_|@pytest\.)", re.MULTILINE)
 OPTIONAL = {
