@@ -6,6 +6,7 @@ from ._base.errors import DivergenceError as DivergenceError
 from ._base.errors import GBAError as GBAError
 from ._base.errors import HistoryError as HistoryError
 from ._base.errors import NoFrameError as NoFrameError
+from ._base.errors import NotTrackedError as NotTrackedError
 from ._base.errors import PatchError as PatchError
 from ._base.errors import RecordingError as RecordingError
 from ._base.errors import RomError as RomError
@@ -14,11 +15,13 @@ from ._base.errors import StateError as StateError
 from ._base.errors import SymbolError as SymbolError
 from ._base.errors import TableError as TableError
 from ._base.errors import WaitTimeout as WaitTimeout
+from ._base.origins import Origin as Origin
 from ._base.paths import DEMO_ROM as DEMO_ROM
 from ._batch import Batch as Batch
 from ._cartridge import Cart as Cart
 from ._debugging.backtrace import Backtrace as Backtrace
 from ._debugging.backtrace import StackFrame as StackFrame
+from ._debugging.origins import OriginTracker as OriginTracker
 from ._debugging.values import Array as Array
 from ._debugging.values import Pointer as Pointer
 from ._debugging.values import Struct as Struct

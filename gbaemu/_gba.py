@@ -43,7 +43,9 @@ from gbaemu._symbols import Symbols, SymbolSource, load_symbols, parse_address
 
 # These are imported at their first use, which keeps a quarter off the time to start.
 if TYPE_CHECKING:
+    from gbaemu._base.origins import Origin
     from gbaemu._debugging.backtrace import Backtrace, StackFrame
+    from gbaemu._debugging.origins import OriginTracker
     from gbaemu._debugging.variables import Variables
     from gbaemu._graphics import Frame
     from gbaemu._history.history import History
@@ -86,6 +88,8 @@ class GBA(_core.Machine):
         symbols: An ELF, .map, .sym or nm file, a mapping of names to addresses, or a list of these;
             "auto" for a file beside the ROM; or None.
         audio: Whether to compute the samples that `read_audio` returns.
+        ram: What work RAM holds at power-on: "zero", or "random" as a flash cartridge leaves it.
+        seed: Decides those random bytes.
     """
 
     __module__ = "gbaemu"
@@ -109,9 +113,17 @@ class GBA(_core.Machine):
         patches: PatchSources = (),
         symbols: SymbolSource = "auto",
         audio: bool = False,
+        ram: str = "zero",
+        seed: int = 0,
     ) -> None:
+        if ram not in ("zero", "random"):
+            raise ValueError(f"ram must be 'zero' or 'random', not {ram!r}")
+        if (seed := integer(seed, "seed", 0, 2**32 - 1)) and ram != "random":
+            raise ValueError("a seed decides what random RAM holds: pass ram='random' with it")
         loaded = load_rom(rom, patches)
         self._assemble(loaded, loaded.image, load_bios(bios), audio)
+        if ram == "random":
+            self._dirty_ram(seed)
         save_file = save if autosave and isinstance(save, str | os.PathLike) else None
         if autosave and save_file is None:
             raise ValueError("autosave needs the path of the save's file: pass save=")
@@ -311,6 +323,18 @@ class GBA(_core.Machine):
         from gbaemu._debugging.stepping import step_out
 
         return step_out(self, max_frames)
+
+    def track_origins(self) -> "OriginTracker":
+        """Follow where each byte comes from, from now until the end of a `with` block."""
+        from gbaemu._debugging.origins import OriginTracker
+
+        return OriginTracker(self)
+
+    def origin(self, addr: Addr) -> "Origin | None":
+        """Return where a byte of RAM or video memory came from, or None if that is unknown."""
+        from gbaemu._debugging.origins import origin
+
+        return origin(self, addr)
 
     # ---- Running backwards ----
 

@@ -61,11 +61,27 @@ static u32 entry_point(const Gba *gba) {
     return EWRAM_BASE + (has_entry ? CART_HEADER_SIZE : 0);
 }
 
-/* The hardware is all zeros, but for the cartridge and the buttons. */
+u32 machine_image_in_ram(const Gba *gba) {
+    return gba->multiboot ? (u32)MIN(gba->rom_image->size, GBA_EWRAM_SIZE) : 0;
+}
+
+/* The mixing function is SplitMix64's. Recordings that reset depend on it, so it never changes. */
+u32 machine_ram_at_power_on(const Gba *gba, u32 offset) {
+    if (!gba->hw.ram_seed)
+        return 0;
+    u64 z = (gba->hw.ram_seed << 20 | offset) * 0x9E3779B97F4A7C15u;
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9u;
+    z = (z ^ z >> 27) * 0x94D049BB133111EBu;
+    return (u32)(z ^ z >> 31);
+}
+
+/* The hardware is all zeros, but for the cartridge, the buttons and the seed. */
 static void power_on(Gba *gba) {
     Hardware *hw = &gba->hw;
+    for (u32 offset = 0; hw->ram_seed && offset < RAM_CLEARED_BY_BIOS; offset += 4)
+        store32(hw->ram + offset, machine_ram_at_power_on(gba, offset));
     if (gba->multiboot)
-        memcpy(hw->ram, gba->rom, MIN(gba->rom_image->size, GBA_EWRAM_SIZE));
+        memcpy(hw->ram, gba->rom, machine_image_in_ram(gba));
 
     io_reset(gba);
     if (has_no_program(gba))
@@ -111,10 +127,17 @@ void gba_reset(Gba *gba) {
     cart_reset(gba);
     Cart cart = hw->cart;
     u16 pressed = hw->keypad.pressed;
+    u64 ram_seed = hw->ram_seed;
     memset(hw, 0, offsetof(Hardware, save));
+    hw->ram_seed = ram_seed;
     hw->cart = cart;
     hw->keypad.pressed = pressed;
     power_on(gba);
+}
+
+void gba_dirty_ram(Gba *gba, uint32_t seed) {
+    gba->hw.ram_seed = (u64)seed + 1;
+    gba_reset(gba);
 }
 
 void gba_set_bios(Gba *gba, GbaImage *bios) {
@@ -159,6 +182,8 @@ void machine_walk(StateWalk *walk, Hardware *hw) {
     WALK_PART("cart", cart_walk(walk, &hw->cart, hw->save, now));
     WALK_PART("debug_port", debug_port_walk(walk, &hw->debug_port));
 
+    if (hw->ram_seed || walk_includes_output(walk))
+        WALK(walk, "ram_seed", hw->ram_seed);
     WALK_ARRAY(walk, "io", hw->io);
     if (walk_includes_output(walk))
         WALK_ARRAY(walk, "io_written", hw->io_written);

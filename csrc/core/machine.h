@@ -39,6 +39,7 @@ typedef struct {
     Apu apu;
     Cart cart;
     DebugPort debug_port;
+    u64 ram_seed; /* gba_dirty_ram's, plus 1; 0 if RAM starts as zeros */
 
     _Alignas(16) u8 palette[GBA_PALETTE_SIZE];
     u8 oam[GBA_OAM_SIZE];
@@ -101,6 +102,12 @@ static inline bool machine_takes_shortcut(const Gba *gba, unsigned shortcut) {
 void machine_set_sleep(Gba *gba, Sleep sleep);
 /* Brings every device that lags up to hw.now, so that equal machines have equal state. */
 void machine_settle(Gba *gba);
+
+/* hw.ram from here on holds the BIOS's stacks and variables, which every way of booting clears. */
+enum { RAM_CLEARED_BY_BIOS = RAM_SIZE - 0x200 };
+/* At power-on: how many bytes of hw.ram a multiboot image fills, and a word outside it. */
+u32 machine_image_in_ram(const Gba *gba);
+u32 machine_ram_at_power_on(const Gba *gba, u32 offset);
 
 /* Call after `hw` was overwritten. */
 void machine_state_replaced(Gba *gba);

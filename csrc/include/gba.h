@@ -49,6 +49,8 @@ Gba *gba_new(GbaImage *rom, GbaImage *bios, bool multiboot);
 void gba_free(Gba *gba);
 /* A power cycle. The cartridge's battery-backed parts keep their contents. */
 void gba_reset(Gba *gba);
+/* Resets a machine, whose work RAM has random bytes at this and each later power-on. */
+void gba_dirty_ram(Gba *gba, uint32_t seed);
 void gba_set_bios(Gba *gba, GbaImage *bios);
 
 /* Each of these changes speed alone: state, pixels and cycles are the same without it. */
@@ -253,5 +255,7 @@ GbaSnapshot *gba_snapshot_decode(const Gba *defaults, const uint8_t *fields, siz
 #include "gba/debug.h"
 #include "gba/picture.h"
 #include "gba/trace.h"
+
+#include "gba/origins.h" /* after the tables that it fills */
 
 #endif

@@ -190,6 +190,11 @@ typedef struct {
     uint64_t frame_count;
 } Snapshot;
 
+/* ---- Tracers (tracers.c) ---- */
+
+/* Frees the tables, and returns a tuple of their bytes. Unless they `are_whole`, memory ran out. */
+PyObject *take_tables(GbaTable *tables, Py_ssize_t count, bool are_whole);
+
 /* ---- Running (run.c) ---- */
 
 /* The limit of frames and instructions: far more than anyone can wait for. */

@@ -96,6 +96,7 @@ static int write_memory(Machine *self, uint32_t address, const uint8_t *from, si
         from = memmove(storage_at(self, location), from, size);
         self->storage->written = true;
     }
+    gba_note_host_write(self->gba, address, (uint32_t)size);
     return changes_end(self, "write", "Iy#", address, from, (Py_ssize_t)size);
 }
 

@@ -12,6 +12,7 @@
     X(frame_explain)                                                                               \
     X(screen)                                                                                      \
     X(tracers)                                                                                     \
+    X(origins)                                                                                     \
     X(tripwires)                                                                                   \
     X(batch)                                                                                       \
     X(grid)                                                                                        \

@@ -44,14 +44,9 @@ static GbaTracer *find(Machine *self, PyObject *number) {
     return tracer;
 }
 
-static PyObject *read_tracer(Machine *self, PyObject *number) {
-    GbaTracer *tracer = find(self, number);
-    if (!tracer)
-        return NULL;
-    GbaTable tables[GBA_TRACER_TABLES];
-    PyObject *result =
-        gba_tracer_read(tracer, tables) ? PyTuple_New(GBA_TRACER_TABLES) : PyErr_NoMemory();
-    for (Py_ssize_t i = 0; i < GBA_TRACER_TABLES; i++) {
+PyObject *take_tables(GbaTable *tables, Py_ssize_t count, bool are_whole) {
+    PyObject *result = are_whole ? PyTuple_New(count) : PyErr_NoMemory();
+    for (Py_ssize_t i = 0; i < count; i++) {
         Py_ssize_t size = (Py_ssize_t)(tables[i].count * sizeof *tables[i].cells);
         PyObject *cells = result ? PyBytes_FromStringAndSize((char *)tables[i].cells, size) : NULL;
         if (!cells || PyTuple_SetItem(result, i, cells) < 0)
@@ -59,6 +54,14 @@ static PyObject *read_tracer(Machine *self, PyObject *number) {
         free(tables[i].cells);
     }
     return result;
+}
+
+static PyObject *read_tracer(Machine *self, PyObject *number) {
+    GbaTracer *tracer = find(self, number);
+    if (!tracer)
+        return NULL;
+    GbaTable tables[GBA_TRACER_TABLES];
+    return take_tables(tables, GBA_TRACER_TABLES, gba_tracer_read(tracer, tables));
 }
 
 static PyObject *free_tracer(Machine *self, PyObject *number) {

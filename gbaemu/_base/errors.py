@@ -71,6 +71,10 @@ class HistoryError(GBAError, RuntimeError):
     """There is no history, or it does not reach back so far."""
 
 
+class NotTrackedError(GBAError, RuntimeError):
+    """An origin was asked for outside `track_origins`."""
+
+
 class NoFrameError(GBAError, RuntimeError):
     """The last frame was not drawn in full, so there is no picture of it."""
 

@@ -19,6 +19,7 @@ _IGNORED = "ignores the write"
 _HANGS = "hangs there"
 _RESTARTS = "runs the BIOS from its start, which restarts the game"
 _GARBAGE = "works with garbage, or does nothing"
+_LEFT_OVER = "uses whatever earlier code, or a flash cartridge's menu, has left there"
 _PROSE = {
     "UNDEFINED": ("undefined instruction 0x{value:X}", "retries it for ever"),
     "UNMAPPED_CODE": ("running unmapped memory at {address}", "runs whatever is on the bus"),
@@ -119,6 +120,9 @@ _PROSE = {
         "line {scanline} has too many sprites to draw sprite {value}; OAM was last written",
         "leaves out that sprite and those after it on the line",
     ),
+    "UNSET_BRANCH": ("a branch depends on {unset}", _LEFT_OVER),
+    "UNSET_ADDRESS": ("an address depends on {unset}", _LEFT_OVER),
+    "UNSET_IO": ("{write} to {target} depends on {unset}", _LEFT_OVER),
 }
 
 
@@ -131,3 +135,6 @@ CAUSES = [Cause(name, _kind(kind), *_PROSE[name]) for name, kind, _ in _core.cau
 
 KINDS = {_kind(kind): number for _, kind, number in _core.causes() if kind != "CRASH"}
 """The kinds of fault, with the core's number for each."""
+
+USUAL_KINDS = tuple(kind for kind in KINDS if kind != "uninitialised")
+"""Those that are looked for unless others are named. That one slows a machine many times over."""

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from itertools import takewhile
 
 from gbaemu._debugging.backtrace import INTERRUPT, Backtrace
-from gbaemu._debugging.causes import KINDS
+from gbaemu._debugging.causes import USUAL_KINDS
 from gbaemu._debugging.reports import own_frames
 from gbaemu._scripting.event import Event
 from gbaemu._scripting.fault import Fault, check_kind
@@ -45,8 +45,8 @@ class FaultList:
         self._accepted = list(accepted)
         self._seen: set[str] = set()
         ignored = {rule.kind for rule in self._accepted if rule.function is None}
-        kinds = () if None in ignored else tuple(kind for kind in KINDS if kind not in ignored)
-        self.trigger = Fault(None if len(kinds) == len(KINDS) else kinds, once=True)
+        kinds = () if None in ignored else tuple(k for k in USUAL_KINDS if k not in ignored)
+        self.trigger = Fault(None if kinds == USUAL_KINDS else kinds, once=True)
 
     def __len__(self) -> int:
         return len(self._seen)

@@ -106,6 +106,10 @@ def _words(event: "Event") -> dict[str, object]:
         "write": f"{bits} write of 0x{data:0{2 * size}X}",
         "dma": f"{event.source.upper()} was started from {describe_address(symbols, origin)} "
         f"to {describe_address(symbols, target)}",
+        "target": describe_address(symbols, target),
+        "unset": f"the stack at 0x{address:08X}, which no live function has written"
+        if value
+        else f"{describe_address(symbols, address)}, which was never written",
         "sp": f"0x{address:08X}",
         "depth": value - address,
         "below": "below IWRAM"

@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 from gbaemu import _core
 from gbaemu._base.extras import require
 from gbaemu._base.files import StrPath
+from gbaemu._base.origins import OriginTable
 from gbaemu._base.pictures import SCALE_LIMIT, notebook_bundle, save_picture
 from gbaemu._base.tables import TableSource
 from gbaemu._graphics import grid, sheets
@@ -27,6 +28,7 @@ from gbaemu._graphics.names import (
     line_number,
     sprite_number,
 )
+from gbaemu._graphics.origins import VideoOrigins, read_origins, with_origins
 from gbaemu._graphics.outlines import draw_outlines, find_outlines
 from gbaemu._graphics.pickles import pack, unpack
 from gbaemu._graphics.recording import PALETTE_SIZE, Recording
@@ -46,6 +48,7 @@ class Frame(Immutable):
 
     __module__ = "gbaemu"
     _frame_count: int
+    _origins: VideoOrigins
     _picture: bytes
     _recording: Recording
 
@@ -137,10 +140,11 @@ class Frame(Immutable):
     # ---- Asking why, and what if ----
 
     def explain(self, x: SupportsIndex, y: SupportsIndex) -> PixelReport:
-        """Return why a pixel has its colour."""
-        return explain(
+        """Return why a pixel has its colour and, if origins were tracked, where its bytes began."""
+        report = explain(
             self._recording, in_range(x, "x", 0, WIDTH - 1), in_range(y, "y", 0, HEIGHT - 1)
         )
+        return with_origins(report, self._recording, self._origins)
 
     def recompose(
         self,
@@ -160,7 +164,7 @@ class Frame(Immutable):
                 "pa" to "pd" change the sprite's matrix for all that share it.
         """
         recording = edit(self._recording, hide, priority, registers, oam)
-        return _make_frame(self._frame_count, _core.redraw(recording), recording)
+        return _make_frame(self._frame_count, _core.redraw(recording), recording, self._origins)
 
     # ---- Pictures of video memory: new RGBA arrays, as `line` saw it ----
 
@@ -284,21 +288,29 @@ class Frame(Immutable):
 
     def __getstate__(self) -> dict[str, Any]:
         # The picture is kept, so that it is the same under any later renderer.
-        return {**pack(self._recording), "frame_count": self._frame_count, "picture": self._picture}
+        pickled = pack(self._recording)
+        if self._origins:
+            pickled["origins"] = {start: table._asdict() for start, table in self._origins.items()}
+        return {**pickled, "frame_count": self._frame_count, "picture": self._picture}
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
         recording, picture = unpack(pickled), pickled["picture"]
         if not isinstance(picture, bytes) or len(picture) != 2 * WIDTH * HEIGHT:
             raise ValueError("the frame's picture is damaged")
-        vars(self).update(vars(_make_frame(pickled["frame_count"], picture, recording)))
+        origins = {at: OriginTable(**table) for at, table in pickled.get("origins", {}).items()}
+        vars(self).update(vars(_make_frame(pickled["frame_count"], picture, recording, origins)))
 
 
-def _make_frame(frame_count: int, picture: bytes, recording: Recording) -> Frame:
+def _make_frame(
+    frame_count: int, picture: bytes, recording: Recording, origins: VideoOrigins
+) -> Frame:
     frame = Frame.__new__(Frame)
-    vars(frame).update(_frame_count=frame_count, _picture=picture, _recording=recording)
+    vars(frame).update(
+        _frame_count=frame_count, _picture=picture, _recording=recording, _origins=origins
+    )
     return frame
 
 
 def capture(machine: _core.Machine) -> Frame:
     frame_count, picture, recording = machine._capture()
-    return _make_frame(frame_count, picture, Recording._make(recording))
+    return _make_frame(frame_count, picture, Recording._make(recording), read_origins(machine))

@@ -130,6 +130,21 @@ def _blend(report: PixelReport, blend: PixelReport.Blend) -> Iterator[str]:
             yield f"{name:<5} {old} {change} * {blend.evy} >> 4) = {new}"
 
 
+def _origins(sample: PixelReport.Sample) -> Iterator[_Section]:
+    parts = []
+    if sample.address:
+        parts.append(("pixel" if sample.kind == "bitmap" else "tile", sample.origin))
+    if sample.entry is not None:
+        parts.append(("map entry", sample.entry_origin))
+    if sample.palette_address:
+        parts.append(("colour", sample.palette_origin))
+    parts += [(f"OAM attribute {i}", origin) for i, origin in enumerate(sample.attribute_origins)]
+    for i, (part, origin) in enumerate(parts):
+        first, *steps = origin._lines() if origin else ["unknown"]
+        lines = [f"{sample.layer}'s {part}: {first}", *(f"- {step}" for step in steps)]
+        yield _Section("" if i else "origin", lines)
+
+
 def _sections(report: PixelReport) -> Iterator[_Section]:
     if not report.window or not report.blend:
         yield _Section("blank", [report.reason])
@@ -144,6 +159,9 @@ def _sections(report: PixelReport) -> Iterator[_Section]:
     yield _Section("order", [", ".join(report.order) + " from the front", report.reason])
     blended = report.blend.color if report.blend.effect != "none" else None
     yield _Section("effect", list(_blend(report, report.blend)), blended)
+    if report.has_origins:
+        for name in report.order[: 2 if report.blend.effect == "alpha" else 1]:
+            yield from _origins(report.layers[name])
     for surprise in report.surprises:
         yield _Section("note", [surprise])
 

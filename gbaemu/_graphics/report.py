@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from gbaemu._base.origins import Origin
 from gbaemu._graphics.colors import Color
 
 
@@ -64,6 +65,11 @@ class PixelReport:
         palette_index: int | None = None
         palette_address: int | None = None
         color: Color | None = None
+        # While origins are tracked. That of a halfword is that of its low byte.
+        origin: Origin | None = None  # of `address`
+        entry_origin: Origin | None = None  # of the map's entry
+        palette_origin: Origin | None = None
+        attribute_origins: tuple[Origin | None, ...] = ()  # of the three in a sprite's OAM entry
 
     @dataclass(frozen=True, kw_only=True)
     class Window:
@@ -118,6 +124,7 @@ class PixelReport:
     green_from: int | None = None  # the column whose green this pixel has, under green swap
     writes: tuple[Write, ...] = ()
     surprises: tuple[str, ...] = ()  # those four, mosaic and the like, as sentences
+    has_origins: bool = False  # whether they were tracked when the frame was captured
 
     @property
     def sprite(self) -> int | None:

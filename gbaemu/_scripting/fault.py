@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from gbaemu import _core
 from gbaemu._base.memory_map import IWRAM
-from gbaemu._debugging.causes import KINDS
+from gbaemu._debugging.causes import KINDS, USUAL_KINDS
 from gbaemu._scripting.triggers import Compiled, Trigger, pack_addresses
 from gbaemu._symbols import Symbols
 
@@ -46,7 +46,8 @@ class Fault(Trigger):
     """Fires on what the hardware tolerates, and a program hardly ever means.
 
     `kind`, such as "misaligned", picks one of `Fault.KINDS`, and a sequence several. With `once`,
-    it fires only the first time at each place.
+    it fires only the first time at each place. "uninitialised" is slow, and is looked for only if
+    it is named.
     """
 
     __module__ = "gbaemu"
@@ -65,7 +66,7 @@ class Fault(Trigger):
 
     def _compile(self, gba: "GBA") -> Compiled:
         kinds = [self.kind] if isinstance(self.kind, str) else self.kind
-        mask = sum(1 << KINDS[kind] for kind in set(KINDS if kinds is None else kinds))
+        mask = sum(1 << KINDS[kind] for kind in set(USUAL_KINDS if kinds is None else kinds))
         rows = gba.symbols._rows
         handlers = {rows[name][1] for name in _DIVISION_HANDLERS if name in rows}
         text = pack_addresses(handlers if mask >> KINDS["division_by_zero"] & 1 else ())

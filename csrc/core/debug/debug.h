@@ -61,6 +61,14 @@ typedef struct {
     Time began, breakpoint_at;
 } HostCall;
 
+/* What the host wrote in hw.ram before the first instruction, which is not uninitialised. */
+typedef struct {
+    struct {
+        u32 start, end;
+    } spans[16];
+    unsigned count;
+} Prepared;
+
 /* The host's watches and log. All zeros means none. */
 typedef struct {
     bool watches_code;
@@ -78,6 +86,7 @@ typedef struct {
     u32 dma_origin;  /* where DMA has read the unit that it is about to write */
     Checks checks;
     Trace trace;
+    Prepared prepared;
     HitQueue queue;
     Log log;
     HostCall call;

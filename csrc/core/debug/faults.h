@@ -52,6 +52,13 @@ void late_close(Gba *gba, unsigned areas);
 void late_before_store(Gba *gba, u32 address, unsigned size, u32 value);
 void late_before_dma(Gba *gba, unsigned channel, u32 source, u32 destination, u32 size, bool fills);
 
+/* core/shadow */
+
+/* Starts or ends the tracer that the fault of uninitialised memory needs. False without memory. */
+bool uninitialised_rearm(Gba *gba);
+/* Time has jumped, so nothing is known of any byte. */
+void shadow_restart(Gba *gba);
+
 /* shown.c */
 
 /* Whether the picture now depends on any of these bytes of video memory. For VRAM, only the lines

@@ -166,7 +166,10 @@ bool gba_watch_arm(GbaWatch *watch, Gba *gba) {
     watch->gba = gba;
     restart(watch);
     account(gba, watch, 1);
-    return true;
+    if (uninitialised_rearm(gba))
+        return true;
+    gba_watch_disarm(watch);
+    return false;
 }
 
 void gba_watch_disarm(GbaWatch *watch) {
@@ -177,6 +180,7 @@ void gba_watch_disarm(GbaWatch *watch) {
     unfile(watch, gba, address_count(watch));
     queue_forget(&gba->debugger.queue, watch);
     account(gba, watch, -1);
+    uninitialised_rearm(gba);
 }
 
 void *gba_watch_owner(const GbaWatch *watch) {
@@ -186,6 +190,7 @@ void *gba_watch_owner(const GbaWatch *watch) {
 void debug_restart(Gba *gba) {
     queue_clear(&gba->debugger.queue);
     checks_restart(gba);
+    shadow_restart(gba);
     GbaWatch *watch;
     for (u32 cursor = 0; (watch = next_watch_of_kind(gba, GBA_TRIGGER_CRASH, &cursor));)
         restart(watch);

@@ -49,7 +49,8 @@ typedef enum {
     GBA_FAULT_BIOS_CALL,
     GBA_FAULT_MISSED_VBLANK,
     GBA_FAULT_SPRITES_DROPPED,
-    GBA_FAULT_CRASH, /* in GBA_CAUSES, for what is no fault */
+    GBA_FAULT_UNINITIALISED, /* needs an exact trace */
+    GBA_FAULT_CRASH,         /* in GBA_CAUSES, for what is no fault */
 } GbaFaultKind;
 
 /* With the kinds' bits: fire only the first time at each place. */
@@ -84,7 +85,9 @@ enum { GBA_FAULT_ONCE = 1 << 30 };
     /* `address`: the first byte that is late */                                                   \
     X(MISSED_VBLANK, MISSED_VBLANK)                                                                \
     /* `value`: the first such sprite; `pc`: the code that last wrote OAM */                       \
-    X(SPRITES_DROPPED, SPRITES_DROPPED)
+    X(SPRITES_DROPPED, SPRITES_DROPPED)                                                            \
+    /* `address`: where the value was read; `value`: whether that is a dead slot of a stack */     \
+    X(UNSET_BRANCH, UNINITIALISED) X(UNSET_ADDRESS, UNINITIALISED) X(UNSET_IO, UNINITIALISED)
 /* clang-format on */
 
 typedef enum {

@@ -58,6 +58,7 @@ def build(source, how="gcc -O0 -g"):
 def start(source, how="gcc -O0 -g", bug=0, **options):
     """A machine at power-on, whose `main` will get `bug` as its argument."""
     gba = GBA(build(source, how), **options)
+    gba.mem.u32[0x0203E000] = 0  # mailbox_entry
     gba.mem.u32[0x0203E004] = bug  # mailbox_arguments
     return gba
 

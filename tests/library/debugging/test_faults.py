@@ -19,8 +19,8 @@ def planted(source):
             yield pytest.param(source, int(bug), kind, line, id=f"{source}-{bug}-{kind}")
 
 
-def first_report(source, how, bug, **options):
-    return start(source, how, bug, **options).run_until(Fault(), Crash(), max_frames=20)
+def first_report(source, how, bug, kinds=None, **options):
+    return start(source, how, bug, **options).run_until(Fault(kinds), Crash(), max_frames=20)
 
 
 @pytest.mark.parametrize("source", GAMES)
@@ -31,7 +31,7 @@ def test_each_game_has_every_kind(source):
 @pytest.mark.parametrize("how", BUILDS)
 @pytest.mark.parametrize(("source", "bug", "kind", "line"), [c for g in GAMES for c in planted(g)])
 def test_a_planted_bug_is_reported_at_its_line(source, how, bug, kind, line):
-    event = first_report(source, how, bug)
+    event = first_report(source, how, bug, Fault.KINDS if kind == "uninitialised" else None)
     assert event.kind == kind, event.report()
     # The line may be that of a call of a helper that is inlined, such as start_dma.
     own = next(f for f in event.backtrace if f.file == source and "hw::bios" not in f.function)

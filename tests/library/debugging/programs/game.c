@@ -113,6 +113,18 @@ FUNCTION void copy_things(void) {
         SWI(SWI_LZ77_WRAM, (u32)packet, (u32)overlay); // 19 bios_call
 }
 
+FUNCTION void use_leftovers(void) {
+    Enemy local, *fresh = opaque(&local);
+    fresh->x = 3;
+    enemies[3] = *fresh; // copying what was never written is no fault
+    if (BUG(32) && ((volatile Enemy *)enemies)[3].hp) // 32 uninitialised
+        sink = 1;
+    if (BUG(33))
+        sink = tile[*(u32 *)opaque(overlay + 9) % 8]; // 33 uninitialised
+    if (BUG(34))
+        BGHOFS(0) = (u16)(fresh->y + 1); // 34 uninitialised
+}
+
 FUNCTION void play(void) {
     on_hit = BUG(22) ? opaque(0) : BUG(24) ? opaque(overlay) : opaque(hurt);
     on_hit(target); // 22 crash, 24 crash
@@ -162,6 +174,7 @@ int main(int planted) {
         show_sprites();
         touch_memory();
         copy_things();
+        use_leftovers();
         play();
         if (frame % 4 == 2) { // after VBlank, but ahead of the beam
             think();

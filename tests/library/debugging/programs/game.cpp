@@ -85,6 +85,8 @@ class Scene {
             *hw::Port<u16>{0x04000130} = 1; // 10 read_only
         if (has(26))
             *hw::Port<u16>{SRAM} = 1; // 26 save_width
+        if (has(32))
+            *hw::Port<u16>{0x04000010} = *opaque<u16>(overlay); // 32 uninitialised
     }
 
   public:
