@@ -30,6 +30,8 @@ from ._gba import GBA as GBA
 from ._graphics import Frame as Frame
 from ._graphics import Layer as Layer
 from ._graphics import PixelReport as PixelReport
+from ._graphics.indexed import IndexedPictures as IndexedPictures
+from ._graphics.picture import Picture as Picture
 from ._history.history import History as History
 from ._history.listing import PastInstruction as PastInstruction
 from ._link import Link as Link
@@ -58,6 +60,8 @@ from ._profiling.timeline import TimelineEvent as TimelineEvent
 from ._recording.recorder import Recorder as Recorder
 from ._recording.recording import Recording as Recording
 from ._recording.video import Video as Video
+from ._ripping.maps import MapRecorder as MapRecorder
+from ._ripping.sprites import SpriteRecorder as SpriteRecorder
 from ._scripting import Access as Access
 from ._scripting import Breakpoint as Breakpoint
 from ._scripting import CallResult as CallResult
@@ -77,6 +81,7 @@ from ._scripting import Swi as Swi
 from ._scripting import Trigger as Trigger
 from ._scripting import Watch as Watch
 from ._scripting import Write as Write
+from ._scripting.freeze import Freeze as Freeze
 from ._symbols import Symbol as Symbol
 from ._symbols import Symbols as Symbols
 from ._tools.play.show import Show as Show

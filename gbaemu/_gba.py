@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from gbaemu import _core, _scripting
 from gbaemu._base.errors import BusyError, NoFrameError, StateError, WaitTimeout, hint
@@ -54,6 +54,9 @@ if TYPE_CHECKING:
     from gbaemu._profiling.timeline import FrameTimeline
     from gbaemu._recording.recorder import Recorder
     from gbaemu._recording.video import Video
+    from gbaemu._ripping.maps import MapRecorder
+    from gbaemu._ripping.sprites import SpriteRecorder
+    from gbaemu._scripting.freeze import Freeze
     from gbaemu._tools.play.show import Show
 
 _core.bind(
@@ -294,6 +297,16 @@ class GBA(_core.Machine):
         addr, data = placed(self, addr, data, "patch(addr, np.uint16(5))")
         live_patches.patch(self, operator.index(self._address(addr)), data)
 
+    def _freeze(self, addr: Addr, value: Any, dtype: DTypeLike | None) -> "Freeze":
+        from gbaemu._scripting.freeze import Freeze
+
+        return Freeze(self, addr, value, dtype)
+
+    def _unfreeze(self, addr: Addr | None) -> None:
+        from gbaemu._scripting.freeze import unfreeze
+
+        unfreeze(self, addr)
+
     def disassemble(self, addr: Addr, count: int = 1, *, thumb: bool | None = None) -> str:
         """Return `count` instructions as text, one a line. It needs the extra `disasm`.
 
@@ -460,6 +473,24 @@ class GBA(_core.Machine):
 
         return Video(self, path, scale=scale)
 
+    def record_map(self, layer: str) -> "MapRecorder":
+        """Stitch what a background shows into a level, from now until the end of a `with` block.
+
+        A new piece begins at each cut.
+        """
+        from gbaemu._ripping.maps import MapRecorder
+
+        return MapRecorder(self, layer)
+
+    def record_sprites(self, *, join: bool = False) -> "SpriteRecorder":
+        """Gather each distinct picture of a sprite, from now until the end of a `with` block.
+
+        With `join`, sprites that follow each other in OAM and adjoin on the screen are one picture.
+        """
+        from gbaemu._ripping.sprites import SpriteRecorder
+
+        return SpriteRecorder(self, join)
+
     # ---- States ----
 
     def _hash_rom(self) -> str:
@@ -503,7 +534,7 @@ class GBA(_core.Machine):
         twin = _core.Machine.__new__(type(self))
         twin._assemble(self._rom, self._rom.image, self._boot_bios, self._audio)
         twin._share_patches(self)
-        twin._symbols = self._symbols
+        twin._symbols = copy.copy(self._symbols)
         twin._loaded_save = self._loaded_save
         twin._shortcuts = self._shortcuts
         _core.Machine.load_state(twin, state)

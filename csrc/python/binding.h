@@ -135,6 +135,8 @@ struct Machine {
 
     PyObject *hook;          /* NULL, or the callable of machine_notify */
     bool render_all;         /* every frame is drawn, whatever a run asks for */
+    int recorders;           /* while there are any, every frame is recorded (frame.c) */
+    bool capturing;          /* capture() has yet to take the recording */
     PyObject *last_state;    /* the next snapshot shares its unchanged pages with this one */
     PyObject *rom_sha1;      /* NULL until a state needs it */
     PyObject *save_ancestry; /* NULL, or a tuple of bytes (gbaemu/_cartridge/save_files.py) */
@@ -162,6 +164,12 @@ int machine_notify(Machine *self, const char *event, PyObject *detail);
 
 /* Makes the ROM the loaded one with just these patches: bytes, or NULL for none. */
 int machine_set_patches(Machine *self, PyObject *patches);
+
+/* ---- Recorded frames (frame.c) ---- */
+
+/* Drops the recording of the last frame, and begins that of the next if the machine has recorders.
+ */
+int machine_renew_recording(Machine *self);
 
 /* ---- Pictures (screen.c) ---- */
 

@@ -103,7 +103,9 @@ int changes_begin_idle(Machine *self) {
 
 int changes_begin_jump(Machine *self) {
     bool failed = changes_begin_idle(self) < 0 || machine_notify(self, "leaving", NULL) < 0;
-    return !failed && machine_idle(self) ? 0 : -1;
+    if (failed || !machine_idle(self))
+        return -1;
+    return self->recorders ? machine_renew_recording(self) : 0;
 }
 
 int changes_end(Machine *self, const char *kind, const char *format, ...) {

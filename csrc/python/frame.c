@@ -51,22 +51,51 @@ static PyObject *bytes_of(const void *data, size_t count, size_t item_size) {
 }
 
 /* The frame's number, its picture and its recording. */
+static PyObject *export_recording(const GbaRecording *recording) {
+    return Py_BuildValue(
+        "NNNNNNNNIN", bytes_of(recording->lines, GBA_HEIGHT, sizeof(GbaLine)),
+        bytes_of(recording->palettes, recording->palette_count, GBA_PALETTE_SIZE),
+        bytes_of(recording->palette_of, GBA_HEIGHT, 1),
+        bytes_of(recording->oams, recording->oam_count, GBA_OAM_SIZE),
+        bytes_of(recording->oam_of, GBA_HEIGHT, 1), bytes_of(recording->vram, 1, GBA_VRAM_SIZE),
+        bytes_of(recording->changes, recording->change_count, sizeof(GbaVramChange)),
+        bytes_of(recording->late_writes, recording->late_write_count, sizeof(GbaLateWrite)),
+        recording->hidden_layers,
+        bytes_of(recording->hidden_sprites, 1, sizeof recording->hidden_sprites));
+}
+
 static PyObject *export_capture(Gba *gba) {
     GbaRecording recording;
     if (!gba_recording(gba, &recording) || !gba_screen(gba))
         return PyErr_NoMemory();
-    return Py_BuildValue(
-        "KN(NNNNNNNNIN)", (unsigned long long)gba_frame_count(gba),
-        bytes_of(gba_screen(gba), 1, SCREEN_SIZE),
-        bytes_of(recording.lines, GBA_HEIGHT, sizeof(GbaLine)),
-        bytes_of(recording.palettes, recording.palette_count, GBA_PALETTE_SIZE),
-        bytes_of(recording.palette_of, GBA_HEIGHT, 1),
-        bytes_of(recording.oams, recording.oam_count, GBA_OAM_SIZE),
-        bytes_of(recording.oam_of, GBA_HEIGHT, 1), bytes_of(recording.vram, 1, GBA_VRAM_SIZE),
-        bytes_of(recording.changes, recording.change_count, sizeof(GbaVramChange)),
-        bytes_of(recording.late_writes, recording.late_write_count, sizeof(GbaLateWrite)),
-        recording.hidden_layers,
-        bytes_of(recording.hidden_sprites, 1, sizeof recording.hidden_sprites));
+    return Py_BuildValue("KNN", (unsigned long long)gba_frame_count(gba),
+                         bytes_of(gba_screen(gba), 1, SCREEN_SIZE), export_recording(&recording));
+}
+
+int machine_renew_recording(Machine *self) {
+    if (self->capturing)
+        return 0;
+    gba_stop_recording(self->gba);
+    if (!self->recorders || gba_start_recording(self->gba))
+        return 0;
+    PyErr_NoMemory();
+    return -1;
+}
+
+static PyObject *record_frames(Machine *self, PyObject *args) {
+    int more;
+    if (!PyArg_ParseTuple(args, "i", &more) || !machine_access(self))
+        return NULL;
+    bool recorded = self->recorders;
+    self->recorders += more;
+    return recorded != (self->recorders != 0) && machine_renew_recording(self) < 0 ? NULL : none();
+}
+
+static PyObject *recorded_frame(Machine *self, PyObject *Py_UNUSED(unused)) {
+    GbaRecording recording;
+    if (!machine_access(self))
+        return NULL;
+    return gba_recording(self->gba, &recording) ? export_recording(&recording) : none();
 }
 
 static bool run_one_frame(Machine *self) {
@@ -79,8 +108,11 @@ static PyObject *capture(Machine *self, PyObject *unused) {
         return NULL;
     if (!gba_start_recording(self->gba))
         return PyErr_NoMemory();
+    self->capturing = true;
     PyObject *result = run_one_frame(self) ? export_capture(self->gba) : NULL;
-    gba_stop_recording(self->gba);
+    self->capturing = false;
+    if (machine_renew_recording(self) < 0)
+        Py_CLEAR(result);
     return result;
 }
 
@@ -253,6 +285,8 @@ static PyObject *screen_to_rgb(PyObject *module, PyObject *picture) {
 
 static PyMethodDef methods[] = {
     {"_capture", METHOD(capture), METH_NOARGS, NULL},
+    {"_record_frames", METHOD(record_frames), METH_VARARGS, "Add to the number of recorders."},
+    {"_recorded_frame", METHOD(recorded_frame), METH_NOARGS, "None unless it is whole."},
     {"_hide_layers", METHOD(hide_layers), METH_O, NULL},
     {0},
 };

@@ -38,8 +38,11 @@ int machine_attend(Machine *self, unsigned due) {
         return -1;
     if (due & DUE_BUTTONS && machine_notify(self, "buttons", NULL) < 0)
         return -1;
-    if (due & DUE_FRAME && machine_notify(self, "frame", NULL) < 0)
-        return -1;
+    if (due & DUE_FRAME) {
+        int status = machine_notify(self, "frame", NULL);
+        if ((self->recorders && machine_renew_recording(self) < 0) || status < 0)
+            return -1;
+    }
     return log_forward(self) < 0 ? -1 : watches_deliver(self);
 }
 

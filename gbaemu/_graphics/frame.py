@@ -17,6 +17,7 @@ from gbaemu._graphics import grid, sheets
 from gbaemu._graphics.colors import frozen
 from gbaemu._graphics.edits import Hidden, OamEdits, Priorities, Registers, edit
 from gbaemu._graphics.explain import explain
+from gbaemu._graphics.indexed import IndexedPictures
 from gbaemu._graphics.layer import Immutable, Layer, Layers, as_array
 from gbaemu._graphics.names import (
     HEIGHT,
@@ -26,7 +27,6 @@ from gbaemu._graphics.names import (
     in_range,
     layer_number,
     line_number,
-    sprite_number,
 )
 from gbaemu._graphics.origins import VideoOrigins, read_origins, with_origins
 from gbaemu._graphics.outlines import draw_outlines, find_outlines
@@ -168,13 +168,18 @@ class Frame(Immutable):
 
     # ---- Pictures of video memory: new RGBA arrays, as `line` saw it ----
 
+    @property
+    def indexed(self) -> IndexedPictures:
+        """The same pictures with their palettes, to save as indexed PNG."""
+        return IndexedPictures(self._recording)
+
     def tilemap(self, layer: str, *, line: SupportsIndex = 0) -> NDArray[np.uint8]:
         """Return a text or affine background's whole map as RGBA."""
-        return sheets.tilemap(self._recording, layer_number(layer), line_number(line))
+        return self.indexed.tilemap(layer, line=line).rgba.copy()
 
     def bitmap(self, *, line: SupportsIndex = 0) -> NDArray[np.uint8]:
         """Return the page that mode 3, 4 or 5 shows as RGBA, before its matrix."""
-        return sheets.bitmap(self._recording, line_number(line))
+        return self.indexed.bitmap(line=line).rgba.copy()
 
     def tiles(
         self,
@@ -186,22 +191,14 @@ class Frame(Immutable):
     ) -> NDArray[np.uint8]:
         """Return the tiles that a layer can use, or all of VRAM, as RGBA with 32 in a row.
 
-        `bpp` is the background's own by default, and otherwise 4. Without `bank`, a tile of 4 bits
-        has the colours that a map or a sprite gives it.
+        Each has the depth and the bank that a map or a sprite gives it, and sprites are whole.
+        With `bpp`, all have that depth and lie in a plain grid. `bank` is for those of 4 bits.
         """
-        if bpp not in (None, 4, 8):
-            raise ValueError(f"bpp must be 4 or 8, not {bpp!r}")
-        return sheets.tiles(
-            self._recording,
-            None if layer is None else layer_number(layer),
-            None if bpp is None else in_range(bpp, "bpp", 4, 8),
-            None if bank is None else in_range(bank, "bank", 0, 15),
-            line_number(line),
-        )
+        return self.indexed.tiles(layer, bpp=bpp, bank=bank, line=line).rgba.copy()
 
     def sprite(self, n: SupportsIndex, *, line: SupportsIndex = 0) -> NDArray[np.uint8]:
         """Return the image of OAM entry `n` as RGBA, before its flips and its matrix."""
-        return sheets.sprite(self._recording, sprite_number(n), line_number(line))
+        return self.indexed.sprite(n, line=line).rgba.copy()
 
     def swatches(self, *, line: SupportsIndex = 0, scale: SupportsIndex = 8) -> NDArray[np.uint8]:
         """Return the palette as RGBA squares: a bank in each row, the sprites' on the right."""

@@ -16,7 +16,7 @@ from gbaemu._graphics.recording import Recording
 
 # gba.h's GbaLayer.
 _PLANES = {"color": "<u2", "index": "<u2", "mask": "?", "priority": "u1"}
-_PLANES_DTYPE = np.dtype([(name, kind, (HEIGHT, WIDTH)) for name, kind in _PLANES.items()])
+PLANES_DTYPE = np.dtype([(name, kind, (HEIGHT, WIDTH)) for name, kind in _PLANES.items()])
 
 
 class Immutable:
@@ -57,7 +57,7 @@ class Layer(Immutable):
     @cached_property
     def _planes(self) -> NDArray[np.void]:
         drawn = _core.redraw_layer(self._recording, self._number)
-        return np.frombuffer(drawn, _PLANES_DTYPE).reshape(())
+        return np.frombuffer(drawn, PLANES_DTYPE).reshape(())
 
     @property
     def color(self) -> NDArray[np.uint16]:

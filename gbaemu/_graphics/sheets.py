@@ -1,4 +1,4 @@
-"""Pictures of video memory: maps, tiles, sprites and the palette."""
+"""Pictures of video memory: maps, sprites and the palette."""
 
 from collections.abc import Sequence
 
@@ -8,22 +8,26 @@ from numpy.typing import NDArray
 from gbaemu import _core
 from gbaemu._graphics.colors import to_rgba
 from gbaemu._graphics.names import BACKGROUNDS, HEIGHT, LAYERS, OBJ, WIDTH, listing
+from gbaemu._graphics.picture import ALL_COLORS, Picture, compact
 from gbaemu._graphics.recording import Background, Recording
 from gbaemu._graphics.sprites import decode_sprites
 
 _OPAQUE = 0x8000
-_SPRITE_TILES, _VRAM_SIZE = 0x10000, 0x18000
-_TILE_UNIT = 32  # bytes in a tile of 4 bits
-_SHEET_TILES = 32  # across, as in the sprites' 2D mapping
 _SPRITE_COLORS = 256
+_OWN_NUMBERS = np.arange(512, dtype="<u2").tobytes()
 
 
-def _drawn_to_rgba(drawn: bytes, width: int) -> NDArray[np.uint8]:
-    colors = np.frombuffer(drawn, np.uint16).reshape(-1, width)
-    return to_rgba(colors, colors >= _OPAQUE)
+def _for_indices(recording: Recording) -> Recording:
+    """Return it with a palette whose every colour is its own number, so drawing gives indices."""
+    return recording._replace(palettes=_OWN_NUMBERS, palette_of=bytes(HEIGHT), late_writes=b"")
 
 
-def _background_of_kind(
+def _values(drawn: bytes, width: int) -> NDArray[np.uint16]:
+    """Transparent pixels are 0."""
+    return np.frombuffer(drawn, np.uint16).reshape(-1, width) & np.uint16(_OPAQUE - 1)
+
+
+def background_of_kind(
     recording: Recording, layer: int, line: int, kinds: Sequence[str], what: str
 ) -> Background:
     backgrounds = [recording.background(number, line) for number in range(len(BACKGROUNDS))]
@@ -40,19 +44,33 @@ def _background_of_kind(
     )
 
 
-def tilemap(recording: Recording, layer: int, line: int) -> NDArray[np.uint8]:
-    background = _background_of_kind(recording, layer, line, ("text", "affine"), "map")
-    return _drawn_to_rgba(_core.draw_map(recording, line, layer), background.width)
+def _map(recording: Recording, layer: int, line: int, background: Background) -> Picture:
+    values = _values(_core.draw_map(_for_indices(recording), line, layer), background.width)
+    if background.bpp == 16:
+        return compact(Picture(values + 1, ALL_COLORS))
+    return Picture(values, recording.palette_at(line)[:_SPRITE_COLORS])
 
 
-def bitmap(recording: Recording, line: int) -> NDArray[np.uint8]:
-    background = _background_of_kind(recording, 2, line, ("bitmap",), "bitmap")
-    return _drawn_to_rgba(_core.draw_map(recording, line, 2), background.width)
+def tilemap(recording: Recording, layer: int, line: int) -> Picture:
+    background = background_of_kind(recording, layer, line, ("text", "affine"), "map")
+    return _map(recording, layer, line, background)
 
 
-def sprite(recording: Recording, number: int, line: int) -> NDArray[np.uint8]:
-    width = int(decode_sprites(recording.oam_at(line))["width"][0, number])
-    return _drawn_to_rgba(_core.draw_sprite(recording, line, number), width)
+def bitmap(recording: Recording, line: int) -> Picture:
+    return _map(recording, 2, line, background_of_kind(recording, 2, line, ("bitmap",), "bitmap"))
+
+
+def sprite_colors(bpp: int, bank: int) -> slice:
+    """Return the entries of the palette that a sprite can use."""
+    first = _SPRITE_COLORS + (16 * bank if bpp == 4 else 0)
+    return slice(first, first + (1 << bpp))
+
+
+def sprite(recording: Recording, number: int, line: int) -> Picture:
+    entry = decode_sprites(recording.oam_at(line))[0, number]
+    width, bpp, bank = (int(entry[name]) for name in ("width", "bpp", "bank"))
+    values = _values(_core.draw_sprite(_for_indices(recording), line, number), width)
+    return Picture(values % (1 << bpp), recording.palette_at(line)[sprite_colors(bpp, bank)])
 
 
 def footprint(recording: Recording, layer: int) -> NDArray[np.float64]:
@@ -76,24 +94,3 @@ def footprint(recording: Recording, layer: int) -> NDArray[np.float64]:
 def palette(recording: Recording, line: int, scale: int) -> NDArray[np.uint8]:
     colors = np.hstack(list(recording.palette_at(line).reshape(2, 16, 16)))
     return to_rgba(colors, np.ones(colors.shape, bool)).repeat(scale, 0).repeat(scale, 1)
-
-
-def tiles(
-    recording: Recording, layer: int | None, bpp: int | None, bank: int | None, line: int
-) -> NDArray[np.uint8]:
-    if layer is None or layer == OBJ:
-        start, end, bpp = (0 if layer is None else _SPRITE_TILES), _VRAM_SIZE, bpp or 4
-    else:
-        bg = _background_of_kind(recording, layer, line, ("text", "affine"), "set of tiles")
-        start, bpp = bg.tiles, bpp or bg.bpp
-        end = min(start + (1024 if bg.kind == "text" else 256) * 8 * bpp, _SPRITE_TILES)
-
-    data = recording.vram_at(line)[start:end].tobytes()
-    values = np.frombuffer(_core.decode_tiles(data, bpp), np.uint8).reshape(-1, 64)
-    offsets = np.arange(start, end, 8 * bpp)
-    first_colors = np.where(offsets >= _SPRITE_TILES, _SPRITE_COLORS, 0)
-    if bpp == 4:
-        in_use = np.frombuffer(_core.tile_banks(recording, line), np.uint8)
-        first_colors += 16 * (in_use[offsets // _TILE_UNIT] if bank is None else bank)
-    pixels = to_rgba(recording.palette_at(line)[values + first_colors[:, None]], values != 0)
-    return pixels.reshape(-1, _SHEET_TILES, 8, 8, 4).swapaxes(1, 2).reshape(-1, _SHEET_TILES * 8, 4)

@@ -11,14 +11,18 @@ from numpy.typing import DTypeLike, NDArray
 from gbaemu import _core
 from gbaemu._base.dtypes import array_dtype
 from gbaemu._base.errors import AddressError
+from gbaemu._base.integers import integer
 from gbaemu._base.memory_map import EWRAM, IWRAM, OAM, PALETTE, ROM, VRAM
 from gbaemu._base.tables import TableSource, load_table
 from gbaemu._machine.scan import Scan
 
 if TYPE_CHECKING:
     from gbaemu._gba import GBA
+    from gbaemu._graphics.picture import Picture
+    from gbaemu._scripting.freeze import Freeze
 
 STRING_LIMIT = 4096
+TILE_LIMIT = 1 << 16
 
 Addr = int | str
 Data = bytes | bytearray | memoryview | NDArray[Any] | Sequence[int]
@@ -153,6 +157,53 @@ class Memory(_core.MemoryBase):
                 if len(found) > limit:
                     raise ValueError(f"it is in more than {limit:,} places: raise limit=")
         return found
+
+    def freeze(self, addr: Addr, value: Any, dtype: DTypeLike | None = None) -> "Freeze":
+        """Hold a number or some bytes, until `remove()`, `unfreeze` or the end of a `with` block.
+
+        The value is written back after each write of the game's, before its next instruction.
+        `dtype` defaults to the variable's type or size, or else to the least that holds `value`.
+        """
+        return self._gba._freeze(addr, value, dtype)
+
+    def unfreeze(self, addr: Addr | None = None) -> None:
+        """Let go of the value that is held at `addr`, or of all."""
+        self._gba._unfreeze(addr)
+
+    def tiles(
+        self,
+        addr: Addr,
+        count: int | None = None,
+        *,
+        bpp: int = 4,
+        palette: Addr | Sequence[int] | NDArray[Any] | None = None,
+        columns: int = 16,
+    ) -> "Picture":
+        """Return `count` tiles at any address as a `Picture`; by default the symbol's, or 256.
+
+        `palette` is the address of its 16 or 256 colours, or those as BGR555. Without it, the
+        picture is gray.
+        """
+        from gbaemu._graphics import picture, tile_sheets
+
+        bpp, address = tile_sheets.check_depth(bpp), self._gba._address(addr)
+        if count is None:
+            size = self._gba._size_of(addr) or min(256 * 8 * bpp, self._gba._locate(address)[1])
+            count = max(size // (8 * bpp), 1)
+        count = integer(count, "count", 1, TILE_LIMIT)
+        columns = min(integer(columns, "columns", 1, TILE_LIMIT), count)
+        indices = tile_sheets.arrange(
+            tile_sheets.decode(self.read(address, 8 * bpp * count), bpp), columns
+        )
+        if palette is None:
+            return picture.Picture(indices, picture.grays(1 << bpp))
+        if isinstance(palette, str | int | np.integer):
+            size = min(self._gba._size_of(palette) or 2 << bpp, 2 << bpp)
+            palette = np.frombuffer(self.read(palette, size & ~1), "<u2")
+        colors = np.asarray(palette)[: 1 << bpp]
+        if colors.ndim != 1 or colors.dtype.kind not in "ui":
+            raise ValueError("palette must be an address, or a list of colours as BGR555")
+        return picture.Picture(indices, np.pad(colors, (0, (1 << bpp) - len(colors))))
 
     def scan(self, dtype: DTypeLike) -> Scan:
         """Begin a search of EWRAM and IWRAM for a variable of an integer `dtype`, such as "u16"."""

@@ -6,7 +6,7 @@ import atexit
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from gbaemu._gba import GBA
     from gbaemu._machine.state import State
 
+_Kind = TypeVar("_Kind")
 _observed: weakref.WeakSet[Audience] = weakref.WeakSet()
 
 
@@ -152,6 +153,11 @@ class Audience:
     def runs_again(self) -> bool:
         """Whether one of the present observers does."""
         return any(observer.runs_again for observer in self._present)
+
+    def of_kind(self, kind: type[_Kind]) -> list[_Kind]:
+        """Return the observers of a class, also those that wait for the end of a lookahead."""
+        groups = self._present, *(group for group, _ in self._waiting)
+        return [each for group in groups for each in group if isinstance(each, kind)]
 
     def connect(self) -> None:
         """Have the machine report as much as the present observers need."""

@@ -1,10 +1,10 @@
 """Finding symbol files, and telling their kinds apart by content."""
 
+import copy
 import io
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from operator import index
 from pathlib import Path
 from typing import Protocol
 
@@ -12,9 +12,9 @@ from gbaemu._base.files import StrPath, read_text
 from gbaemu._symbols import elf
 from gbaemu._symbols.linker_map import is_linker_map, read_linker_map
 from gbaemu._symbols.listing import read_listing
-from gbaemu._symbols.rows import ADDRESS_SPACE, TEXT_LIMIT, Row, SymbolFileError, check_text
+from gbaemu._symbols.rows import TEXT_LIMIT, Row, SymbolFileError, check_text
 from gbaemu._symbols.source import Source
-from gbaemu._symbols.table import Symbol, Symbols
+from gbaemu._symbols.table import Symbol, Symbols, row_of
 
 _OneSource = StrPath | Mapping[str, int | Symbol]
 SymbolSource = _OneSource | Sequence[_OneSource] | None
@@ -41,7 +41,7 @@ class Program(Protocol):
 def load_symbols(source: SymbolSource, rom: Program | None = None) -> Symbols:
     """Return what `GBA(symbols=source)` asks for."""
     if isinstance(source, Symbols):
-        return source
+        return copy.copy(source)
     parts = [] if source is None else source if isinstance(source, list | tuple) else [source]
     rows: list[Row] = []
     absence, sources = "", list[Source]()
@@ -57,7 +57,7 @@ def load_symbols(source: SymbolSource, rom: Program | None = None) -> Symbols:
             sources.append(part._source)
             rows += part._rows.values()
         elif isinstance(part, Mapping):
-            rows += [_row_of(name, value) for name, value in part.items()]
+            rows += [row_of(name, value) for name, value in part.items()]
         else:
             raise TypeError(
                 "symbols must be 'auto', None, a path, a mapping of names to addresses, or a list "
@@ -88,16 +88,6 @@ def read_symbol_text(text: str) -> list[Row]:
     if not rows:
         raise SymbolFileError("it has no symbols")
     return rows
-
-
-def _row_of(name: object, value: int | Symbol) -> Row:
-    if not isinstance(name, str):
-        raise TypeError(f"a symbol's name must be a str, not {type(name).__name__}")
-    symbol = value if isinstance(value, Symbol) else Symbol(name, value)
-    address, size = index(symbol.address), index(symbol.size)
-    if not (0 <= address < ADDRESS_SPACE and 0 <= size < ADDRESS_SPACE):
-        raise ValueError(f"the address and size of {name!r} must be from 0 to 0xFFFFFFFF")
-    return name, address, size, symbol.thumb, ""
 
 
 def _search(rom: Program) -> tuple[list[Row], str, Path | bytes | None]:

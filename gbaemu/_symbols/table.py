@@ -8,13 +8,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from operator import index, itemgetter
+from pathlib import Path
 from typing import Any, Self
 
 from gbaemu._base.errors import StateError, SymbolError
+from gbaemu._base.file_kinds import Kind
+from gbaemu._base.files import StrPath, write_atomically
 from gbaemu._base.memory_map import EWRAM
 from gbaemu._symbols.demangle import demangled, distance, is_clone, is_renamed, keyword, source_name
-from gbaemu._symbols.rows import Row
+from gbaemu._symbols.rows import ADDRESS_SPACE, Row
 from gbaemu._symbols.source import Source
+from gbaemu._symbols.writer import check_name, listing_of
 
 _PICKLE_VERSION = 1
 _MOST_CANDIDATES = 8
@@ -53,7 +57,7 @@ class Symbol:
 
 
 class Symbols(Mapping[str, Symbol]):
-    """The names of a ROM's functions and variables. It is immutable.
+    """The names of a ROM's functions and variables. Assign an address or a `Symbol` to add one.
 
     A name that several symbols share, as static ones can, raises `SymbolError`; each of them is
     listed under its name and address, such as `"counter@03000010"`.
@@ -73,12 +77,11 @@ class Symbols(Mapping[str, Symbol]):
 
     def _fill(self, rows: Iterable[Row], absence: str, source: Source | None = None) -> None:
         self._source = source or Source()
+        self._lent = False  # whether a copy has the same tables
         self._absence = absence
         self._rows: dict[str, Row] = {}
         self._shared: dict[str, dict[int, Row]] = {}
-        self._addresses: dict[str, Any] = {}  # what parse_address has worked out
-        self._types: dict[int, Any] = {}  # ... and type_of
-        self._data_end: int | None = None  # ... and data_end
+        self._forget()
         for row in rows:
             first = self._rows.setdefault(row[0], row)
             if first is not row:
@@ -91,6 +94,14 @@ class Symbols(Mapping[str, Symbol]):
                 del self._rows[name]
                 self._rows.update((_qualified(row), row) for row in places.values())
 
+    def _forget(self) -> None:
+        """Drop all that was worked out from the rows."""
+        self._addresses: dict[str, Any] = {}  # by parse_address
+        self._types: dict[int, Any] = {}  # ... type_of
+        self._data_end: int | None = None  # ... and data_end
+        for cached in ("_renamed", "_by_address"):
+            vars(self).pop(cached, None)
+
     def __getstate__(self) -> tuple[Any, ...]:
         elf = self._source.portable()
         return _PICKLE_VERSION, list(self._rows.values()), *([elf] if elf else [])
@@ -101,10 +112,13 @@ class Symbols(Mapping[str, Symbol]):
         self._fill(state[1], "", Source(*state[2:3]))
 
     def __copy__(self) -> Self:
-        return self
+        twin = type(self).__new__(type(self))
+        self._lent = True
+        vars(twin).update(vars(self))
+        return twin
 
     def __deepcopy__(self, memo: object) -> Self:
-        return self
+        return self.__copy__()
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -117,6 +131,37 @@ class Symbols(Mapping[str, Symbol]):
 
     def _ipython_key_completions_(self) -> list[str]:
         return list(self._rows)
+
+    # ---- Changing and saving ----
+
+    def __setitem__(self, name: str, value: int | Symbol) -> None:
+        row = row_of(name, value)
+        check_name(name)
+        self._remove(name)
+        self._rows[name] = row
+
+    def __delitem__(self, name: str) -> None:
+        self._remove(name if name in self._rows or name in self._shared else self[name].name)
+
+    def _remove(self, name: str) -> None:
+        """Remove every symbol of just that name, from tables that are this object's own."""
+        if self._lent:
+            self._rows, self._shared, self._lent = dict(self._rows), dict(self._shared), False
+        for row in self._shared.pop(name, {}).values():
+            self._rows.pop(_qualified(row), None)
+        gone = self._rows.pop(name, None)
+        if gone and (places := self._shared.get(gone[0])):  # it was such as "counter@03000010"
+            self._shared[gone[0]] = {at: row for at, row in places.items() if at != gone[1]}
+        self._forget()
+
+    def save(self, path: StrPath) -> None:
+        """Write a .sym file with the names, addresses and sizes, and what is Thumb code."""
+        if not self._rows:
+            raise ValueError("there are no symbols to save")
+        # An ELF file or a linker's map is a symbol file too, but holds far more than this one.
+        if Path(path).suffix.lower() in (".elf", ".map"):
+            raise ValueError(f"cannot write symbols as {Path(path).name!r}: end the name with .sym")
+        write_atomically(path, listing_of(self._rows.values()).encode(), Kind.SYMBOLS)
 
     # ---- By name ----
 
@@ -272,6 +317,17 @@ class Symbols(Mapping[str, Symbol]):
         """Return text such as "0x0800021C (main+0x1C)"."""
         label = self._label(addr)
         return f"0x{addr:08X} ({label})" if label else f"0x{addr:08X}"
+
+
+def row_of(name: object, value: int | Symbol) -> Row:
+    """Check a symbol that a user has given."""
+    if not isinstance(name, str):
+        raise TypeError(f"a symbol's name must be a str, not {type(name).__name__}")
+    symbol = value if isinstance(value, Symbol) else Symbol(name, value)
+    address, size = index(symbol.address), index(symbol.size)
+    if not (0 <= address < ADDRESS_SPACE and 0 <= size < ADDRESS_SPACE):
+        raise ValueError(f"the address and size of {name!r} must be from 0 to 0xFFFFFFFF")
+    return name, address, size, symbol.thumb, ""
 
 
 def _end(row: Row) -> int:

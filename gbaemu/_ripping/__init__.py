@@ -1,0 +1,1 @@
+"""Gathering the levels and sprites of a game while it runs."""
