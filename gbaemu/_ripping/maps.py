@@ -29,6 +29,7 @@ _SAMPLES = 400
 _SHORTEST_PIECE = 4  # frames; what a cut ends sooner is part of a transition
 _LARGEST_PIECE = 16 << 20  # pixels
 _MARGIN = 256  # by which a canvas grows at least
+_TALLEST_BAR = 48  # lines
 
 Indices = NDArray[np.uint16]
 
@@ -37,7 +38,8 @@ class _View(NamedTuple):
     """What a layer shows in one frame. Lines that have a camera of their own are transparent."""
 
     indices: Indices
-    lines: NDArray[np.bool_]
+    lines: NDArray[np.bool_]  # those that `indices` has
+    covered: Indices  # what lies under a status bar, where games leave stale tiles
     palette: NDArray[np.uint16]
     bg: Background  # with the point at the screen's top left corner, in texels
 
@@ -70,12 +72,27 @@ def _view_of(recording: Recording, layer: int) -> _View | None:
         return None
     direct = bg.bpp == 16
     values = planes["color"] + 1 if direct else planes["index"]
+    values = values * (planes["mask"] & lines[:, None])
+    covered = _under_bars(recording, layer, shown)
     return _View(
-        values * (planes["mask"] & lines[:, None]),
-        lines,
+        values * ~covered[:, None],
+        lines & ~covered,
+        values * covered[:, None],
         ALL_COLORS if direct else recording.palette_at(line)[:256].copy(),
         bg._replace(x=bg.x // _ONE_TEXEL, y=bg.y // _ONE_TEXEL - line),
     )
+
+
+def _under_bars(recording: Recording, layer: int, shown: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Return the lines at the top and the bottom on which other layers hide all of this one."""
+    top = np.frombuffer(_core.redraw_sources(recording), np.uint8, HEIGHT * WIDTH)
+    hidden = np.zeros(HEIGHT, bool)
+    hidden[shown] = (top.reshape(HEIGHT, WIDTH)[shown] != layer).all(axis=1)
+    bars = np.zeros(HEIGHT, bool)
+    for inwards in (slice(None), slice(None, None, -1)):
+        if (height := hidden[inwards].argmin()) <= _TALLEST_BAR:
+            bars[inwards][:height] = True
+    return bars
 
 
 def _detail(indices: Indices) -> NDArray[np.bool_]:
@@ -88,10 +105,13 @@ def _detail(indices: Indices) -> NDArray[np.bool_]:
 
 
 class _Piece:
-    """A canvas that grows. Each pixel keeps what it first showed."""
+    """A canvas that grows. Each pixel keeps what it first showed.
+
+    One that has only been covered so far is negative, and gives way to what is seen there later.
+    """
 
     def __init__(self, view: _View) -> None:
-        self.canvas = view.indices.copy()
+        self.canvas = view.indices.astype(np.int32) - view.covered
         self.frames = 1
         self._palette, self._bg = view.palette, view.bg
         self._x = self._y = 0  # the screen's corner, on the canvas
@@ -99,7 +119,7 @@ class _Piece:
 
     def picture(self) -> Picture:
         left, top, right, bottom = self._seen
-        picture = Picture(self.canvas[top:bottom, left:right], self._palette)
+        picture = Picture(abs(self.canvas[top:bottom, left:right]), self._palette)
         return compact(picture) if self._palette is ALL_COLORS else picture
 
     def extend(self, view: _View) -> bool:
@@ -116,7 +136,8 @@ class _Piece:
         if place is None or not self._move_to(*place):
             return False
         under = self.canvas[self._y : self._y + HEIGHT, self._x : self._x + WIDTH]
-        np.copyto(under, view.indices, where=under == 0)
+        np.copyto(under, view.indices, where=(under <= 0) & view.lines[:, None])
+        np.subtract(under, view.covered, out=under, where=under == 0)
         if is_more_vivid(view.palette, self._palette, view.indices):
             self._palette = view.palette
         self._bg = new
@@ -128,7 +149,7 @@ class _Piece:
         known = np.zeros((HEIGHT + 2 * reach, WIDTH + 2 * reach), np.uint16)
         x, y = x - reach, y - reach
         part = self.canvas[max(y, 0) : y + len(known), max(x, 0) : x + known.shape[1]]
-        known[max(-y, 0) :, max(-x, 0) :][: len(part), : part.shape[1]] = part
+        known[max(-y, 0) :, max(-x, 0) :][: len(part), : part.shape[1]] = part.clip(0)
         return known
 
     def _mismatch(self, view: _View, x: int, y: int) -> float:
@@ -144,7 +165,7 @@ class _Piece:
         """Return where the view fits, given where the scroll registers put it."""
         mismatch = self._mismatch(view, x, y)
         moved = self._search(view, x, y) if mismatch > _GOOD_FIT else (x, y)
-        if moved != (x, y) and (better := self._mismatch(view, *moved)) < mismatch / 4:
+        if moved != (x, y) and (better := self._mismatch(view, *moved)) < mismatch / 3:
             mismatch, (x, y) = better, moved
         return (x, y) if mismatch <= _MOST_MISMATCH else None
 

@@ -158,7 +158,8 @@ class SpriteRecorder(Gatherer):
         self.sheet().save(path, scale=scale)
 
     def __repr__(self) -> str:
-        return f"<SpriteRecorder: {len(self.pictures):,} pictures>"
+        count = len(self.pictures)
+        return f"<SpriteRecorder: {count:,} picture{'s' * (count != 1)}>"
 
 
 def _in_all_colors(picture: Picture) -> NDArray[np.uint16]:

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from gbaemu import GBA, Scanline
-from tests.library.graphics.scenes import IDLE_ROM, Scene
+from gbaemu import GBA, Batch, Scanline
+from tests.library.graphics.scenes import IDLE_ROM, Scene, random_scene
 
 BG0, BG2, SPRITES, MAPPING_1D = 0x100, 0x400, 0x1000, 0x40
 MAP = 0xF800
@@ -99,6 +99,31 @@ def test_a_status_bar_with_its_own_scroll_is_left_out():
     (piece,) = recorder.pieces
     assert np.array_equal(piece.indices[:140], level.whole[:140, :280])
     assert not piece.indices[141:].any()
+
+
+def test_stale_tiles_under_a_status_bar_give_way():
+    level = Level()
+    gba = level.gba
+    gba.mem.vram[0x4020:0x4040] = 0x11
+    gba.mem.view(0x0600F000, "u16", (32, 32))[18:20] = 1
+    gba.io.DISPCNT, gba.io.BG1CNT, gba.io.BG0CNT = BG0 | 0x200, 30 << 8 | 4, MAP >> 3 | 1
+    gba.step(2)
+    cells = level.cells
+    with gba.record_map("bg0") as recorder:
+        for y in range(0, 65, 8):
+            level.cells = cells.copy()
+            level.cells[y // 8 + 18 :] = 0
+            level.look(0, y)
+    (piece,) = recorder.pieces
+    assert np.array_equal(piece.indices[:208], level.whole[:208, :240])
+
+
+def test_a_member_of_a_batch_is_recorded_in_every_frame():
+    batch = Batch(sprite_scene(art(0, 16, 32)).machine(), 2)
+    batch[1].on_frame(lambda gba: gba.mem.write(0x060103C0, [gba.frame_count]))
+    with batch[1].record_sprites() as recorder:
+        batch.step("", frames=5)
+    assert len(recorder.pictures) == 5
 
 
 def test_recording_disturbs_neither_captures_nor_the_machine():
@@ -229,3 +254,12 @@ def test_tiles_at_any_address(bpp):
     assert np.array_equal(picture.palette, COLORS[: 1 << bpp])
     gray = gba.mem.tiles(0x02000001, bpp=bpp)
     assert (gray.indices.shape, gray.palette[-1]) == ((128, 128), 0x7FFF)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_scene_can_be_taken_out(seed):
+    gba = random_scene(seed).machine()
+    with gba.record_map("bg2"), gba.record_sprites(join=True) as sprites:
+        frame = gba.capture()
+    assert frame.tiles().shape[1:] == frame.tiles("obj").shape[1:] == (256, 4)
+    assert sprites.pictures or not frame.layers["obj"].mask.any()
