@@ -114,8 +114,9 @@ class _Video:
             depths[slots[slots < count]] = bg.bpp
         # A tile that no map uses is most likely of the same set as the one before it.
         depths = depths[np.maximum.accumulate(np.where(depths, np.arange(count), 0))]
+        deep_slots = (depths == 8).reshape(-1, 2).all(axis=1).repeat(2)  # they come in pairs
         sheet, slot = self.tiles(0, _SPRITE_TILES, 4), 0
-        for is_deep, run in groupby(depths == 8):
+        for is_deep, run in groupby(deep_slots):
             end = slot + len(list(run))
             if is_deep:
                 deep = self.tiles(slot * _UNIT, end * _UNIT, 8)

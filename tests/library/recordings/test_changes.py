@@ -29,6 +29,7 @@ from gbaemu._recording import kinds, text_reader
 from tests.support.probe import PROBE, digest, probe
 
 FREE = 0x02000000
+TITLE = 0x080000A0
 
 
 def replayed(text):
@@ -58,6 +59,9 @@ class Script:
 
     def write(self, addr, value):
         self.gba.mem.u8[addr] = value
+
+    def freeze(self, addr, value):
+        self.gba.mem.freeze(addr, value)
 
     def write_register(self, name, value):
         setattr(self.gba.io, name, value)
@@ -115,6 +119,8 @@ TRIGGERS = st.integers(0, 227).map(Scanline) | one_of([Exec("on_frame"), Write("
 CHANGES = st.one_of(
     action("hold", MASKS),
     action("write", PLACES, BYTES),
+    action("patch", st.integers(TITLE, TITLE + 8), st.binary(min_size=1, max_size=3)),
+    action("freeze", one_of([FREE, "red"]), BYTES),
     action("write_register", one_of(["BG0HOFS", "TM0CNT_H", "SOUNDCNT_X", "WAITCNT"]), BYTES),
     action("set_cpu", one_of(["r0", "r3", "r9"]), BYTES),
     action("write_new_view", one_of(["ewram", "palette", "vram", "oam"]), BYTES, BYTES),
@@ -157,6 +163,7 @@ def everything(gba):
     gba.mem.u16[FREE] = 0x1234
     gba.mem.vram[100:400] = 7
     gba.mem.view(0x0E000000)[0] = 9
+    gba.patch(TITLE, b"hack")
     gba.cpu.r9 = -1
     gba.cart.tilt = 0.5, -1
     gba.call("on_frame", 1, 2)
