@@ -24,12 +24,24 @@ static PyObject *read_origins(Machine *self, PyObject *args) {
     return take_tables(tables, 2, gba_origins_read(self->gba, address, size, tables));
 }
 
-static PyObject *dirty_ram(Machine *self, PyObject *args) {
-    unsigned seed;
-    if (!PyArg_ParseTuple(args, "I", &seed) || !machine_idle(self))
+static PyObject *call_while_idle(Machine *self, PyObject *args, void (*function)(Gba *, unsigned)) {
+    unsigned number;
+    if (!PyArg_ParseTuple(args, "I", &number) || !machine_idle(self))
         return NULL;
-    gba_dirty_ram(self->gba, seed);
+    function(self->gba, number);
     return none();
+}
+
+static PyObject *set_shadows_aside(Machine *self, PyObject *args) {
+    return call_while_idle(self, args, gba_shadows_set_aside);
+}
+
+static PyObject *take_shadows_back(Machine *self, PyObject *args) {
+    return call_while_idle(self, args, gba_shadows_take_back);
+}
+
+static PyObject *dirty_ram(Machine *self, PyObject *args) {
+    return call_while_idle(self, args, gba_dirty_ram);
 }
 
 static PyMethodDef methods[] = {
@@ -37,6 +49,8 @@ static PyMethodDef methods[] = {
     {"_end_origins", METHOD(end_origins), METH_NOARGS, "Undo one _begin_origins."},
     {"_read_origins", METHOD(read_origins), METH_VARARGS,
      "Return the tables of `size` bytes' origins, or None if they are not tracked."},
+    {"_set_shadows_aside", METHOD(set_shadows_aside), METH_VARARGS, "Before a lookahead."},
+    {"_take_shadows_back", METHOD(take_shadows_back), METH_VARARGS, "After it."},
     {"_dirty_ram", METHOD(dirty_ram), METH_VARARGS, "Give a new machine random RAM, from a seed."},
     {0},
 };

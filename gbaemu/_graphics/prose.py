@@ -139,10 +139,9 @@ def _origins(sample: PixelReport.Sample) -> Iterator[_Section]:
     if sample.palette_address:
         parts.append(("colour", sample.palette_origin))
     parts += [(f"OAM attribute {i}", origin) for i, origin in enumerate(sample.attribute_origins)]
-    for i, (part, origin) in enumerate(parts):
+    for part, origin in parts:
         first, *steps = origin._lines() if origin else ["unknown"]
-        lines = [f"{sample.layer}'s {part}: {first}", *(f"- {step}" for step in steps)]
-        yield _Section("" if i else "origin", lines)
+        yield _Section("origin", [f"{sample.layer}'s {part}: {first}", *steps])
 
 
 def _sections(report: PixelReport) -> Iterator[_Section]:

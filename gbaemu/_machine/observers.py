@@ -229,6 +229,7 @@ class Audience:
         self("leaving", None)
         for observer in self._present:
             observer.left_at = state
+        self._gba._set_shadows_aside(len(self._waiting))
         self._waiting.append((self._present, state))
         self._present = []
         self.connect()
@@ -242,6 +243,7 @@ class Audience:
         waiting, state = self._waiting.pop()
         try:
             self._gba.load_state(state)
+            self._gba._take_shadows_back(len(self._waiting))
         finally:
             for observer in waiting:
                 observer.left_at = None

@@ -87,12 +87,15 @@ enum {
 
 typedef enum { FOR_ORIGINS, FOR_FAULTS } Purpose;
 
-typedef struct {
+typedef struct Shadow {
     GbaTracer tracer;
     Gba *gba;
     Purpose purpose;
     unsigned users;
+    struct Shadow *aside; /* a copy from before a lookahead, which leads to those further out */
+    unsigned depth;       /* of that lookahead, in such a copy */
 
+    /* What it knows, from here to the end. */
     Value values[VALUES];
     Unset flags; /* NZCV, from bit 3 down */
     /* The latest instruction, while it has accesses to come. */

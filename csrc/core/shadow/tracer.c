@@ -248,7 +248,11 @@ static void read_nothing(GbaTracer *tracer, GbaTable *tables) {
 }
 
 static void release(GbaTracer *tracer) {
-    free(((Shadow *)tracer)->paths.hops);
+    Shadow *shadow = (Shadow *)tracer;
+    free(shadow->paths.hops);
+    if (shadow->aside)
+        release(&shadow->aside->tracer);
+    free(shadow->aside);
 }
 
 Shadow *shadow_add(Gba *gba, Purpose purpose) {
@@ -264,6 +268,53 @@ Shadow *shadow_add(Gba *gba, Purpose purpose) {
                                  .failed = purpose == FOR_ORIGINS && !paths_init(&shadow->paths)};
     restart(shadow);
     return (Shadow *)trace_add(gba, &shadow->tracer);
+}
+
+static void set_aside(Shadow *shadow, unsigned depth) {
+    Shadow *copy = malloc(sizeof *copy);
+    Hop *hops = malloc((shadow->paths.count + 1) * sizeof *hops);
+    if (!copy || !hops) {
+        free(copy);
+        free(hops);
+        return;
+    }
+    *copy = *shadow;
+    copy->depth = depth;
+    copy->paths.hops = hops;
+    if (shadow->paths.count)
+        memcpy(hops, shadow->paths.hops, shadow->paths.count * sizeof *hops);
+    shadow->aside = copy;
+}
+
+/* The room for hops never shrinks, so the copy's fit. */
+static void take_back(Shadow *shadow) {
+    Shadow *copy = shadow->aside;
+    Paths room = {.hops = shadow->paths.hops, .capacity = shadow->paths.capacity};
+    size_t start = offsetof(Shadow, values);
+    memcpy((u8 *)shadow + start, (u8 *)copy + start, sizeof *copy - start);
+    shadow->paths.hops = room.hops;
+    shadow->paths.capacity = room.capacity;
+    if (copy->paths.count)
+        memcpy(room.hops, copy->paths.hops, copy->paths.count * sizeof *room.hops);
+    shadow->aside = copy->aside;
+    free(copy->paths.hops);
+    free(copy);
+}
+
+void gba_shadows_set_aside(Gba *gba, unsigned depth) {
+    for (Purpose purpose = FOR_ORIGINS; purpose <= FOR_FAULTS; purpose++) {
+        Shadow *shadow = shadow_find(gba, purpose);
+        if (shadow)
+            set_aside(shadow, depth);
+    }
+}
+
+void gba_shadows_take_back(Gba *gba, unsigned depth) {
+    for (Purpose purpose = FOR_ORIGINS; purpose <= FOR_FAULTS; purpose++) {
+        Shadow *shadow = shadow_find(gba, purpose);
+        if (shadow && shadow->aside && shadow->aside->depth == depth)
+            take_back(shadow);
+    }
 }
 
 bool gba_origins_begin(Gba *gba) {

@@ -23,6 +23,12 @@ bool gba_origins_are_tracked(Gba *gba);
  * first hop's beginning or, without a hop, in their base. */
 bool gba_origins_read(Gba *gba, uint32_t address, uint32_t size, GbaTable tables[2]);
 
+/* Loading a state forgets all origins, and which bytes were never written. To keep both across a
+ * lookahead, call these before it and after its state is loaded again, with how many others it lies
+ * within. If memory runs out, they are forgotten after all. */
+void gba_shadows_set_aside(Gba *gba, unsigned depth);
+void gba_shadows_take_back(Gba *gba, unsigned depth);
+
 /* The host has written these bytes. Without this call, it is noticed only where they changed. */
 void gba_note_host_write(Gba *gba, uint32_t address, uint32_t size);
 

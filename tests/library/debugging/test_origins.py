@@ -4,7 +4,7 @@ import pickle
 
 import pytest
 
-from gbaemu import DEMO_ROM, GBA, AddressError, Fault, NotTrackedError, Origin
+from gbaemu import DEMO_ROM, GBA, AddressError, Exec, Fault, NotTrackedError, Origin
 from tests.library.debugging.build import line_of, start
 
 BUILDS = ["gcc -O0 -g", "gcc -O2 -g", "clang -O2 -g"]
@@ -115,6 +115,22 @@ def test_what_is_unknown_is_none():
         assert [bool(gba.origin(VRAM + 32 + i)) for i in range(3)] == [False, False, True]
         gba.load_state(state)
         assert gba.origin(VRAM + 34) is None
+
+
+def test_a_lookahead_leaves_origins_and_unwritten_memory_as_they_were():
+    gba = start("origins.c", bug=1)
+    with gba.track_origins(), gba.watch(Fault("uninitialised")) as watch:
+        gba.run_until(Exec("use_parts"))
+        before = gba.origin(VRAM + 37)
+        with gba.lookahead():
+            gba.mem.u8[VRAM + 37] = 0
+            with gba.lookahead():
+                gba.reset()
+            assert gba.origin(VRAM + 37) is None
+            assert gba.origin(VRAM + 38)
+        assert gba.origin(VRAM + 37) == before
+        gba.step(2)
+        assert watch.count == 1
 
 
 def test_trackers_nest_and_mistakes_are_named():

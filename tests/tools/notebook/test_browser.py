@@ -92,6 +92,15 @@ def assert_shows(inspector, frame, **changes):
     np.testing.assert_array_equal(inspector.pixels(), expected)
 
 
+def test_a_click_shows_where_the_pixel_came_from(notebook):
+    inspector = notebook.inspect(
+        "import gbaemu; gba = gbaemu.GBA(gbaemu.DEMO_ROM); gba.track_origins(); gba.step(20); "
+        "gba.press('START', release=30); gba.capture().inspect()"
+    )
+    inspector.click(120, 130)
+    expect(inspector.root.get_by_text("obj's tile: from the ROM at 0x08")).to_be_visible()
+
+
 def test_layers_switch_reorder_and_wipe(inspect):
     frame, inspector = inspect("layers")
     assert_shows(inspector, frame)

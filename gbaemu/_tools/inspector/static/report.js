@@ -6,6 +6,7 @@ const VERDICT = {
   window: "Window",
   order: "Order",
   effect: "Effect",
+  origin: "Origin",
   note: "Note",
   blank: "Blank",
 };
