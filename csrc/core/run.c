@@ -63,8 +63,13 @@ static bool run_instructions(Gba *gba, bool only_one, bool *ran_fast) {
         return false;
     gba->announced = false;
     gba->executed = true;
-    if (UNLIKELY(gba->debugger.trace.needs))
+    if (UNLIKELY(gba->debugger.trace.needs)) {
         trace_on_execute(gba);
+        if (gba->debugger.trace.needs & TRACE_EXACT) { /* the fast path would only decline */
+            cpu_step(gba);
+            return true;
+        }
+    }
     /* The fast path ends at an instruction that it cannot run, so it is not asked twice. */
     *ran_fast = !*ran_fast && !only_one && fast_run(gba);
     if (!*ran_fast)
