@@ -20,34 +20,35 @@ from tests.benchmarks.harness import (
 )
 from tests.benchmarks.memory import MIB, in_new_process, resident_bytes
 
-SAMPLES, TIMED_FRAMES = 50, 300
+TIMED_FRAMES = 300
 
 
-def shown_bytes(frame):
+def shown_bytes(frame, count):
     """The addresses behind random pixels, of any layer that is opaque there."""
     random, found = np.random.default_rng(0), {}
     for pixel in random.permutation(240 * 160)[:2000]:
         layers = frame.explain(pixel % 240, pixel // 240).layers.values()
         found |= {s.address: None for s in layers if s.address and s.status == "opaque"}
-        if len(found) >= SAMPLES:
+        if len(found) >= count:
             break
-    return list(found)[:SAMPLES]
+    return list(found)[:count]
 
 
-def replayed(game, source, address):
+def replayed(game, inverted=None):
     rom = bytearray(game.rom)
-    rom[source % 0x2000000] ^= 0xFF
+    if inverted:
+        rom[inverted % 0x2000000] ^= 0xFF
     gba = GBA(bytes(rom))
     gba.play(game.inputs[:FIRST_FRAME], render=False)
     gba.step(1, render=False)
-    return gba.mem.u8[address]
+    return gba.mem.u8
 
 
-def measure(game):
+def measure(game, samples):
     gba, plain = GBA(game.rom), game.gbaemu()
     with gba.track_origins():
         gba.play(game.inputs[:FIRST_FRAME], render=False)
-        addresses = shown_bytes(gba.capture())
+        addresses = shown_bytes(gba.capture(), samples)
         found = {address: (gba.origin(address), gba.mem.u8[address]) for address in addresses}
         inputs, began = game.inputs[FIRST_FRAME:][:TIMED_FRAMES], time.thread_time()
         for mask in inputs.reshape(-1, 1):
@@ -56,11 +57,13 @@ def measure(game):
     plain.step(1)
     plain.play(inputs)
     assert plain.save_state().digest == gba.save_state().digest, game.name
+    control = replayed(game)
+    assert all(control[address] == value for address, (_, value) in found.items()), game.name
     counts = Counter(sampled=len(found))
     for address, (origin, value) in found.items():
         counts[origin.kind if origin else "unknown"] += 1
         if origin and origin.address:
-            counts["changed"] += replayed(game, origin.address, address) != value
+            counts["changed"] += replayed(game, origin.address)[address] != value
     return counts, speed
 
 
@@ -78,12 +81,13 @@ def memory_over_time(game, frames):
 def main():
     parser = game_parser(__doc__, mgba="unused")
     parser.add_argument("--memory", type=int, metavar="FRAMES", help="only measure memory")
+    parser.add_argument("--samples", type=int, default=50, help="bytes of each game")
     options, games = parse_games(parser)
     if options.memory:
         for game in games:
             print(game.name, in_new_process(memory_over_time, game, options.memory), "MiB")
         return
-    results = {game.name: measure(game) for game in games}
+    results = {game.name: measure(game, options.samples) for game in games}
     speeds = [speed for _, speed in results.values()]
     results["All"] = sum((counts for counts, _ in results.values()), Counter()), mean(speeds)
     columns = ["sampled", "computed", "device", "unknown", "rom", "changed"]

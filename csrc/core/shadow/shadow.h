@@ -99,7 +99,6 @@ typedef struct Shadow {
     Value values[VALUES];
     Unset flags; /* NZCV, from bit 3 down */
     /* The latest instruction, while it has accesses to come. */
-    Instruction instruction;
     u32 pc, bank, registers_left;
     bool transfers, writes_back;
     u32 sp_before, sp_after; /* they differ if it pops */

@@ -4,6 +4,10 @@
 #include "core/debug/faults.h"
 #include "core/shadow/shadow.h"
 
+static const Instruction *latest(const Shadow *shadow) {
+    return &shadow->gba->debugger.trace.instruction;
+}
+
 static Value *own_register(Shadow *shadow, unsigned index) {
     return shadow_register(shadow, shadow->bank, index);
 }
@@ -104,11 +108,10 @@ static void execute(Shadow *shadow, const Instruction *instruction) {
 
 static void on_instruction(Shadow *shadow, const Step *step) {
     const Cpu *cpu = &shadow->gba->hw.cpu;
-    Instruction *instruction = &shadow->instruction;
+    const Instruction *instruction = latest(shadow);
     shadow->transfers = false;
     if (!step->passes && !shadow->flags.bits)
         return;
-    decode(cpu->opcodes[0], cpu_is_thumb(cpu) && !cpu->decoded_as_arm, instruction);
     shadow->pc = cpu->r[PC];
     shadow->bank = bank_of(cpu->control);
     if (UNLIKELY(shadow->flags.bits) && !unset_check_condition(shadow, instruction))
@@ -121,7 +124,7 @@ static void on_instruction(Shadow *shadow, const Step *step) {
 
 /* The register of the next access. With ^ and no return, an LDM or STM moves user mode's. */
 static Value *moved_register(Shadow *shadow) {
-    const Instruction *instruction = &shadow->instruction;
+    const Instruction *instruction = latest(shadow);
     bool returns = instruction->form == FORM_LOAD_MULTIPLE && shadow->registers_left >> PC;
     bool of_user = is_multiple(instruction) && instruction->privileged && !returns;
     return shadow_register(shadow, of_user ? BANK_USER : shadow->bank,
@@ -130,7 +133,7 @@ static Value *moved_register(Shadow *shadow) {
 
 static void write_back(Shadow *shadow) {
     if (shadow->writes_back)
-        set_computed(shadow, shadow->instruction.rn, (Unset){0});
+        set_computed(shadow, latest(shadow)->rn, (Unset){0});
     shadow->writes_back = false;
 }
 
@@ -150,7 +153,7 @@ static void rotate_and_extend(Value *value, const Instruction *instruction, u32 
 }
 
 static void on_load(Shadow *shadow, const Step *read) {
-    const Instruction *instruction = &shadow->instruction;
+    const Instruction *instruction = latest(shadow);
     Value *value = moved_register(shadow);
     if (UNLIKELY(instruction->form == FORM_SWAP)) /* no DMA comes before its store */
         shadow->values[DMA_VALUE] = *own_register(shadow, instruction->rm);
@@ -169,7 +172,7 @@ static void on_load(Shadow *shadow, const Step *read) {
 }
 
 static void on_store(Shadow *shadow, const Step *write) {
-    const Instruction *instruction = &shadow->instruction;
+    const Instruction *instruction = latest(shadow);
     shadow->values[PC].made_by = shadow->pc;
     const Value *value =
         instruction->form == FORM_SWAP ? &shadow->values[DMA_VALUE] : moved_register(shadow);

@@ -14,7 +14,7 @@ static void hand_over(Gba *gba) {
     trace->next = trace->log;
 }
 
-static void append(Gba *gba, Step step) {
+ALWAYS_INLINE void append(Gba *gba, Step step) {
     Trace *trace = &gba->debugger.trace;
     *trace->next++ = step;
     if (trace->next - trace->log >= BATCH || trace->needs & TRACE_EXACT)
@@ -22,13 +22,13 @@ static void append(Gba *gba, Step step) {
 }
 
 /* The first instruction that may still jump. */
-static u32 position(const Gba *gba) {
+ALWAYS_INLINE u32 position(const Gba *gba) {
     const Cpu *cpu = &gba->hw.cpu;
     bool jumped = cpu->stage > STAGE_REFILL_FIRST;
     return (jumped ? cpu_next_address(cpu) : cpu->r[PC]) | cpu_is_thumb(cpu);
 }
 
-static Step step_here(const Gba *gba, StepKind kind) {
+ALWAYS_INLINE Step step_here(const Gba *gba, StepKind kind) {
     return (Step){.kind = (u8)kind, .address = position(gba), .time = (u32)gba->hw.now};
 }
 
@@ -60,11 +60,11 @@ void trace_on_execute(Gba *gba) {
     Trace *trace = &gba->debugger.trace;
     const Cpu *cpu = &gba->hw.cpu;
     if (trace->needs & TRACE_INSTRUCTIONS) {
-        Instruction instruction;
-        decode(cpu->opcodes[0], cpu_is_thumb(cpu), &instruction);
+        Instruction *instruction = &trace->instruction;
+        decode(cpu->opcodes[0], cpu_is_thumb(cpu) && !cpu->decoded_as_arm, instruction);
         Step step = step_here(gba, STEP_INSTRUCTION);
-        step.passes = condition_holds(&cpu->flags, instruction.condition);
-        step.multiplier = cpu->r[instruction.rs % 16];
+        step.passes = condition_holds(&cpu->flags, instruction->condition);
+        step.multiplier = cpu->r[instruction->rs % 16];
         append(gba, step);
     } else if (trace->next - trace->log >= BATCH) {
         hand_over(gba);

@@ -5,7 +5,7 @@
 #ifndef CORE_TRACE_TRACE_H
 #define CORE_TRACE_TRACE_H
 
-#include "core/base.h"
+#include "core/cpu/instruction.h"
 
 /* What a tracer needs, from the cheapest to the dearest. It may be given more. */
 enum {
@@ -92,6 +92,7 @@ typedef struct {
     bool enters_interrupt; /* the stepper's next jump is to the vector */
     u32 rested_before;     /* where and when the last run ended */
     Time rested_at;
+    Instruction instruction; /* in an exact trace, that of the latest STEP_INSTRUCTION */
 } Trace;
 
 /* Takes over a tracer from calloc, which may be NULL. It is freed if this returns NULL. */
