@@ -39,7 +39,10 @@ def read_bytes(path: StrPath, limit: int, error: type[Exception] = ValueError) -
     """Return the file's content, or raise `error` if it has more than `limit` bytes."""
     with Path(path).open("rb") as file:
         size = os.fstat(file.fileno()).st_size  # 0 for a pipe
-        data = b"" if size > limit else file.read(limit + 1)
+        # read() sets aside all that it is asked for, which takes time on Windows.
+        data = b"" if size > limit else file.read((size or limit) + 1)
+        if size and len(data) > size:  # it is growing
+            data += file.read(limit + 1 - len(data))
     if max(size, len(data)) > limit:
         raise error(f"{path} is larger than the limit of {limit:,} bytes")
     return data

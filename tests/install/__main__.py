@@ -1,59 +1,18 @@
 """Installs gbaemu into new environments, and runs the demo from outside the checkout.
 
-What is installed is the latest commit. It needs git and a package index.
+What is installed is the latest commit. It needs git and a package index. `windows` cross-compiles a
+wheel and tests it under Wine, for which it needs `wine` and `micromamba`. `macos` only builds.
 """
 
 import argparse
-import os
-import subprocess
 import sys
 import tarfile
 import tempfile
 import tomllib
 from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
-DEMO = """
-import pathlib, sys, gbaemu
-assert pathlib.Path(gbaemu.__file__).is_relative_to(sys.prefix), gbaemu.__file__
-gba = gbaemu.GBA(gbaemu.DEMO_ROM)
-gba.step(60)
-assert len({tuple(pixel) for pixel in gba.screen()[::4, ::4].reshape(-1, 3)}) > 4
-assert "main" in gba.symbols
-assert str(gba.capture().explain(120, 80))
-assert (pathlib.Path(gbaemu.__file__).parent / "_core.pyi").exists()
-print(sys.version.split()[0], sys.modules["numpy"].__version__, gba.save_state().digest)
-"""
-
-
-def run(*command, cwd=None):
-    print("+", *(str(word).strip().partition("\n")[0] for word in command), flush=True)
-    subprocess.run(command, cwd=cwd, check=True)
-
-
-class Environment:
-    def __init__(self, folder, python):
-        run(python, "-m", "venv", folder)
-        self.folder = folder
-        self.scripts = folder / ("Scripts" if os.name == "nt" else "bin")
-
-    def python(self, *arguments, cwd=None):
-        run(self.scripts / "python", "-I", *arguments, cwd=cwd or self.folder)
-
-    def install(self, *requirements):
-        self.python(
-            "-m",
-            "pip",
-            "install",
-            "-q",
-            "--no-compile",
-            "--disable-pip-version-check",
-            *requirements,
-        )
-
-    def run_demo(self):
-        self.python("-c", DEMO)
-        run(self.scripts / "gbaemu", "--version", cwd=self.folder)
+from tests.install import platforms
+from tests.install.environment import ROOT, Environment, run
 
 
 def build(work, dist):
@@ -82,7 +41,7 @@ def run_tests(environment, sdist, wheel, pins):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.install", description=__doc__)
-    parser.add_argument("source", choices=["wheel", "sdist", "git"])
+    parser.add_argument("source", choices=["wheel", "sdist", "git", "windows", "macos"])
     parser.add_argument("--python", default=sys.executable, help="install for this interpreter")
     parser.add_argument("--oldest", action="store_true", help="the oldest declared dependencies")
     parser.add_argument("--tests", action="store_true", help="also run the tests on the wheel")
@@ -95,6 +54,12 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         work = Path(name).resolve()
         dist = (options.dist or work / "dist").resolve()
+        if options.source == "windows":
+            platforms.check_windows(work, dist)
+            return
+        if options.source == "macos":
+            platforms.build_macos(work, dist)
+            return
         if options.source != "git" and not any(dist.glob("*.whl")):
             build(work, dist)
         sources = {

@@ -53,7 +53,7 @@ def test_a_file_is_replaced_only_by_its_own_kind(old, new, tmp_path):
 )
 def test_an_input_that_shows_no_sign_of_its_kind_is_known_under_any_name(content, read, tmp_path):
     (tmp_path / "input").write_bytes(content)
-    (tmp_path / "link.gif").symlink_to(tmp_path / "input")
+    (tmp_path / "link.gif").hardlink_to(tmp_path / "input")
     read(tmp_path / "input")
     with pytest.raises(FileExistsError):
         probe().record_video(tmp_path / "link.gif")

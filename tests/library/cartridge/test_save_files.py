@@ -8,11 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gbaemu._base.errors import SaveError
+from gbaemu._base.file_kinds import identify_content
 from gbaemu._cartridge.saves import ClockRecord, Save, format_footer, parse_save
 from tests.library.cartridge.script import SIZES
 
 chips = st.sampled_from(list(SIZES))
-seeds = st.binary(min_size=1, max_size=40)
+# Hypothesis tries the constants that it finds in the source, but a signature makes another format.
+seeds = st.binary(min_size=1, max_size=40).filter(lambda seed: not identify_content(seed * 16))
 clocks = st.builds(
     ClockRecord,
     time=st.datetimes(datetime(2000, 1, 1), datetime(2099, 12, 31)).map(

@@ -11,7 +11,7 @@
 typedef union Handler Handler;
 union Handler {
 #if defined(TAIL_CALL)
-    bool (*function)(HANDLER_PARAMETERS);
+    bool(HANDLER_ABI *function)(HANDLER_PARAMETERS);
 #endif
     uintptr_t bits;
 };

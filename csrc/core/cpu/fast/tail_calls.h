@@ -5,9 +5,8 @@
 
 #include <stdint.h>
 
-/* Only these calling conventions have a register for each of a handler's parameters. */
-#if (defined(__x86_64__) || defined(__aarch64__)) && !defined(_WIN32) &&                           \
-    !defined(GBA_SWITCH_DISPATCH)
+/* Only these processors have a register for each of a handler's parameters. */
+#if (defined(__x86_64__) || defined(__aarch64__)) && !defined(GBA_SWITCH_DISPATCH)
 #if defined(__clang__)
 #if __has_attribute(musttail)
 #define TAIL_CALL __attribute__((musttail)) return
@@ -18,6 +17,13 @@
  * until the next deadline. */
 #define TAIL_CALL return
 #endif
+#endif
+
+/* Windows passes only four arguments in registers, so handlers use the other convention there. */
+#if defined(TAIL_CALL) && defined(_WIN32) && defined(__x86_64__)
+#define HANDLER_ABI __attribute__((sysv_abi))
+#else
+#define HANDLER_ABI
 #endif
 
 struct CodeTiming;

@@ -52,7 +52,7 @@ ALWAYS_INLINE void pin(const Runner *run, const Runner *began) {
 
 /* The slow path needs no successor, so that argument carries the address of the access or jump. */
 #define HANDLER(name, with_prefetcher, with_checks, performed) \
-    static bool name(HANDLER_PARAMETERS) { \
+    static bool HANDLER_ABI name(HANDLER_PARAMETERS) { \
         BEGIN(with_prefetcher); \
         run->checks_reads = (with_checks); \
         Handler next = run->successor; \
@@ -74,7 +74,7 @@ ALWAYS_INLINE void pin(const Runner *run, const Runner *began) {
     }
 
 #define CHECKED(name, with_prefetcher) \
-    NOINLINE static bool name(HANDLER_PARAMETERS) { \
+    NOINLINE static bool HANDLER_ABI name(HANDLER_PARAMETERS) { \
         BEGIN(with_prefetcher); \
         Outcome outcome = check_deadline(run); \
         if (outcome == RUN_BLOCK) \
@@ -85,7 +85,7 @@ ALWAYS_INLINE void pin(const Runner *run, const Runner *began) {
     }
 
 #define SLOW_PATH(name, call) \
-    NOINLINE static bool name(HANDLER_PARAMETERS) { \
+    NOINLINE static bool HANDLER_ABI name(HANDLER_PARAMETERS) { \
         BEGIN(run->timing->prefetches); \
         run = spill(run); \
         Outcome outcome = call; \
@@ -97,7 +97,7 @@ ALWAYS_INLINE void pin(const Runner *run, const Runner *began) {
     }
 /* clang-format on */
 
-static bool draining(HANDLER_PARAMETERS);
+static bool HANDLER_ABI draining(HANDLER_PARAMETERS);
 
 ALWAYS_INLINE Runner *spill(const Runner *run) {
     Runner *stored = &run->gba->fast_run.runner;
@@ -109,13 +109,13 @@ ALWAYS_INLINE Runner *spill(const Runner *run) {
     return stored;
 }
 
-NOINLINE static bool exit_to_stepper(HANDLER_PARAMETERS) {
+NOINLINE static bool HANDLER_ABI exit_to_stepper(HANDLER_PARAMETERS) {
     BEGIN(run->timing->prefetches);
     spill(run);
     return false;
 }
 
-NOINLINE static bool exit_in_jump(HANDLER_PARAMETERS) {
+NOINLINE static bool HANDLER_ABI exit_in_jump(HANDLER_PARAMETERS) {
     BEGIN(run->timing->prefetches);
     spill(run)->target = (u32)run->successor.bits;
     return true;
@@ -124,21 +124,21 @@ NOINLINE static bool exit_in_jump(HANDLER_PARAMETERS) {
 CHECKED(unbuffered_checked, false)
 CHECKED(prefetching_checked, true)
 
-NOINLINE static bool draining(HANDLER_PARAMETERS) {
+NOINLINE static bool HANDLER_ABI draining(HANDLER_PARAMETERS) {
     BEGIN(true);
     if (!may_run_while_draining(run))
         GO_TO(prefetching_checked, run->successor.bits);
     GO_TO_KIND(checked_kind(run), (Handler){draining}.bits);
 }
 
-NOINLINE static bool checked(HANDLER_PARAMETERS) {
+NOINLINE static bool HANDLER_ABI checked(HANDLER_PARAMETERS) {
     BEGIN(false);
     if (run->timing->prefetches)
         GO_TO(prefetching_checked, run->successor.bits);
     GO_TO(unbuffered_checked, run->successor.bits);
 }
 
-NOINLINE static bool prefetcher_stops(HANDLER_PARAMETERS) {
+NOINLINE static bool HANDLER_ABI prefetcher_stops(HANDLER_PARAMETERS) {
     BEGIN(true);
     stop_prefetcher_after_op(run);
     if (advance_and_recheck(run, NEXT) == RUN_BLOCK)
