@@ -1,4 +1,4 @@
-"""Writes the stored state and pickles of one version: python -m tests.library.states.store
+"""Writes the stored files of one version: python -m tests.library.states.store
 
 Run it for each release. The files of a released version are never written again.
 """
@@ -7,11 +7,13 @@ import hashlib
 import json
 import pickle
 import tomllib
+import zlib
 from pathlib import Path
 
-from gbaemu import DEMO_ROM, GBA, Batch, Scanline
+from gbaemu import DEMO_ROM, GBA, Batch, Link, Scanline
 
 STORED = Path(__file__).with_name("stored")
+TITLE = 0x080000A0
 
 
 def facts(gba):
@@ -33,6 +35,25 @@ def drive(gba):
     return {name: gba.mem.read(name).hex() for name in ("frame_counter", "score", "player")}
 
 
+def store_other_formats(gba, folder):
+    """What 0.2.0 added: frames with named fields, patches, changes in recordings, and links."""
+    with gba.copy() as machine:
+        frame = machine.capture()
+        frame.screenshot(folder / "frame.png")
+        (folder / "frame.pickle.zlib").write_bytes(zlib.compress(pickle.dumps(frame, protocol=5)))
+        with machine.record_input(folder / "changes.txt"):
+            machine.step(2)
+            machine.mem.u32["best_score"] = 1234
+            machine.patch(TITLE, b"STORED")
+            machine.step(2)
+        machine.save_state().save(folder / "patched.state")
+    with Link([gba.copy(), gba.copy()]) as link:
+        link.step()
+        link.save_state().save(folder / "link.state")
+        with link.record_input(folder / "link.txt"):
+            link.press("A", machine=1)
+
+
 def main(name):
     gba = GBA(DEMO_ROM, audio=True)
     gba.step(60)
@@ -46,6 +67,7 @@ def main(name):
     gba.save_state().save(folder / "demo.state")
     objects = {"gba": gba, "state": gba.save_state(), "batch": Batch(gba, 2)}
     (folder / "demo.pickle").write_bytes(pickle.dumps(objects, protocol=5))
+    store_other_formats(gba, folder)
     expected = {"loaded": facts(gba), "later": drive(gba)}
     (folder / "expected.json").write_text(json.dumps(expected, indent=2) + "\n")
 
