@@ -1,5 +1,6 @@
 """The mapping, and the zip file around its parts."""
 
+import errno
 import json
 import pickle
 import struct
@@ -89,3 +90,7 @@ class StateArchive(MutableMapping[Any, Any]):
             raise StateError(f"{path}: {error}") from None
         except _DAMAGE as error:
             raise StateError(f"{path} is damaged, or no archive of states: {error}") from None
+        except OSError as error:
+            if error.errno != errno.EINVAL:  # the system's answer to a seek that makes no sense
+                raise
+            raise StateError(f"{path} is damaged: it points outside itself") from None
