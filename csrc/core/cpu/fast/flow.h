@@ -74,7 +74,8 @@ ALWAYS_INLINE bool is_prefetcher_head(const Runner *run, u32 target) {
            UNLIKELY(target - (runner_address(run) + HEAD_DISTANCE * run->timing->size) <= 1);
 }
 
-/* Jumps to any page, if the target is not the prefetcher's next opcode. `slot` is the page's. */
+/* Jumps to any page. The caller has ruled out the prefetcher's next opcode as the target. `slot` is
+ * that page's index in code.recent. */
 ALWAYS_INLINE Outcome take_far_jump(Runner *run, u32 target, size_t slot) {
     latch_bios(run);
     const CodePage *page = recent_code_page(run->gba, run->target = target, slot);

@@ -93,7 +93,7 @@ typedef enum {
     X(name##_GE, function(run, IF_GE)) X(name##_LT, function(run, IF_LT))                          \
     X(name##_GT, function(run, IF_GT)) X(name##_LE, function(run, IF_LE))
 
-/* For 1 to UNROLLED_REGISTERS. */
+/* A kind for each length of an LDM's or STM's list, from 1 to UNROLLED_REGISTERS. */
 #define COUNT_KINDS(T, name, function, form)                                                       \
     T(name##_1, function(run, 1, form)) T(name##_2, function(run, 2, form))                        \
     T(name##_3, function(run, 3, form)) T(name##_4, function(run, 4, form))                        \

@@ -59,7 +59,8 @@ ALWAYS_INLINE Outcome op_alu(Runner *run, AluOperation operation, OperandForm fo
     return form == BY_SHIFT_REGISTER ? internal_cycles(run, 1) : NEXT;
 }
 
-/* A MOVS of a register or an immediate, which the translator writes as a subtraction. */
+/* MOVS, as rn - immediate: a register minus 0, or ZERO minus the negated number. Unlike SUBS, it
+ * sets only N and Z. */
 ALWAYS_INLINE Outcome op_copy(Runner *run) {
     u32 *r = registers(run);
     u32 value = r[run->op->rn] - run->op->immediate;
@@ -215,8 +216,8 @@ ALWAYS_INLINE Outcome op_store(Runner *run, AddressForm form, unsigned size, boo
     return runner_spend(run, run->timing->stores[size == 4][at.address >> 24] + wait);
 }
 
-/* These two finish a load or store that has missed the direct maps. It passes them its address in
- * the host register that otherwise holds the next handler, so they look that one up again. */
+/* These two finish a load or store that has missed the direct maps. op_load and op_store pass the
+ * address in `successor`, which otherwise holds the next handler, so these look that up again. */
 
 ALWAYS_INLINE Outcome op_load_through_bus(Runner *run, unsigned size) {
     u32 address = (u32)run->successor.bits, value;

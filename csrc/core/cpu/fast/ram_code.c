@@ -66,7 +66,7 @@ void code_cache_decode(Gba *gba, u32 target) {
              end = first;
     do {
         translate(&source, end, &ops[end]);
-        /* A store must not change an opcode that is already in the pipeline. */
+        /* The CPU has fetched the opcodes after a store, so a change to them must be noticed. */
         unsigned opcodes = 1 + (op_stores(&ops[end]) ? PIPELINE_AHEAD : 0);
         mark_code(gba, offset, offset + opcodes * size);
         offset += size;

@@ -35,7 +35,7 @@ typedef struct CodeTiming {
     u32 size;        /* of an opcode */
     u32 thumb;
     u8 area;
-    u8 variant; /* which of the TIMING_VARIANTS of a ROM's ops belongs to this */
+    u8 variant; /* which decoded copy of a ROM to use: see TIMING_VARIANTS */
     /* Some word of RAM has a read watch, so loads look at the marks; or the machine is traced. */
     bool checks_reads;
     bool probes; /* every instruction is traced */

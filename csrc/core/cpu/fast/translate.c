@@ -191,7 +191,8 @@ static Kind translate_psr(const Site *site) {
     bool immediate = instruction->operand == OPERAND_IMMEDIATE;
     op->psr_fields =
         (u8)(instruction->operation | (instruction->privileged ? PSR_FIELDS_OF_SPSR : 0));
-    op->rn = immediate ? PC : instruction->rm; /* the PC stands for the immediate */
+    /* An MSR from the PC is left to the stepper, so here the PC can mean "use the immediate". */
+    op->rn = immediate ? PC : instruction->rm;
     return immediate || (is_plain_register(instruction) && instruction->rm != PC) ? KIND_MSR
                                                                                   : KIND_STEPPER;
 }
