@@ -255,24 +255,6 @@ def test_text_from_a_rom_stays_text(inspect):
     expect(inspector.page.locator("#markup")).to_have_count(0)
 
 
-def test_a_saved_notebook_shows_the_picture_without_a_kernel(inspect, notebook):
-    frame, inspector = inspect("road")
-    notebook.command("docmanager:save")
-    page = notebook.page
-    page.evaluate("""async () => {
-        const { shell, commands } = jupyterapp;
-        const { context } = shell.currentWidget;
-        await context.sessionContext.shutdown();
-        shell.currentWidget.dispose();
-        const kernelPreference = { shouldStart: false, canStart: false };
-        await commands.execute("docmanager:open", { path: context.path, kernelPreference });
-    }""")
-    expect(inspector.root).to_have_count(0)
-    picture = page.locator(".jp-Cell-outputArea img")
-    expect(picture).to_be_visible()
-    np.testing.assert_array_equal(decode(picture.screenshot())[1:320:2, 1:480:2], frame.rgb)
-
-
 def test_show_is_live_and_takes_keys_while_its_cell_runs(notebook, complaints):
     notebook.run(
         "from gbaemu import *\n"
@@ -314,3 +296,22 @@ def test_a_history_has_a_slider_and_a_timeline(inspect, notebook):
     assert "vblank interrupt" in inspector.text(".gi-events")
     inspector.set("Scanline", 40)
     assert "dma" in inspector.text(".gi-events")
+
+
+# This shuts down the kernel that all the tests share, so it has to be the last.
+def test_a_saved_notebook_shows_the_picture_without_a_kernel(inspect, notebook):
+    frame, inspector = inspect("road")
+    notebook.command("docmanager:save")
+    page = notebook.page
+    page.evaluate("""async () => {
+        const { shell, commands } = jupyterapp;
+        const { context } = shell.currentWidget;
+        await context.sessionContext.shutdown();
+        shell.currentWidget.dispose();
+        const kernelPreference = { shouldStart: false, canStart: false };
+        await commands.execute("docmanager:open", { path: context.path, kernelPreference });
+    }""")
+    expect(inspector.root).to_have_count(0)
+    picture = page.locator(".jp-Cell-outputArea img")
+    expect(picture).to_be_visible()
+    np.testing.assert_array_equal(decode(picture.screenshot())[1:320:2, 1:480:2], frame.rgb)
