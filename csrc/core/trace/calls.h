@@ -57,7 +57,7 @@ ALWAYS_INLINE bool jump_links(const Step *jump) {
 /* Whether calls_jump would do nothing. `function` is the one that the symbols put at the jump. */
 ALWAYS_INLINE bool calls_is_local(const Calls *calls, const Step *jump, u32 function) {
     const CallFrame *top = calls->top;
-    return !(jump_links(jump) | ((jump->target & ~1u) == top->returns_to) |
+    return !((unsigned)jump_links(jump) | ((jump->target & ~1u) == top->returns_to) |
              (bank_of(jump->mode) != calls->bank) |
              ((jump->sp > top->sp) & (top->bank == calls->bank)) |
              (!function & ((jump->address | 1) - (top->start | 1) < VENEER_SIZE)));
