@@ -11,6 +11,7 @@ import typing as _t
 import numpy as _np
 from numpy.typing import NDArray as _NDArray
 
+from gbaemu._base import integers as _integers
 from gbaemu._graphics import names as _names
 from gbaemu._graphics import sprites as _sprites
 
@@ -44,7 +45,7 @@ class Matrix(_t.NamedTuple):
 
 def _signed_matrix(values: _AnyMatrix) -> Matrix:
     """Accept the halfwords as registers and OAM hold them, too."""
-    parts = [_names.in_range(v, "a matrix's part", -_MATRIX_LIMIT, 0xFFFF) for v in values]
+    parts = [_integers.integer(v, "a matrix's part", -_MATRIX_LIMIT, 0xFFFF) for v in values]
     if len(parts) != len(Matrix._fields):
         raise ValueError(f"a matrix is (pa, pb, pc, pd), not {len(parts)} numbers")
     return Matrix._make((part + _MATRIX_LIMIT) % 0x10000 - _MATRIX_LIMIT for part in parts)
@@ -145,7 +146,7 @@ def _check_oam(oam: _NDArray[_np.uint16]) -> None:
 
 def _matrix_places(oam: _NDArray[_np.uint16], slot: _t.SupportsIndex) -> list[int]:
     _check_oam(oam)
-    number = _names.in_range(slot, "slot", 0, _SLOTS - 1)
+    number = _integers.integer(slot, "slot", 0, _SLOTS - 1)
     return [_sprites.matrix_place(number, part) for part in range(len(Matrix._fields))]
 
 

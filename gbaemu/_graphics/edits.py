@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gbaemu import _core
+from gbaemu._base.integers import integer
 from gbaemu._base.memory_map import IO, OAM
 from gbaemu._graphics.names import (
     HEIGHT,
     OBJ,
     SPRITES,
-    in_range,
     layer_number,
     listing,
     sprite_number,
@@ -89,7 +89,7 @@ def _split_priorities(
     """Return the layers' priorities, and the single sprites' as edits."""
     layers, sprites = {}, {}
     for key, value in priorities:
-        priority = in_range(value, "a priority", 0, 3)
+        priority = integer(value, "a priority", 0, 3)
         if isinstance(key, str):
             layers[layer_number(key)] = priority
         else:
@@ -117,7 +117,7 @@ def _register_values(name: str, value: ArrayLike) -> NDArray[Any]:
     """Return one number or one for each line, signed or unsigned, in the register's type."""
     limit = 1 << 8 * LINE_DTYPE[name].itemsize
     if isinstance(value, int):
-        values = np.array(in_range(value, name, -limit // 2, limit - 1))
+        values = np.array(integer(value, name, -limit // 2, limit - 1))
     else:
         values = np.asarray(value)
         if values.dtype.kind not in "iub":
@@ -127,7 +127,7 @@ def _register_values(name: str, value: ArrayLike) -> NDArray[Any]:
                 f"{name} takes one number or {HEIGHT}, one for each line, not shape {values.shape}"
             )
         for extreme in values.min(), values.max():
-            in_range(int(extreme), name, -limit // 2, limit - 1)
+            integer(int(extreme), name, -limit // 2, limit - 1)
     return values.astype(LINE_DTYPE[name])
 
 

@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 from gbaemu import _core
 from gbaemu._base.extras import require
 from gbaemu._base.files import StrPath
+from gbaemu._base.integers import integer
 from gbaemu._base.origins import OriginTable
 from gbaemu._base.pictures import SCALE_LIMIT, notebook_bundle, save_picture
 from gbaemu._base.tables import TableSource
@@ -24,7 +25,6 @@ from gbaemu._graphics.names import (
     OBJ,
     SPRITES,
     WIDTH,
-    in_range,
     layer_number,
     line_number,
 )
@@ -142,7 +142,7 @@ class Frame(Immutable):
     def explain(self, x: SupportsIndex, y: SupportsIndex) -> PixelReport:
         """Return why a pixel has its colour and, if origins were tracked, where its bytes began."""
         report = explain(
-            self._recording, in_range(x, "x", 0, WIDTH - 1), in_range(y, "y", 0, HEIGHT - 1)
+            self._recording, integer(x, "x", 0, WIDTH - 1), integer(y, "y", 0, HEIGHT - 1)
         )
         return with_origins(report, self._recording, self._origins)
 
@@ -202,7 +202,7 @@ class Frame(Immutable):
 
     def swatches(self, *, line: SupportsIndex = 0, scale: SupportsIndex = 8) -> NDArray[np.uint8]:
         """Return the palette as RGBA squares: a bank in each row, the sprites' on the right."""
-        side = in_range(scale, "scale", 1, SCALE_LIMIT)
+        side = integer(scale, "scale", 1, SCALE_LIMIT)
         return sheets.palette(self._recording, line_number(line), side)
 
     # ---- Where things are ----

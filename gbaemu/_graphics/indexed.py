@@ -2,8 +2,9 @@
 
 from typing import SupportsIndex
 
+from gbaemu._base.integers import integer
 from gbaemu._graphics import sheets, tile_sheets
-from gbaemu._graphics.names import in_range, layer_number, line_number, sprite_number
+from gbaemu._graphics.names import layer_number, line_number, sprite_number
 from gbaemu._graphics.picture import Picture
 from gbaemu._graphics.recording import Recording
 
@@ -41,6 +42,6 @@ class IndexedPictures:
             self._recording,
             None if layer is None else layer_number(layer),
             None if bpp is None else tile_sheets.check_depth(bpp),
-            None if bank is None else in_range(bank, "bank", 0, 15),
+            None if bank is None else integer(bank, "bank", 0, 15),
             line_number(line),
         )

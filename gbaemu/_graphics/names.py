@@ -1,8 +1,9 @@
 """The names and ranges of the picture's parts, and the errors that list them."""
 
-import operator
 from collections.abc import Iterable
 from typing import SupportsIndex
+
+from gbaemu._base.integers import integer
 
 WIDTH, HEIGHT = 240, 160
 SPRITES = 128
@@ -24,23 +25,12 @@ def listing(names: Iterable[object]) -> str:
     return f"{', '.join(rest)} and {last}" if rest else last
 
 
-def in_range(value: SupportsIndex, name: str, low: int, high: int) -> int:
-    """Return `value` as an int, which must be from `low` to `high`."""
-    try:
-        number = operator.index(value)
-    except TypeError:
-        raise TypeError(f"{name} must be an integer, not {type(value).__name__}") from None
-    if not low <= number <= high:
-        raise ValueError(f"{name} must be from {low} to {high}, not {number}")
-    return number
-
-
 def line_number(line: SupportsIndex) -> int:
-    return in_range(line, "line", 0, HEIGHT - 1)
+    return integer(line, "line", 0, HEIGHT - 1)
 
 
 def sprite_number(number: SupportsIndex) -> int:
-    return in_range(number, "a sprite's number", 0, SPRITES - 1)
+    return integer(number, "a sprite's number", 0, SPRITES - 1)
 
 
 def unknown_layer(name: object) -> str:

@@ -11,10 +11,10 @@ from numpy.typing import DTypeLike, NDArray
 
 from gbaemu._base.file_kinds import Kind
 from gbaemu._base.files import StrPath, write_atomically
+from gbaemu._base.integers import integer
 from gbaemu._base.pictures import SCALE_LIMIT, notebook_bundle, save_picture
 from gbaemu._graphics.colors import frozen, to_rgba
 from gbaemu._graphics.layer import as_array
-from gbaemu._graphics.names import in_range
 
 PNG_COLORS = 256
 COLOR_BITS = 0x7FFF
@@ -60,7 +60,7 @@ class Picture:
         """
         from PIL import Image
 
-        scale = in_range(scale, "scale", 1, SCALE_LIMIT)
+        scale = integer(scale, "scale", 1, SCALE_LIMIT)
         if not self._indices.size:
             raise ValueError("the picture is empty")
         fitted = self if len(self._palette) <= PNG_COLORS else compact(self)

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbaemu import _core
-from gbaemu._graphics.names import SPRITES, in_range, listing
+from gbaemu._base.integers import integer
+from gbaemu._graphics.names import SPRITES, listing
 
 _Halfwords = list[int] | memoryview
 
@@ -86,7 +87,7 @@ def check_fields(fields: Mapping[str, SupportsIndex]) -> dict[str, int]:
         else:
             high = (1 << _BITS[name][2]) - 1
             low = -high - 1 if name in ("x", "y") else 0
-        checked[name] = in_range(
+        checked[name] = integer(
             int(value) if isinstance(value, np.bool_) else value, name, low, high
         )
     if checked.get("bpp", 4) not in (4, 8):

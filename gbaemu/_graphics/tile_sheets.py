@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbaemu import _core
+from gbaemu._base.integers import integer
 from gbaemu._graphics import sheets
-from gbaemu._graphics.names import BACKGROUNDS, OBJ, in_range
+from gbaemu._graphics.names import BACKGROUNDS, OBJ
 from gbaemu._graphics.picture import ALL_COLORS, COLOR_BITS, Picture, compact, shelve
 from gbaemu._graphics.recording import Background, Recording
 from gbaemu._graphics.sprites import decode_sprites
@@ -28,7 +29,7 @@ def check_depth(bpp: int) -> int:
     """Return a number of bits for each pixel."""
     if bpp not in (4, 8):
         raise ValueError(f"bpp must be 4 or 8, not {bpp!r}")
-    return in_range(bpp, "bpp", 4, 8)
+    return integer(bpp, "bpp", 4, 8)
 
 
 def decode(data: bytes, bpp: int) -> Indices:

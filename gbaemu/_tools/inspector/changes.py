@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from gbaemu._graphics.names import HEIGHT, LAYERS, in_range
+from gbaemu._base.integers import integer
+from gbaemu._graphics.names import HEIGHT, LAYERS
 from gbaemu._graphics.recording import REFERENCES, REGISTERS
 from gbaemu._graphics.sprites import MATRIX_FIELDS
 from gbaemu._tools.inspector.fields import FIELDS
@@ -58,7 +59,7 @@ class _Builder:
             raise ValueError(f"the inspector has no control {key!r}")
         field = FIELDS[key]
         old = self.registers.get(field.register, self.subject.frame.lines[field.register])
-        self.registers[field.register] = field.written(old, in_range(value, key, 0, field.largest))
+        self.registers[field.register] = field.written(old, integer(value, key, 0, field.largest))
 
     def result(self) -> Changes:
         registers = {name: _simplest(name, values) for name, values in self.registers.items()}

@@ -10,9 +10,10 @@ import traitlets
 
 from gbaemu._base.errors import HistoryError
 from gbaemu._base.extras import require
+from gbaemu._base.integers import integer
 from gbaemu._base.pictures import encode_picture, notebook_bundle
 from gbaemu._graphics import Frame, PixelReport
-from gbaemu._graphics.names import HEIGHT, WIDTH, in_range, listing
+from gbaemu._graphics.names import HEIGHT, WIDTH, listing
 from gbaemu._tools.inspector import assets, view
 from gbaemu._tools.inspector.panels import TABS, Picture
 from gbaemu._tools.inspector.scene import Request, Scene
@@ -60,7 +61,7 @@ class Inspector(anywidget.AnyWidget):
         except (TypeError, ValueError):
             raise TypeError(f"pixel must be (x, y), not {pixel!r}") from None
         history, number = _history or (None, None)
-        x, y = in_range(x, "x", 0, WIDTH - 1), in_range(y, "y", 0, HEIGHT - 1)
+        x, y = integer(x, "x", 0, WIDTH - 1), integer(y, "y", 0, HEIGHT - 1)
         request = Request(tab.lower(), x, y, frame=number)
 
         super().__init__(_title=title)
