@@ -125,6 +125,18 @@ static inline unsigned count_bits(u32 value) {
     return ((value + (value >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24;
 }
 
+/* For a few hundred bytes in hot code. Where gcc knows such a size, it emits x86's string
+ * instructions, which take longer to start than the library takes to finish. */
+static inline void copy_bytes(void *to, const void *from, size_t size) {
+    OPAQUE(size);
+    memcpy(to, from, size);
+}
+
+static inline void fill_bytes(void *to, int value, size_t size) {
+    OPAQUE(size);
+    memset(to, value, size);
+}
+
 /* `old` with the bits of `mask` taken from `value`. */
 static inline u32 merge_bits(u32 old, u32 value, u32 mask) {
     return (old & ~mask) | (value & mask);

@@ -89,11 +89,11 @@ static NOINLINE void advance_oam(Gba *gba) {
     Ppu *ppu = &gba->hw.ppu;
     Renderer *renderer = &gba->renderer;
     if (renderer->next_oam_differs) {
-        memcpy(ppu->line_oam, ppu->next_oam, GBA_OAM_SIZE);
+        copy_bytes(ppu->line_oam, ppu->next_oam, GBA_OAM_SIZE);
         renderer->sprites_current = false;
     }
     if (renderer->oam_written)
-        memcpy(ppu->next_oam, gba->hw.oam, GBA_OAM_SIZE);
+        copy_bytes(ppu->next_oam, gba->hw.oam, GBA_OAM_SIZE);
     renderer->next_oam_differs = renderer->oam_written;
     renderer->oam_written = false;
 }
@@ -109,8 +109,7 @@ static NOINLINE void complete_picture(Gba *gba) {
     pictures->late_count = 0;
 }
 
-ALWAYS_INLINE u8 window_rows_at(const Gba *gba, unsigned line) {
-    unsigned above = gba->hw.ppu.carry.window_rows;
+ALWAYS_INLINE u8 window_rows_at(const Gba *gba, unsigned above, unsigned line) {
     return (u8)(window_has_row(above & 1, IO(gba, WIN0V), line) |
                 window_has_row(above & 2, IO(gba, WIN1V), line) << 1);
 }
@@ -127,7 +126,7 @@ ALWAYS_INLINE void start_line(Gba *gba, unsigned line) {
     } else if (line == GBA_HEIGHT) {
         complete_picture(gba);
     }
-    carry->window_rows = window_rows_at(gba, line);
+    carry->window_rows = window_rows_at(gba, carry->window_rows, line);
 }
 
 ALWAYS_INLINE void latch_line(Gba *gba, unsigned line) {
@@ -141,10 +140,15 @@ ALWAYS_INLINE void latch_line(Gba *gba, unsigned line) {
         advance_oam(gba);
 }
 
+ALWAYS_INLINE void describe_line(const Gba *gba, GbaLine *line) {
+    memcpy(line->io, gba->hw.io, sizeof line->io);
+    store32(&LINE_IO(line, DISPSTAT), 0); /* and VCOUNT */
+    line->carry = gba->hw.ppu.carry;
+}
+
 GbaLine ppu_current_line(const Gba *gba) {
-    GbaLine line = {.carry = gba->hw.ppu.carry};
-    memcpy(line.io, gba->hw.io, sizeof line.io);
-    store32(&LINE_IO(&line, DISPSTAT), 0); /* and VCOUNT */
+    GbaLine line;
+    describe_line(gba, &line);
     return line;
 }
 
@@ -166,20 +170,34 @@ Scene ppu_current_scene(Gba *gba, const GbaLine *line, unsigned y) {
     };
 }
 
-/* What stays the same for as long as the guest writes nothing. */
+/* What stays the same for as long as the guest writes nothing, but for the line's carry. */
 typedef struct {
     GbaLine line;
     Scene scene;
+    const Kernels *kernels;
     bool reuses;
 } Drawing;
 
 ALWAYS_INLINE void start_drawing(Gba *gba, Drawing *drawing) {
     Renderer *renderer = &gba->renderer;
-    drawing->line = ppu_current_line(gba);
-    drawing->scene = ppu_current_scene(gba, &drawing->line, 0);
-    drawing->scene.strips = renderer->strips;
-    drawing->scene.hidden_layers = renderer->hidden_layers;
-    drawing->scene.late = gba->hw.pictures.late;
+    describe_line(gba, &drawing->line);
+    /* Every field is named, because to clear them all first would take longer than the rest. */
+    drawing->scene = (Scene){
+        .line = &drawing->line,
+        .y = 0,
+        .palette = gba->hw.palette,
+        .vram = gba->hw.vram,
+        .sprites = &renderer->sprites,
+        .strips = renderer->strips,
+        .hidden_layers = renderer->hidden_layers,
+        .hidden_sprites = NULL,
+        .names_sprites = false,
+        .late = gba->hw.pictures.late,
+        .late_count = 0,
+        .late_chunks = NULL,
+        .rectangles = NULL,
+    };
+    drawing->kernels = choose_kernels(gba->shortcuts);
     drawing->reuses = gba->shortcuts & GBA_SHORTCUT_LINE_REUSE && !renderer->recorder;
     if (!drawing->reuses)
         reuse_forget(&renderer->reuse);
@@ -187,30 +205,32 @@ ALWAYS_INLINE void start_drawing(Gba *gba, Drawing *drawing) {
         forget_strips(renderer->strips);
 }
 
-ALWAYS_INLINE void draw(Gba *gba, Drawing *drawing, unsigned y) {
+/* Draws lines that have the same carry. */
+static void draw(Gba *gba, Drawing *drawing, unsigned first, unsigned end) {
     Pictures *pictures = &gba->hw.pictures;
     Renderer *renderer = &gba->renderer;
-    drawing->scene.y = y;
-    drawing->scene.late_count = pictures->late_count;
+    Scene *scene = &drawing->scene;
+    LineRun run = {first, end, renderer->sprites.changed, pictures->pixels[pictures->front],
+                   pictures->pixels[!pictures->front]};
     update_sprite_table(gba);
-    bool oam_changed = renderer->sprites_changed, sprites_moved = renderer->sprites.changed[y];
-    renderer->sprites_changed = false;
-    renderer->sprites.changed[y] = false;
-    pictures->lines_drawn++;
-
-    u16 *out = pictures->pixels[!pictures->front][y];
-    if (drawing->reuses) {
-        const u16 *previous = pictures->pixels[pictures->front][y];
-        if (reuse_line(&renderer->reuse, &drawing->scene, sprites_moved, previous, out))
-            return;
-    } else {
-        if (renderer->recorder)
-            recorder_add_line(renderer->recorder, &drawing->scene, &renderer->reuse, oam_changed);
-        renderer->reuse.vram_written = false;
+    pictures->lines_drawn = (u8)end;
+    for (scene->y = first; scene->y < end; scene->y++) {
+        scene->late_count = pictures->late_count;
+        if (drawing->reuses) {
+            reuse_lines(&renderer->reuse, scene, &run);
+            if (scene->y == end)
+                break;
+        } else {
+            if (renderer->recorder)
+                recorder_add_line(renderer->recorder, scene, &renderer->reuse,
+                                  renderer->sprites_changed);
+            renderer->reuse.vram_written = false;
+        }
+        renderer->sprites_changed = false;
+        draw_line(drawing->kernels, scene, run.out[scene->y]);
+        if (UNLIKELY(pictures->late_count))
+            ppu_retire_late_writes(pictures);
     }
-    draw_line(choose_kernels(gba->shortcuts), &drawing->scene, out);
-    if (UNLIKELY(pictures->late_count))
-        ppu_retire_late_writes(pictures);
 }
 
 /* After a gap the picture can never be shown, so the rest of it is not drawn either. */
@@ -230,7 +250,7 @@ void ppu_finish_line(Gba *gba, unsigned line) {
     if (draws_line(gba, line)) {
         Drawing drawing;
         start_drawing(gba, &drawing);
-        draw(gba, &drawing, line);
+        draw(gba, &drawing, line, line + 1);
     }
 }
 
@@ -258,27 +278,44 @@ static NOINLINE unsigned skip_lines(Gba *gba, unsigned first, unsigned end) {
     return end;
 }
 
-/* Once the latches have settled, whether only a window's edge can still change the carry. */
-static bool carry_rests(const Gba *gba) {
-    const GbaCarry *carry = &gba->hw.ppu.carry;
-    return gba->shortcuts & GBA_SHORTCUT_LAZY_EVENTS && !mosaic_is_counting(carry, gba->hw.io) &&
-           !stepping_layers(IO(gba, DISPCNT), carry->late_dispcnt);
+/* The first line from `first` on at which a window has an edge, or else `end`. */
+static unsigned next_window_edge(const Gba *gba, unsigned first, unsigned end) {
+    for (unsigned window = 0; window < 2; window++) {
+        u16 edges = IO_AT(gba, REG_WIN0V + 2 * window);
+        end = window_start(edges) >= first ? MIN(end, window_start(edges)) : end;
+        end = window_end(edges) >= first ? MIN(end, window_end(edges)) : end;
+    }
+    return end;
 }
 
+/* Once the latches have settled, only mosaic, the reference points and the windows' edges change
+ * the carry. Without the first two, the lines from one edge to the next are drawn as a run. */
 static NOINLINE void draw_lines(Gba *gba, unsigned first, unsigned end) {
     Drawing drawing;
-    start_drawing(gba, &drawing);
-    bool rests = false;
-    for (unsigned line = first; line < end; line++) {
-        if (line == first + SETTLING_LINES)
-            rests = carry_rests(gba);
-        if (!rests || window_rows_at(gba, line) != drawing.line.carry.window_rows) {
-            start_line(gba, line);
-            latch_line(gba, line);
-            drawing.line.carry = gba->hw.ppu.carry;
-        }
-        draw(gba, &drawing, line);
+    GbaCarry *carry = &drawing.line.carry;
+    bool may_settle = gba->shortcuts & GBA_SHORTCUT_LAZY_EVENTS;
+    unsigned line = first;
+    for (; line < end &&
+           (line < first + SETTLING_LINES || !may_settle || mosaic_is_counting(carry, gba->hw.io));
+         line++) {
+        start_line(gba, line);
+        latch_line(gba, line);
+        if (line == first)
+            start_drawing(gba, &drawing);
+        else
+            *carry = gba->hw.ppu.carry;
+        draw(gba, &drawing, line, line + 1);
     }
+    if (line == end)
+        return;
+    bool steps = stepping_layers(IO(gba, DISPCNT), carry->late_dispcnt);
+    for (unsigned next; line < end; line = next) {
+        step_references(carry, gba->hw.io, 0, 1);
+        carry->window_rows = window_rows_at(gba, carry->window_rows, line);
+        next = steps ? line + 1 : next_window_edge(gba, line + 1, end);
+        draw(gba, &drawing, line, next);
+    }
+    gba->hw.ppu.carry = *carry;
 }
 
 void ppu_pass_lines(Gba *gba, unsigned first, unsigned count) {

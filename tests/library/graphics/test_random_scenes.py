@@ -25,14 +25,48 @@ def test_a_capture_equals_the_reference(seed):
     assert_same_frame(scene.capture(), reference.render(scene))
 
 
+def assert_kernels_agree(scene, label):
+    recording = scene.capture()._recording
+    plain, *others = (
+        (_core.redraw(recording, shortcuts), _core.redraw_sources(recording, shortcuts))
+        for shortcuts in KERNELS.values()
+    )
+    assert others.count(plain) == len(others), label
+
+
 def test_all_kernels_draw_the_same():
     for seed in range(100, 172):
-        recording = random_scene(seed).capture()._recording
-        plain, *others = (
-            (_core.redraw(recording, shortcuts), _core.redraw_sources(recording, shortcuts))
-            for shortcuts in KERNELS.values()
-        )
-        assert others.count(plain) == len(others), seed
+        assert_kernels_agree(random_scene(seed), seed)
+
+
+def test_all_kernels_draw_sprites_of_one_kind_the_same():
+    for seed in range(200, 224):
+        scene = random_scene(seed).changed(DISPCNT=0x1400 | seed % 6 | seed % 4 // 2 << 6)
+        scene.oam[:, 0] &= 0xE3FF
+        scene.oam[:, 2] = scene.oam[:, 2] & 0xF3FF | seed % 3 << 10
+        assert_kernels_agree(scene, seed)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_all_kernels_stretch_the_same(sign):
+    # Around each step at which 16 pixels span one more table of texels, and the longest.
+    for step in 0, 1, 255, 256, 257, 273, 274, 529, 530, 547, 802, 803, 820, 1024, 1025:
+        across = sign * step & 0xFFFF
+        scene = random_scene(step).changed(DISPCNT=0x1C42, BG2PA=across, BG3PA=across)
+        scene.io |= {"BG2PC": 0, "BG3PC": 0, "BG2PB": 37, "BG2CNT": 0xE001, "BG3CNT": 0xC800}
+        scene.oam[0::4, 3], scene.oam[2::4, 3] = across, 0
+        assert_kernels_agree(scene, step)
+
+
+def test_all_kernels_draw_a_map_of_nearly_one_tile_the_same():
+    for seed in range(12):
+        scene = random_scene(seed).changed(DISPCNT=0x0100, BG0CNT=0x5800 | seed % 2 << 7)
+        scene.vram[:96] = 0
+        scene.vram[63 if seed % 4 > 1 else 95] = 1
+        entries = scene.vram[0xC000:0xD000].view(np.uint16)
+        entries[:] = seed % 3 == 0
+        entries[np.random.default_rng(seed).integers(entries.size, size=24)] = 9
+        assert_kernels_agree(scene, seed)
 
 
 @pytest.mark.parametrize("seed", range(300, 324))

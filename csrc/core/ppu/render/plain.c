@@ -13,6 +13,11 @@ static bool fetch_background(const Scene *scene, const GbaBackground *bg, u8 **i
     return true;
 }
 
+static bool fetch_text(const Scene *scene, unsigned layer, u8 **index) {
+    GbaBackground bg = describe_background(scene->line, scene->y, layer);
+    return fetch_background(scene, &bg, index, NULL);
+}
+
 static void plot_sprite(const Scene *scene, const SpriteRow *row, i32 x, Planes *planes) {
     GbaTexel texel = sprite_row_texel(scene, row, x);
     u8 *index = &planes->index[GBA_LAYER_SPRITES][x], *flags = &planes->sprite_flags[x];
@@ -22,7 +27,7 @@ static void plot_sprite(const Scene *scene, const SpriteRow *row, i32 x, Planes 
         planes->sprite_window[x] = true;
     } else if (!*index || row->sprite->priority < *flags >> SPRITE_PRIORITY_SHIFT) {
         /* Even a transparent texel gives the stored pixel its priority: Golden Sun needs that. */
-        *flags = (u8)merge_bits(sprite_flags(row->sprite), *flags, texel.opaque ? 0 : SPRITE_SEMI);
+        *flags = (u8)merge_bits(row->flags, *flags, texel.opaque ? 0 : SPRITE_SEMI);
         if (texel.opaque) {
             *index = (u8)texel.index;
             planes->sprite_number[x] = row->number;
@@ -118,7 +123,8 @@ static void compose(const Scene *scene, Planes *planes, u16 *out) {
 
 const Kernels *plain_kernels(void) {
     static const Kernels kernels = {
-        fetch_background, fetch_sprites, compose, convert_plainly, shrink_plainly, pool_plainly,
+        fetch_background, fetch_text,     fetch_sprites, compose,
+        convert_plainly,  shrink_plainly, pool_plainly,
     };
     return &kernels;
 }

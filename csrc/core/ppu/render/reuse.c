@@ -4,7 +4,7 @@
 
 #include "core/ppu/render/background.h"
 
-enum { BLOCK_SIZE = 0x4000, ALL_BLOCKS = 0x3F, BACKGROUND_BLOCKS = 0x1F, SPRITE_BLOCKS = 0x30 };
+enum { BLOCK_SIZE = 0x4000, ALL_BLOCKS = 0x3F, TILE_BLOCKS = 0x0F, SPRITE_BLOCKS = 0x30 };
 enum { BACKGROUND_BANKS = 0xFFFF, FIRST_SPRITE_BANK = 16, BACKDROP_BANK = 1 };
 
 /* ---- What has changed ---- */
@@ -87,7 +87,7 @@ void reuse_end_frame(Reuse *reuse, bool complete) {
     if (!complete)
         reuse_forget(reuse);
     if (reuse->any_unsettled)
-        memcpy(reuse->unsettled, reuse->chunks, CHUNKS);
+        copy_bytes(reuse->unsettled, reuse->chunks, CHUNKS);
 }
 
 void reuse_free(Reuse *reuse) {
@@ -112,12 +112,17 @@ static bool range_is_marked(const u8 *marks, u32 offset, u32 size) {
 static bool text_reads_marked(const Scene *scene, const GbaBackground *bg, const u8 *marks,
                               u32 *banks) {
     u32 x = (u32)(bg->x >> 8), y = (u32)(bg->y >> 8) & (u32)(bg->height - 1), any = 0, used = 0;
-    for (u32 column = 0; column <= GBA_WIDTH; column += 8) {
-        u32 at = text_entry_offset(bg, (x + column) & (u32)(bg->width - 1), y);
-        u16 entry = load16(scene->vram + at);
-        u32 tile = MIN(bg->tiles + (entry & ENTRY_TILE) * tile_size(bg), SPRITE_TILES);
-        any |= marks[at / CHUNK_SIZE] | marks[tile / CHUNK_SIZE];
-        used |= 1u << (entry >> ENTRY_BANK_SHIFT);
+    u32 wide = (u32)(bg->width - MAP_BLOCK_TEXELS), size = tile_size(bg);
+    /* The line begins in one row of the map, and runs on into the next block's or wraps around. */
+    u32 column = x / 8 % STRIP_TILES, left = GBA_WIDTH / 8 + 1;
+    for (; left; column = 0, x += MAP_BLOCK_TEXELS) {
+        u32 row = text_entry_offset(bg, x & wide, y), end = MIN(column + left, STRIP_TILES);
+        any |= marks[row / CHUNK_SIZE];
+        for (left -= end - column; column < end; column++) {
+            u32 entry = load16(scene->vram + row + 2 * column);
+            any |= marks[MIN(bg->tiles + (entry & ENTRY_TILE) * size, SPRITE_TILES) / CHUNK_SIZE];
+            used |= 1u << (entry >> ENTRY_BANK_SHIFT);
+        }
     }
     *banks |= used;
     return any;
@@ -185,22 +190,40 @@ static bool sprite_is_clean(const Reuse *reuse, const GbaSprite *sprite, u16 dis
            !sprite_reads_marked(sprite, dispcnt, reuse->chunks);
 }
 
-static NOINLINE bool memory_is_clean(Reuse *reuse, const Scene *scene) {
-    if (reuse->changed_banks & BACKDROP_BANK)
-        return false;
-    unsigned layers = line_layers(scene->line);
-    /* Bitmaps and large maps run on into the sprites' first block. */
-    if (!(reuse->dirty_blocks & BACKGROUND_BLOCKS) && !(reuse->changed_banks & BACKGROUND_BANKS))
+/* Bitmaps, and large maps near the end of the tiles, run on into the sprites' first block. */
+static unsigned background_blocks(const GbaLine *line) {
+    bool overruns = dispcnt_mode(LINE_IO(line, DISPCNT)) != 0;
+    UNROLLED
+    for (unsigned layer = 0; layer < 4; layer++) {
+        u16 bgcnt = bgcnt_of(line->io, layer);
+        overruns |= bgcnt_map(bgcnt) + (bgcnt_size(bgcnt) + 1) * MAP_BLOCK_SIZE > SPRITE_TILES;
+    }
+    return overruns ? TILE_BLOCKS << 1 | 1 : TILE_BLOCKS;
+}
+
+/* The layers, and the backdrop, whose memory may have changed. */
+static unsigned suspect_layers(const Reuse *reuse, const GbaLine *line) {
+    if (!reuse->dirty_blocks && !reuse->changed_banks)
+        return 0;
+    unsigned layers = line_layers(line);
+    if (!(reuse->changed_banks & BACKGROUND_BANKS) &&
+        !(reuse->dirty_blocks & background_blocks(line)))
         layers &= ~BACKGROUNDS;
-    if (!(reuse->dirty_blocks & SPRITE_BLOCKS) && !(reuse->changed_banks >> FIRST_SPRITE_BANK))
+    if (!(reuse->changed_banks >> FIRST_SPRITE_BANK) && !(reuse->dirty_blocks & SPRITE_BLOCKS))
         layers &= ~LAYER_SPRITES;
+    return layers | (reuse->changed_banks & BACKDROP_BANK ? LAYER_BACKDROP : 0);
+}
+
+static NOINLINE bool layers_are_clean(Reuse *reuse, const Scene *scene, unsigned layers) {
+    if (layers & LAYER_BACKDROP)
+        return false;
     for (unsigned left = layers & BACKGROUNDS; left; left &= left - 1) {
         if (!background_is_clean(reuse, scene, lowest_bit(left)))
             return false;
     }
-    for (unsigned word = 0; layers & LAYER_SPRITES && word < GBA_SPRITES / 32; word++) {
-        for (u32 left = scene->sprites->on_line[scene->y][word]; left; left &= left - 1) {
-            const GbaSprite *sprite = &scene->sprites->sprites[32 * word + lowest_bit(left)];
+    for (unsigned word = 0; layers & LAYER_SPRITES && word < GBA_SPRITES / 64; word++) {
+        for (u64 left = scene->sprites->on_line[scene->y][word]; left; left &= left - 1) {
+            const GbaSprite *sprite = &scene->sprites->sprites[64 * word + lowest_bit64(left)];
             if (!sprite_is_clean(reuse, sprite, LINE_IO(scene->line, DISPCNT)))
                 return false;
         }
@@ -208,29 +231,42 @@ static NOINLINE bool memory_is_clean(Reuse *reuse, const Scene *scene) {
     return true;
 }
 
-bool reuse_line(Reuse *reuse, const Scene *scene, bool sprites_moved, const u16 *previous,
-                u16 *out) {
+static bool lines_are_equal(const GbaLine *a, const GbaLine *b) {
+    u64 differences = 0;
+    UNROLLED
+    for (size_t at = 0; at < sizeof *a; at += 8)
+        differences |= load64((const u8 *)a + at) ^ load64((const u8 *)b + at);
+    return !differences;
+}
+
+void reuse_lines(Reuse *reuse, Scene *scene, const LineRun *run) {
     if (scene->y == 0)
         start_frame(reuse, scene);
     if (!reuse->following)
-        return false;
+        return;
     if (reuse->vram_written || reuse->written_banks)
         notice_writes(reuse, scene);
 
-    GbaLine *last = &reuse->lines[scene->y];
-    u8 *copies = &reuse->copies[scene->y];
-    if (scene->late_count) {
-        *copies = 0;
-        return false;
+    enum { UNKNOWN = 0xFF };
+    unsigned suspects = UNKNOWN;
+    for (unsigned first = scene->y, y = first; y < run->end; scene->y = ++y) {
+        /* A line that repeats a kept one, now as then, needs no comparison. */
+        bool same =
+            (y > first && reuse->repeats[y]) || lines_are_equal(&reuse->lines[y], scene->line);
+        bool moved = run->sprites_moved[y];
+        reuse->repeats[y] = y > run->first;
+        run->sprites_moved[y] = false;
+        bool holds = same && !moved && reuse->copies[y] && !scene->late_count;
+        if (holds && suspects == UNKNOWN)
+            suspects = suspect_layers(reuse, scene->line);
+        if (!holds || (suspects && !layers_are_clean(reuse, scene, suspects))) {
+            if (!same)
+                reuse->lines[y] = *scene->line;
+            reuse->copies[y] = !scene->late_count;
+            return;
+        }
+        if (reuse->copies[y] == 1)
+            copy_bytes(run->out[y], run->previous[y], sizeof *run->out);
+        reuse->copies[y] = 2;
     }
-    if (!*copies || sprites_moved || memcmp(last, scene->line, sizeof *last) ||
-        ((reuse->dirty_blocks || reuse->changed_banks) && !memory_is_clean(reuse, scene))) {
-        *last = *scene->line;
-        *copies = 1;
-        return false;
-    }
-    if (*copies == 1)
-        memcpy(out, previous, GBA_WIDTH * sizeof *out);
-    *copies = 2;
-    return true;
 }

@@ -36,15 +36,22 @@ typedef struct {
     u8 chunks[CHUNKS];
     u8 unsettled[CHUNKS];
     u8 copies[GBA_HEIGHT]; /* how many of the two pictures hold the line as `lines` describes it */
+    bool repeats[GBA_HEIGHT]; /* its entry in `lines` is known to equal the one above */
     GbaLine lines[GBA_HEIGHT];
     u8 palette[GBA_PALETTE_SIZE];
     u8 *vram; /* the copy, made when first needed */
 } Reuse;
 
-/* True if `out` now holds the line, which is `previous` in the last picture. Otherwise the caller
- * must draw it. Lines come in order. */
-bool reuse_line(Reuse *reuse, const Scene *scene, bool sprites_moved, const u16 *previous,
-                u16 *out);
+/* Lines that follow each other with the same registers, carry and memory. */
+typedef struct {
+    unsigned first, end;
+    u8 *sprites_moved; /* for each line of the picture; cleared as it is passed */
+    u16 (*previous)[GBA_WIDTH], (*out)[GBA_WIDTH];
+} LineRun;
+
+/* Brings the run's lines from scene->y on over from the previous picture. It stops with scene->y at
+ * the run's end, or at a line that the caller must draw. Lines come in order. */
+void reuse_lines(Reuse *reuse, Scene *scene, const LineRun *run);
 /* After a frame in which any line was drawn. */
 void reuse_end_frame(Reuse *reuse, bool complete);
 void reuse_free(Reuse *reuse);

@@ -26,15 +26,16 @@ u16 value_at(const Scene *scene, GbaRegion region, u32 offset, i32 cycle, u16 la
 void fetch_sprite_layer(const Kernels *kernels, const Scene *scene, Planes *planes) {
     SpriteRow rows[GBA_SPRITES];
     unsigned count = list_sprite_rows(scene, rows);
+    unsigned priorities = 0, flags = 0, modes = 0;
     for (unsigned i = 0; i < count; i++) {
-        const GbaSprite *sprite = rows[i].sprite;
-        planes->sprite_priorities |= 1u << sprite->priority;
-        planes->sprite_kinds |= sprite_flags(sprite) & (SPRITE_SEMI | SPRITE_MOSAIC);
-        if (sprite->mode == SPRITE_MODE_WINDOW)
-            planes->has_sprite_window = true;
-        else
-            planes->present |= LAYER_SPRITES;
+        priorities |= 1u << (rows[i].flags >> SPRITE_PRIORITY_SHIFT);
+        flags |= rows[i].flags;
+        modes |= 1u << rows[i].sprite->mode;
     }
+    planes->sprite_priorities = priorities;
+    planes->sprite_kinds = flags & (SPRITE_SEMI | SPRITE_MOSAIC);
+    planes->has_sprite_window = modes >> SPRITE_MODE_WINDOW & 1;
+    planes->present |= modes & ~(1u << SPRITE_MODE_WINDOW) ? LAYER_SPRITES : 0;
     planes->index[GBA_LAYER_SPRITES] = planes->storage[4] + SPRITE_MARGIN;
     planes->sprite_flags = planes->storage[5] + SPRITE_MARGIN;
     planes->sprite_number = planes->storage[6] + SPRITE_MARGIN;
@@ -47,7 +48,14 @@ void fetch_layers(const Kernels *kernels, const Scene *scene, unsigned layers, P
     planes->has_sprite_window = false;
     layers &= line_layers(scene->line);
 
-    for (unsigned left = layers & BACKGROUNDS & ~scene->hidden_layers; left; left &= left - 1) {
+    unsigned backgrounds = layers & BACKGROUNDS & ~scene->hidden_layers;
+    unsigned transformed = mode_transformed(dispcnt_mode(LINE_IO(scene->line, DISPCNT)));
+    for (unsigned left = backgrounds & ~transformed; left; left &= left - 1) {
+        unsigned layer = lowest_bit(left);
+        planes->index[layer] = planes->storage[layer];
+        planes->present |= (unsigned)kernels->text(scene, layer, &planes->index[layer]) << layer;
+    }
+    for (unsigned left = backgrounds & transformed; left; left &= left - 1) {
         unsigned layer = lowest_bit(left);
         GbaBackground bg = describe_background(scene->line, scene->y, layer);
         planes->index[layer] = planes->storage[layer];
@@ -135,7 +143,7 @@ static void paint_windows(const Scene *scene, const Planes *planes, const u8 val
         for (unsigned x = 0; x < PLANE_WIDTH; x++)
             out[x] = window[x] ? inside : outside;
     } else {
-        memset(out, outside, PLANE_WIDTH);
+        fill_bytes(out, outside, PLANE_WIDTH);
     }
     for (int window = 1; window >= 0; window--) {
         if (!rectangle_may_show(scene, (unsigned)window))
@@ -148,8 +156,8 @@ static void paint_windows(const Scene *scene, const Planes *planes, const u8 val
         u16 edges = (&LINE_IO(line, WIN0H))[window];
         unsigned start = window_start(edges), end = window_end(edges);
         if (line->carry.window_columns >> window & 1)
-            memset(out, values[window], end);
-        memset(out + start, values[window], (start > end ? PLANE_WIDTH : end) - start);
+            fill_bytes(out, values[window], end);
+        fill_bytes(out + start, values[window], (start > end ? PLANE_WIDTH : end) - start);
     }
 }
 

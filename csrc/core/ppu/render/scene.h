@@ -63,6 +63,8 @@ typedef struct {
     /* Fills the layer's plane, and may move its pointer. False if it is all transparent. */
     bool (*background)(const Scene *scene, const GbaBackground *background, u8 **index,
                        u16 *colors);
+    /* The same for a text background, as the scene's registers describe it. */
+    bool (*text)(const Scene *scene, unsigned layer, u8 **index);
     void (*sprites)(const Scene *scene, const SpriteRow *rows, unsigned count, Planes *planes);
     void (*compose)(const Scene *scene, Planes *planes, u16 *out);
     void (*convert)(const u16 *screen, GbaFormat format, u8 *out);

@@ -136,11 +136,11 @@ static void fetch_late_layers(Span *span, const Kernels *kernels, const Scene *s
                               unsigned layers) {
     Planes *planes = &span->planes;
     fetch_layers(kernels, scene, 0, planes);
-    memset(planes->colors, 0, sizeof planes->colors);
+    fill_bytes(planes->colors, 0, sizeof planes->colors);
     for (unsigned left = layers & BACKGROUNDS & ~scene->hidden_layers; left; left &= left - 1) {
         unsigned layer = lowest_bit(left);
         Stretch stretch;
-        planes->index[layer] = memset(planes->storage[layer], 0, PLANE_WIDTH);
+        fill_bytes(planes->index[layer] = planes->storage[layer], 0, PLANE_WIDTH);
         for (first_stretch(&stretch, scene, layer); next_stretch(&stretch);) {
             fetch_stretch(kernels, &stretch, planes);
             planes->present |= 1u << layer;

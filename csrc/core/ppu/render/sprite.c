@@ -103,16 +103,17 @@ static i32 bottom_line(const GbaSprite *sprite) {
 
 static void toggle_lines(SpriteTable *table, unsigned number, i32 from, i32 to) {
     for (i32 y = MIN(from, to), end = MAX(from, to); y < end; y++)
-        table->on_line[y][number / 32] ^= 1u << number % 32;
+        table->on_line[y][number / 64] ^= (u64)1 << number % 64;
 }
 
 static void update_sprite(SpriteTable *table, const u8 *oam, unsigned number) {
     GbaSprite *sprite = &table->sprites[number];
     i32 old_top = top_line(sprite), old_bottom = bottom_line(sprite);
     decode_sprite(oam, number, sprite);
+    table->flags[number] = sprite_flags(sprite);
     i32 top = top_line(sprite), bottom = bottom_line(sprite);
-    memset(table->changed + old_top, true, (size_t)(old_bottom - old_top));
-    memset(table->changed + top, true, (size_t)(bottom - top));
+    fill_bytes(table->changed + old_top, true, (size_t)(old_bottom - old_top));
+    fill_bytes(table->changed + top, true, (size_t)(bottom - top));
     /* Most sprites move little, so each edge sweeps from its old line to its new one. */
     if (top < old_bottom && old_top < bottom) {
         toggle_lines(table, number, old_top, top);
@@ -142,7 +143,7 @@ bool sprite_table_update(SpriteTable *table, const u8 *oam) {
         if (table->sprites[number].affine && changed_matrices >> table->sprites[number].matrix & 1)
             update_sprite(table, oam, number);
     }
-    memcpy(table->oam, oam, GBA_OAM_SIZE);
+    copy_bytes(table->oam, oam, GBA_OAM_SIZE);
     return table->filled = true;
 }
 
@@ -169,35 +170,53 @@ NOINLINE static void undo_late_writes(const Scene *scene, SpriteTurn turn, Sprit
     }
 }
 
-unsigned list_sprite_rows(const Scene *scene, SpriteRow *rows) {
+/* Ends a row where the sprite unit's time does. */
+ALWAYS_INLINE void cut_short(SpriteRow *row) {
+    const GbaSprite *sprite = row->sprite;
+    i32 steps = MAX(last_sprite_step(row->dispcnt) - row->first_step, 0);
+    i32 reached = sprite_first_column(sprite->x, sprite->affine) + (steps << !sprite->affine);
+    row->cut = reached < row->end;
+    row->end = (i16)MAX(MIN(row->end, reached), row->start);
+}
+
+/* A scene is `usual` if its sprites are on, and it has no late writes and hides nothing. */
+ALWAYS_INLINE unsigned list_rows(const Scene *scene, SpriteRow *restrict rows, bool usual) {
     const GbaLine *line = scene->line;
+    const SpriteTable *table = scene->sprites;
     SpriteTurn turn = {0};
     SpriteRow *row = rows;
-    for (unsigned word = 0; word < GBA_SPRITES / 32; word++) {
-        for (u32 left = scene->sprites->on_line[scene->y][word]; left; left &= left - 1) {
-            unsigned number = 32 * word + lowest_bit(left);
-            const GbaSprite *sprite = row->sprite = &scene->sprites->sprites[number];
+    for (unsigned word = 0; word < GBA_SPRITES / 64; word++) {
+        for (u64 left = table->on_line[scene->y][word]; left; left &= left - 1) {
+            unsigned number = 64 * word + lowest_bit64(left);
+            const GbaSprite *sprite = row->sprite = &table->sprites[number];
             turn = next_sprite_turn(turn, (i32)number, sprite);
             row->number = (u8)number;
+            row->flags = table->flags[number];
             row->first_step = (i16)(turn.begin + turn.affine);
             row->dispcnt = LINE_IO(line, DISPCNT);
-            if (UNLIKELY(scene->late_count))
+            if (!usual && scene->late_count)
                 undo_late_writes(scene, turn, row);
 
-            i32 steps = MAX(last_sprite_step(row->dispcnt) - row->first_step, 0);
-            i32 reached = sprite_first_column(sprite->x, turn.affine) + (steps << !turn.affine);
-            i32 start = MAX(sprite->x, 0), end = MIN(sprite->x + sprite->box_width, GBA_WIDTH);
-            row->cut = reached < end;
-            row->start = (i16)start;
-            row->end = (i16)MAX(MIN(end, reached), start);
+            row->start = (i16)MAX(sprite->x, 0);
+            row->end = (i16)MIN(sprite->x + sprite->box_width, GBA_WIDTH);
+            row->cut = false;
+            if (UNLIKELY(turn.end > last_sprite_step(row->dispcnt)))
+                cut_short(row);
             row->row = (i16)((i32)scene->y - sprite->y);
-            if (sprite_has_mosaic(sprite))
+            if (UNLIKELY(row->flags & SPRITE_MOSAIC))
                 row->row = (i16)MAX(row->row - line->carry.mosaic_rows[MOSAIC_SPRITES], 0);
-            row +=
-                dispcnt_layers(row->dispcnt) & LAYER_SPRITES && !is_hidden(scene, sprite, number);
+            row += usual || (dispcnt_layers(row->dispcnt) & LAYER_SPRITES &&
+                             !is_hidden(scene, sprite, number));
         }
     }
     return (unsigned)(row - rows);
+}
+
+unsigned list_sprite_rows(const Scene *scene, SpriteRow *rows) {
+    bool usual = dispcnt_layers(LINE_IO(scene->line, DISPCNT)) & LAYER_SPRITES &&
+                 !scene->late_count && !(scene->hidden_layers & LAYER_SPRITES) &&
+                 !scene->hidden_sprites;
+    return usual ? list_rows(scene, rows, true) : list_rows(scene, rows, false);
 }
 
 static GbaTexel read_texel(const Scene *scene, const GbaSprite *sprite, u16 dispcnt,

@@ -13,8 +13,9 @@ enum { SPRITE_TILE_UNIT = 32, SPRITE_VRAM_SIZE = 0x8000, SPRITE_GRID_ROW_SIZE = 
 typedef struct {
     bool filled;
     u8 changed[GBA_HEIGHT]; /* set when a line's sprites change, for the owner to clear */
-    u32 on_line[GBA_HEIGHT][GBA_SPRITES / 32];
+    u64 on_line[GBA_HEIGHT][GBA_SPRITES / 64];
     GbaSprite sprites[GBA_SPRITES];
+    u8 flags[GBA_SPRITES]; /* that each gives its pixels */
     u8 oam[GBA_OAM_SIZE];
 } SpriteTable;
 
@@ -25,14 +26,14 @@ unsigned next_sprite_on_line(const u8 *oam, unsigned first, unsigned end, i32 y,
 bool sprite_table_update(SpriteTable *table, const u8 *oam);
 
 static inline bool line_has_sprites(const SpriteTable *table, unsigned y) {
-    const u32 *words = table->on_line[y];
-    return words[0] | words[1] | words[2] | words[3];
+    return table->on_line[y][0] | table->on_line[y][1];
 }
 
 /* The part of a sprite that one line shows. */
 typedef struct {
     const GbaSprite *sprite;
     u8 number;
+    u8 flags;       /* that it gives its pixels */
     bool cut;       /* by the end of the sprite unit's time */
     i16 row;        /* in the box, after mosaic */
     i16 start, end; /* screen columns; equal if no time was left */

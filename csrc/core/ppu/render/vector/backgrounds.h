@@ -52,25 +52,40 @@ ALWAYS_INLINE Vec strip_words(const Strip *strip, unsigned at, u32 y, unsigned h
                       vec_load(strip->words[y * (bpp / 4) + half] + at));
 }
 
-/* A line shows at most 31 tiles, so it is a rotation of a strip of 32: those from its first column
- * on in one block of the map, and those before it in the next. The strip's line is stored twice
- * over, and the plane starts where the scroll says. */
-ALWAYS_INLINE bool fetch_text(const Scene *scene, const GbaBackground *bg, u8 **index, int bpp) {
-    u32 x = (u32)(bg->x >> 8), y = (u32)(bg->y >> 8) & (u32)(bg->height - 1);
-    u32 wide = (u32)(bg->width - MAP_BLOCK_TEXELS), first = wide ? x / 8 % STRIP_TILES : 0;
-    u32 near = text_entry_offset(bg, x & wide, y);
-    u16 repeated = unreachable_tile_data(scene->line, 0xFFFF);
-    u64 key = (u64)(near | (x & wide) << 12) << 32 | bg->tiles | first << 8 | (repeated & 0x80u) |
-              (u32)bpp;
-    Strip *strip = &scene->strips[bg->layer];
-    if (strip->key != key) {
-        strip->key = key;
-        fill_strip(scene, bg, near, text_entry_offset(bg, ~x & wide, y), first, repeated, bpp);
-    }
-    if (strip->empty)
+/* Much of a map that holds a score or a text is one blank tile, over and over. */
+ALWAYS_INLINE bool rows_are_blank(const Scene *scene, const GbaBackground *bg, u32 near, u32 far) {
+    u16 entry = load16(scene->vram + near);
+    u32 tile = bg->tiles + (entry & ENTRY_TILE) * tile_size(bg);
+    Vec any = vec_zero();
+    UNROLL
+    for (unsigned at = 0; at < MAP_ROW_SIZE; at += VEC_BYTES)
+        any = vec_or(any, vec_or(vec_xor(vec_load(scene->vram + near + at), vec_all16(entry)),
+                                 vec_xor(vec_load(scene->vram + far + at), vec_all16(entry))));
+    if (vec_any(any) || tile >= SPRITE_TILES)
         return false;
+    for (u32 at = 0; at < tile_size(bg); at += VEC_BYTES)
+        any = vec_or(any, vec_load(scene->vram + tile + at));
+    return !vec_any(any);
+}
 
-    u8 *plane = *index;
+/* A line shows at most 31 tiles, so it is a rotation of a strip of 32: those from its first column
+ * on in one block of the map, and those before it in the next. */
+NOINLINE static void renew_strip(const Scene *scene, unsigned layer, u32 x, u32 y) {
+    GbaBackground bg = describe_background(scene->line, scene->y, layer);
+    u32 wide = (u32)(bg.width - MAP_BLOCK_TEXELS), first = wide ? x / 8 % STRIP_TILES : 0;
+    y &= (u32)(bg.height - 1);
+    u32 near = text_entry_offset(&bg, x & wide, y), far = text_entry_offset(&bg, ~x & wide, y);
+    u16 repeated = unreachable_tile_data(scene->line, 0xFFFF);
+    if (rows_are_blank(scene, &bg, near, far))
+        scene->strips[layer].empty = true;
+    else if (bg.bpp == 4)
+        fill_strip(scene, &bg, near, far, first, repeated, 4);
+    else
+        fill_strip(scene, &bg, near, far, first, repeated, 8);
+}
+
+/* The strip's line is stored twice over, so that the plane can start where the scroll says. */
+ALWAYS_INLINE void expand_strip(const Strip *strip, u32 y, u8 *plane, int bpp) {
     UNROLL
     for (unsigned at = 0; at < STRIP_TILES; at += LANES32) {
         Vec words = strip_words(strip, at, y % 8, 0, (unsigned)bpp), pixels[2];
@@ -85,23 +100,67 @@ ALWAYS_INLINE bool fetch_text(const Scene *scene, const GbaBackground *bg, u8 **
             vec_store(plane + 8 * at + half * VEC_BYTES + PLANE_WIDTH, pixels[half]);
         }
     }
-    *index = plane + x % MAP_BLOCK_TEXELS;
+}
+
+/* The line of a text background that begins with texel (x, y). */
+ALWAYS_INLINE bool fetch_text_from(const Scene *scene, unsigned layer, u32 x, u32 y, u8 **index) {
+    u16 bgcnt = bgcnt_of(scene->line->io, layer);
+    u64 key = (u64)(y / 8 % 64 << 6 | (bgcnt & BGCNT_WIDE ? x / 8 % 64 : 0)) << 32 |
+              line_layers(scene->line) << 17 | 1 << 16 | bgcnt;
+    Strip *strip = &scene->strips[layer];
+    if (strip->key != key) {
+        strip->key = key;
+        renew_strip(scene, layer, x, y);
+    }
+    if (strip->empty)
+        return false;
+    if (bgcnt & BGCNT_8BPP)
+        expand_strip(strip, y, *index, 8);
+    else
+        expand_strip(strip, y, *index, 4);
+    *index += x % MAP_BLOCK_TEXELS;
     return true;
+}
+
+static bool fetch_text(const Scene *scene, unsigned layer, u8 **index) {
+    return fetch_text_from(scene, layer, (u32)text_left(scene->line, layer),
+                           (u32)text_top(scene->line, scene->y, layer), index);
 }
 
 static inline bool only_scrolls(const GbaBackground *bg) {
     return bg->dx == ONE_TEXEL && bg->dy == 0;
 }
 
-/* These three fill the span, and may write to either side of it. */
-static void copy_affine(const Scene *scene, const GbaBackground *bg, u8 **index) {
-    u32 last = (u32)bg->width - 1, x = (u32)(bg->x >> 8), y = (u32)(bg->y >> 8) & last;
-    const u8 *entries = scene->vram + bg->map + y / 8 * ((u32)bg->width / 8);
+/* Copies the line's row of at least `count` tiles of an affine background, from a column of tiles
+ * on. */
+ALWAYS_INLINE void copy_tiles(const Scene *scene, const GbaBackground *bg, size_t column,
+                              size_t count, u8 *out) {
+    size_t last = (size_t)bg->width / 8 - 1, y = (u32)(bg->y >> 8) & ((u32)bg->width - 1);
+    const u8 *entries = scene->vram + bg->map + y / 8 * (last + 1);
     const u8 *rows = scene->vram + bg->tiles + y % 8 * 8;
-    u8 *plane = *index;
-    for (u32 column = 0; column < PLANE_WIDTH; column += 8)
-        memcpy(plane + column, rows + 64 * entries[((x + column) & last) / 8], 8);
-    *index = plane + x % 8;
+    for (size_t done = 0; done < count; done += 8) {
+        UNROLL
+        for (size_t i = 0; i < 8; i++)
+            memcpy(out + 8 * (done + i), rows + 64 * (size_t)entries[(column + done + i) & last],
+                   8);
+    }
+}
+
+/* These four fill the span, and may write to either side of it. */
+static void copy_affine(const Scene *scene, const GbaBackground *bg, u8 **index) {
+    u32 x = (u32)(bg->x >> 8);
+    copy_tiles(scene, bg, x / 8, PLANE_WIDTH / 8, *index);
+    *index += x % 8;
+}
+
+static void stretch_affine(const Scene *scene, const GbaBackground *bg, Columns span, u8 *plane) {
+    u8 room[STRETCH_MARGIN + PLANE_WIDTH * LONGEST_STRETCH / ONE_TEXEL + STRETCH_MARGIN];
+    i32 step = bg->dx, first = bg->x + step * span.start, last = bg->x + step * (span.end - 1);
+    i32 left = MIN(first, last) >> 11, right = MAX(first, last) >> 11; /* in tiles */
+    copy_tiles(scene, bg, (u32)left, (u32)(right - left + 1), room + STRETCH_MARGIN);
+    first -= left * 8 * ONE_TEXEL;
+    for (i32 x = span.start; x < span.end; x += VEC_BYTES, first += VEC_BYTES * step)
+        vec_store(plane + x, stretch(room + STRETCH_MARGIN, first, step));
 }
 
 static void sample_affine(const Scene *scene, const GbaBackground *bg, Columns span, u8 *plane) {
@@ -158,14 +217,15 @@ static bool fetch_transformed(const Scene *scene, const GbaBackground *bg, u8 **
     }
     if (bg->kind == GBA_BACKGROUND_AFFINE && only_scrolls(bg)) {
         copy_affine(scene, bg, index);
+    } else if (bg->kind == GBA_BACKGROUND_AFFINE && only_stretches(bg->dx, bg->dy)) {
+        stretch_affine(scene, bg, span, *index);
     } else if (bg->kind == GBA_BACKGROUND_AFFINE) {
         sample_affine(scene, bg, span, *index);
     } else if (bg->bpp == 8) {
         sample_bitmap(scene, bg, span, *index, 1);
     } else {
         sample_bitmap(scene, bg, span, (u8 *)colors, 2);
-        for (unsigned x = 0; x < PLANE_WIDTH; x += VEC_BYTES)
-            vec_store(*index + x, vec_all8(1));
+        fill_plane(*index, 1);
     }
     if (span.start > 0)
         memset(*index, 0, (u32)span.start);
@@ -177,7 +237,7 @@ static bool fetch_transformed(const Scene *scene, const GbaBackground *bg, u8 **
 static bool fetch_background(const Scene *scene, const GbaBackground *bg, u8 **index, u16 *colors) {
     if (bg->kind != GBA_BACKGROUND_TEXT)
         return fetch_transformed(scene, bg, index, colors);
-    return bg->bpp == 4 ? fetch_text(scene, bg, index, 4) : fetch_text(scene, bg, index, 8);
+    return fetch_text_from(scene, bg->layer, (u32)(bg->x >> 8), (u32)(bg->y >> 8), index);
 }
 
 #endif

@@ -11,62 +11,94 @@ typedef struct {
     u8 below_index[PLANE_WIDTH], below[PLANE_WIDTH];
 } Canvas;
 
-/* Sprites are painted once for each priority that they have. */
-ALWAYS_INLINE void paint_layer(Planes *planes, Canvas *canvas, unsigned layer, unsigned priority,
-                               bool sprites, bool windowed, bool blends) {
-    const u8 *indices = planes->index[layer], *flags = sprites ? planes->sprite_flags : NULL;
-    Vec own = vec_all8(1u << layer);
+/* A layer to paint. If it has `marks`, it shows only where their `tested` bits are `wanted`. */
+typedef struct {
+    const u8 *index, *marks;
+    u8 layer, tested, wanted;
+} Coat;
+
+enum { MOST_COATS = 8 };
+
+/* Lists the layers from the front to the back, the sprites once for each priority that they have.
+ * Those may need a plane of `room`. Returns the end of the list. */
+ALWAYS_INLINE Coat *list_coats(const Scene *scene, const Planes *planes, unsigned layers,
+                               Coat *coat, u8 *room) {
+    /* A byte for each priority, with a bit for the sprites and then for BG0 to BG3. */
+    u32 order = 0;
     UNROLL
-    for (unsigned x = 0; x < GBA_WIDTH; x += VEC_BYTES) {
-        Vec index = vec_load(indices + x), clear = vec_equal8(index, vec_zero());
-        if (windowed)
-            clear = vec_or(clear, lacks8(vec_load(planes->permitted + x), 1u << layer));
-        if (sprites) {
-            Vec others = vec_xor(vec_load(flags + x), vec_all8(priority << SPRITE_PRIORITY_SHIFT));
-            clear = vec_or(clear, vec_greater8(others, vec_all8(SPRITE_SEMI | SPRITE_MOSAIC)));
-        }
-        Vec old_index = vec_load(canvas->index + x), old_top = vec_load(planes->top + x);
-        vec_store(canvas->index + x, vec_select(clear, old_index, index));
-        vec_store(planes->top + x, vec_select(clear, old_top, own));
-        if (blends) {
-            vec_store(canvas->below_index + x,
-                      vec_select(clear, vec_load(canvas->below_index + x), old_index));
-            vec_store(canvas->below + x, vec_select(clear, vec_load(canvas->below + x), old_top));
-        }
+    for (unsigned i = 0; i < 4; i++)
+        order |= 2u << i << 8 * bgcnt_priority(bgcnt_of(scene->line->io, i));
+    order &= (layers & BACKGROUNDS) * 0x02020202;
+    unsigned priorities = layers & LAYER_SPRITES ? planes->sprite_priorities : 0;
+    order |= priorities * 0x00204081 & 0x01010101;
+
+    bool sprites_differ = priorities & (priorities - 1);
+    const u8 *sprites = sprites_differ ? planes->index[GBA_LAYER_SPRITES] : NULL;
+    if (sprites_differ && planes->uneven & LAYER_SPRITES) {
+        for (unsigned x = 0; x < PLANE_WIDTH; x += VEC_BYTES)
+            vec_store(room + x, vec_unless(vec_load(sprites + x),
+                                           lacks8(vec_load(planes->permitted + x), LAYER_SPRITES)));
+        sprites = room;
     }
+    for (; order; order &= order - 1, coat++) {
+        unsigned place = lowest_bit(order) % 8, priority = lowest_bit(order) / 8;
+        unsigned layer = place ? place - 1 : GBA_LAYER_SPRITES;
+        u8 own = (u8)(1 << layer);
+        if (sprites_differ && !place)
+            *coat = (Coat){sprites, planes->sprite_flags, own, 3 << SPRITE_PRIORITY_SHIFT,
+                           (u8)(priority << SPRITE_PRIORITY_SHIFT)};
+        else
+            *coat = (Coat){planes->index[layer], planes->uneven & own ? planes->permitted : NULL,
+                           own, own, own};
+    }
+    return coat;
 }
 
-ALWAYS_INLINE void paint_layers(const Scene *scene, Planes *planes, Canvas *canvas, unsigned layers,
-                                bool blends) {
-    UNROLL
-    for (unsigned x = 0; x < GBA_WIDTH; x += VEC_BYTES) {
-        vec_store(canvas->index + x, vec_zero());
-        vec_store(planes->top + x, vec_all8(LAYER_BACKDROP));
-        if (blends) {
-            vec_store(canvas->below_index + x, vec_zero());
-            vec_store(canvas->below + x, vec_zero());
+/* Takes as many columns through all the coats at once as the host's registers hold. */
+ALWAYS_INLINE void paint_coats(const Coat *coats, const Coat *end, Planes *planes, Canvas *canvas,
+                               bool blends) {
+    const unsigned batch = blends ? 2 : 4;
+    for (size_t first = 0; first < GBA_WIDTH; first += batch * VEC_BYTES) {
+        Vec index[4], top[4], below_index[4], below[4];
+        UNROLL
+        for (unsigned i = 0; i < batch; i++) {
+            index[i] = below_index[i] = below[i] = vec_zero();
+            top[i] = vec_all8(LAYER_BACKDROP);
         }
-    }
-    /* A bit for each layer at each priority, the rearmost lowest: BG3 to BG0, then the sprites. */
-    u32 order = 0;
-    for (unsigned i = 0; i < 4; i++) {
-        unsigned priority = bgcnt_priority(bgcnt_of(scene->line->io, i));
-        order |= bits(layers, i, 1) << (8 * (3 - priority) + 3 - i);
-        if (layers & LAYER_SPRITES)
-            order |= bits(planes->sprite_priorities, i, 1) << (8 * (3 - i) + 4);
-    }
-    for (; order; order &= order - 1) {
-        unsigned place = lowest_bit(order) % 8, priority = 3 - lowest_bit(order) / 8;
-        unsigned layer = place == 4 ? GBA_LAYER_SPRITES : 3 - place;
-        bool windowed = planes->uneven >> layer & 1;
-        if (place == 4 && windowed)
-            paint_layer(planes, canvas, layer, priority, true, true, blends);
-        else if (place == 4)
-            paint_layer(planes, canvas, layer, priority, true, false, blends);
-        else if (windowed)
-            paint_layer(planes, canvas, layer, priority, false, true, blends);
-        else
-            paint_layer(planes, canvas, layer, priority, false, false, blends);
+        for (const Coat *coat = end; coat != coats;) {
+            coat--;
+            Vec own = vec_all8(coat->layer), values[4];
+            UNROLL
+            for (unsigned i = 0; i < batch; i++)
+                values[i] = vec_load(coat->index + first + i * VEC_BYTES);
+            if (coat->marks) {
+                UNROLL
+                for (unsigned i = 0; i < batch; i++) {
+                    Vec marks = vec_load(coat->marks + first + i * VEC_BYTES);
+                    values[i] =
+                        vec_and(values[i], vec_equal8(vec_and(marks, vec_all8(coat->tested)),
+                                                      vec_all8(coat->wanted)));
+                }
+            }
+            UNROLL
+            for (unsigned i = 0; i < batch; i++) {
+                Vec clear = vec_equal8(values[i], vec_zero());
+                below_index[i] = vec_select(clear, below_index[i], index[i]);
+                below[i] = vec_select(clear, below[i], top[i]);
+                index[i] = vec_select(clear, index[i], values[i]);
+                top[i] = vec_select(clear, top[i], own);
+            }
+        }
+        UNROLL
+        for (unsigned i = 0; i < batch; i++) {
+            size_t x = first + i * VEC_BYTES;
+            vec_store(canvas->index + x, index[i]);
+            vec_store(planes->top + x, top[i]);
+            if (blends) {
+                vec_store(canvas->below_index + x, below_index[i]);
+                vec_store(canvas->below + x, below[i]);
+            }
+        }
     }
 }
 
@@ -75,14 +107,20 @@ ALWAYS_INLINE Vec weigh_channel(Vec colors, int shift, Vec weight) {
     return vec_mul16(vec_and(vec_right16(colors, shift), vec_all16(31)), weight);
 }
 
+/* Red or green, weighed where it lies. Green keeps a fraction below it. */
+ALWAYS_INLINE Vec blend_channel(Vec top, Vec below, Vec eva, Vec evb, unsigned channel) {
+    Vec mask = vec_all16(channel);
+    Vec sum = vec_add16(vec_mul16(vec_and(top, mask), eva), vec_mul16(vec_and(below, mask), evb));
+    return vec_min16(vec_right16(sum, 4), mask);
+}
+
 ALWAYS_INLINE Vec alpha_blend(Vec top, Vec below, Vec eva, Vec evb) {
-    Vec mixed = vec_zero();
-    UNROLL
-    for (int shift = 0; shift < 15; shift += 5) {
-        Vec sum = vec_add16(weigh_channel(top, shift, eva), weigh_channel(below, shift, evb));
-        mixed = vec_or(mixed, vec_left16(vec_min16(vec_right16(sum, 4), vec_all16(31)), shift));
-    }
-    return mixed;
+    Vec red = blend_channel(top, below, eva, evb, 31);
+    Vec green = vec_and(blend_channel(top, below, eva, evb, GREEN), vec_all16(GREEN));
+    Vec blue =
+        vec_add16(vec_mul16(vec_right16(top, 10), eva), vec_mul16(vec_right16(below, 10), evb));
+    return vec_or(vec_or(red, green),
+                  vec_left16(vec_min16(vec_right16(blue, 4), vec_all16(31)), 10));
 }
 
 ALWAYS_INLINE Vec darken(Vec colors, Vec evy) {
@@ -101,23 +139,26 @@ static unsigned mark_effects(const Scene *scene, const Planes *planes, const Can
                              unsigned effect, bool blends, u8 *marks) {
     u16 bldcnt = LINE_IO(scene->line, BLDCNT);
     bool semi = planes->present & LAYER_SPRITES && planes->sprite_kinds & SPRITE_SEMI;
+    bool windowed = planes->uneven & WINDOW_EFFECTS;
+    const u8 *flags = semi ? planes->sprite_flags : NULL;
     Vec own = vec_all8(effect == GBA_EFFECT_ALPHA ? BLENDS : effect ? FADES : 0), all = vec_zero();
+    UNROLL
     for (unsigned x = 0; x < GBA_WIDTH; x += VEC_BYTES) {
         Vec top = vec_load(planes->top + x),
             mark = vec_unless(own, lacks8(top, bldcnt_first(bldcnt)));
-        if (planes->uneven & WINDOW_EFFECTS)
+        if (windowed)
             mark = vec_unless(mark, lacks8(vec_load(planes->permitted + x), WINDOW_EFFECTS));
         if (blends) {
             Vec no_target = lacks8(vec_load(canvas->below + x), bldcnt_second(bldcnt));
             mark = vec_unless(mark, vec_and(no_target, vec_all8(BLENDS)));
             if (semi) {
-                Vec solid = vec_or(lacks8(top, LAYER_SPRITES),
-                                   lacks8(vec_load(planes->sprite_flags + x), SPRITE_SEMI));
+                Vec solid =
+                    vec_or(lacks8(top, LAYER_SPRITES), lacks8(vec_load(flags + x), SPRITE_SEMI));
                 mark = vec_select(vec_or(solid, no_target), mark, vec_all8(BLENDS));
             }
         }
         vec_store(marks + x, mark);
-        all = vec_or(all, vec_and(mark, on_screen(x)));
+        all = vec_or(all, x + VEC_BYTES > GBA_WIDTH ? vec_and(mark, on_screen(x)) : mark);
     }
     return (vec_any(vec_and(all, vec_all8(BLENDS))) ? BLENDS : 0) |
            (vec_any(vec_and(all, vec_all8(FADES))) ? FADES : 0);
@@ -161,15 +202,17 @@ static void compose(const Scene *scene, Planes *planes, u16 *out) {
     bool blends = effect == GBA_EFFECT_ALPHA || (planes->sprite_kinds & SPRITE_SEMI &&
                                                  bldcnt_second(LINE_IO(scene->line, BLDCNT)));
     Canvas canvas;
+    Coat coats[MOST_COATS];
+    u8 marks[PLANE_WIDTH];
+    const Coat *end = list_coats(scene, planes, layers, coats, marks);
     if (blends)
-        paint_layers(scene, planes, &canvas, layers, true);
+        paint_coats(coats, end, planes, &canvas, true);
     else
-        paint_layers(scene, planes, &canvas, layers, false);
+        paint_coats(coats, end, planes, &canvas, false);
     look_up_colors(scene, planes, canvas.index, planes->top, out);
     if (!effect && !blends)
         return;
 
-    u8 marks[PLANE_WIDTH];
     unsigned needed = mark_effects(scene, planes, &canvas, effect, blends, marks);
     if (needed & FADES)
         fade_line(scene->line, effect == GBA_EFFECT_BRIGHTEN, marks, out);

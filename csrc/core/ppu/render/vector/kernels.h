@@ -7,6 +7,7 @@
 #include "core/ppu/render/vector/formats.h"
 #include "core/ppu/render/vector/sprites.h"
 
-static const Kernels kernels = {fetch_background, fetch_sprites, compose, convert, shrink, pool};
+static const Kernels kernels = {fetch_background, fetch_text, fetch_sprites, compose,
+                                convert,          shrink,     pool};
 
 #endif

@@ -177,24 +177,22 @@ ALWAYS_INLINE Vec vec_narrow32(Vec a, Vec b) {
     return order_quarters(_mm256_packs_epi32(a, b));
 }
 
-ALWAYS_INLINE Vec two_words(const u8 *base, const u32 *at) {
-    return _mm256_blend_epi32(vec_all32(load32(base + at[0])), vec_all32(load32(base + at[1])),
-                              0xAA);
+ALWAYS_INLINE Vec vec_load_words(const u8 *const *at, size_t offset) {
+    Vec words[4];
+    UNROLLED
+    for (unsigned i = 0; i < 4; i++)
+        words[i] = vec_all32(load32(at[i] + offset));
+    return _mm256_blend_epi32(_mm256_blend_epi32(words[0], words[1], 0xAA),
+                              _mm256_blend_epi32(words[2], words[3], 0xAA), 0xCC);
 }
 
-/* AVX2's own gather takes three times as long on processors that guard against Downfall. */
-ALWAYS_INLINE Vec vec_gather32(const u8 *base, Vec offsets) {
-    u32 at[8];
-    vec_store(at, offsets);
-    Vec low = _mm256_blend_epi32(two_words(base, at), two_words(base, at + 2), 0xCC);
-    Vec high = _mm256_blend_epi32(two_words(base, at + 4), two_words(base, at + 6), 0xCC);
-    return _mm256_blend_epi32(low, high, 0xF0);
+ALWAYS_INLINE Vec load_halves_at(const u8 *low, const u8 *high) {
+    return _mm256_inserti128_si256(_mm256_castsi128_si256(_mm_loadu_si128((const void *)low)),
+                                   _mm_loadu_si128((const void *)high), 1);
 }
 
 ALWAYS_INLINE Vec load_halves(const u8 *base, const u32 *offsets) {
-    return _mm256_inserti128_si256(
-        _mm256_castsi128_si256(_mm_loadu_si128((const void *)(base + offsets[0]))),
-        _mm_loadu_si128((const void *)(base + offsets[4])), 1);
+    return load_halves_at(base + offsets[0], base + offsets[4]);
 }
 
 ALWAYS_INLINE void vec_load_transposed(const u8 *base, const u32 *offsets, Vec out[4]) {
@@ -210,16 +208,41 @@ ALWAYS_INLINE void vec_load_transposed(const u8 *base, const u32 *offsets, Vec o
 
 ALWAYS_INLINE void vec_tables(const void *halfwords, Vec out[2]) {
     __m128i order = _mm_setr_epi8(0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15);
-    Vec sorted = _mm256_shuffle_epi8(vec_load(halfwords), _mm256_broadcastsi128_si256(order));
-    out[0] = _mm256_permute4x64_epi64(sorted, _MM_SHUFFLE(2, 0, 2, 0));
-    out[1] = _mm256_permute4x64_epi64(sorted, _MM_SHUFFLE(3, 1, 3, 1));
+    Vec sorted[2];
+    for (unsigned i = 0; i < 2; i++)
+        sorted[i] = _mm256_shuffle_epi8(
+            _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)halfwords + i)),
+            _mm256_broadcastsi128_si256(order));
+    out[0] = _mm256_unpacklo_epi64(sorted[0], sorted[1]);
+    out[1] = _mm256_unpackhi_epi64(sorted[0], sorted[1]);
+}
+
+ALWAYS_INLINE Vec vec_load_tables(const u8 *const *tables, size_t offset) {
+    return load_halves_at(tables[0] + offset, tables[1] + offset);
+}
+
+ALWAYS_INLINE Vec vec_count_texels(const u32 *firsts, i32 step) {
+    Vec counts = _mm256_setr_epi16(0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7);
+    Vec low = vec_add16(_mm256_blend_epi32(vec_all16(firsts[0]), vec_all16(firsts[1]), 0xF0),
+                        vec_mul16(counts, vec_all16((u32)step)));
+    Vec high = vec_add16(low, vec_all16(8 * (u32)step));
+    return _mm256_packus_epi16(vec_right16(low, 8), vec_right16(high, 8));
+}
+
+ALWAYS_INLINE Vec vec_add8(Vec a, Vec b) {
+    return _mm256_add_epi8(a, b);
 }
 
 ALWAYS_INLINE Vec vec_shuffle(Vec table, Vec indices) {
     return _mm256_shuffle_epi8(table, indices);
 }
 
-ALWAYS_INLINE u32 vec_merge32(Vec a) {
+ALWAYS_INLINE u32 vec_merge8(const Vec four[4]) {
+    Vec low =
+        vec_or(_mm256_unpacklo_epi8(four[0], four[1]), _mm256_unpackhi_epi8(four[0], four[1]));
+    Vec high =
+        vec_or(_mm256_unpacklo_epi8(four[2], four[3]), _mm256_unpackhi_epi8(four[2], four[3]));
+    Vec a = vec_or(_mm256_unpacklo_epi16(low, high), _mm256_unpackhi_epi16(low, high));
     __m128i half = _mm_or_si128(_mm256_castsi256_si128(a), _mm256_extracti128_si256(a, 1));
     u64 quarter = (u64)_mm_cvtsi128_si64(_mm_or_si128(half, _mm_unpackhi_epi64(half, half)));
     return (u32)(quarter | quarter >> 32);

@@ -163,12 +163,8 @@ ALWAYS_INLINE Vec vec_narrow32(Vec a, Vec b) {
     return from16(vuzp1q_u16(as16(a), as16(b)));
 }
 
-ALWAYS_INLINE Vec vec_gather32(const u8 *base, Vec offsets) {
-    uint32x4_t at = as32(offsets), words = vdupq_n_u32(load32(base + vgetq_lane_u32(at, 0)));
-    words = vsetq_lane_u32(load32(base + vgetq_lane_u32(at, 1)), words, 1);
-    words = vsetq_lane_u32(load32(base + vgetq_lane_u32(at, 2)), words, 2);
-    words = vsetq_lane_u32(load32(base + vgetq_lane_u32(at, 3)), words, 3);
-    return from32(words);
+ALWAYS_INLINE Vec vec_load_words(const u8 *const *at, size_t offset) {
+    return from32(vsetq_lane_u32(load32(at[1] + offset), vdupq_n_u32(load32(at[0] + offset)), 1));
 }
 
 ALWAYS_INLINE void vec_load_transposed(const u8 *base, const u32 *offsets, Vec out[4]) {
@@ -187,12 +183,30 @@ ALWAYS_INLINE void vec_tables(const void *halfwords, Vec out[2]) {
     out[1] = bytes.val[1];
 }
 
+ALWAYS_INLINE Vec vec_load_tables(const u8 *const *tables, size_t offset) {
+    return vec_load(tables[0] + offset);
+}
+
+ALWAYS_INLINE Vec vec_count_texels(const u32 *firsts, i32 step) {
+    static const u16 counts[8] = {0, 1, 2, 3, 4, 5, 6, 7};
+    uint16x8_t low = vmlaq_n_u16(vdupq_n_u16((u16)firsts[0]), vld1q_u16(counts), (u16)step);
+    return vuzp2q_u8(from16(low), from16(vaddq_u16(low, vdupq_n_u16((u16)(8 * step)))));
+}
+
+ALWAYS_INLINE Vec vec_add8(Vec a, Vec b) {
+    return vaddq_u8(a, b);
+}
+
 ALWAYS_INLINE Vec vec_shuffle(Vec table, Vec indices) {
     return vqtbl1q_u8(table, indices);
 }
 
-ALWAYS_INLINE u32 vec_merge32(Vec a) {
-    uint64x2_t halves = vreinterpretq_u64_u8(a);
+ALWAYS_INLINE u32 vec_merge8(const Vec four[4]) {
+    Vec low = vec_or(vzip1q_u8(four[0], four[1]), vzip2q_u8(four[0], four[1]));
+    Vec high = vec_or(vzip1q_u8(four[2], four[3]), vzip2q_u8(four[2], four[3]));
+    Vec words[2];
+    vec_zip16(low, high, words);
+    uint64x2_t halves = vreinterpretq_u64_u8(vec_or(words[0], words[1]));
     u64 both = vgetq_lane_u64(halves, 0) | vgetq_lane_u64(halves, 1);
     return (u32)(both | both >> 32);
 }

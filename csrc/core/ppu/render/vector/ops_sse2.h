@@ -166,15 +166,12 @@ ALWAYS_INLINE Vec vec_narrow32(Vec a, Vec b) {
     return _mm_packs_epi32(a, b);
 }
 
-/* The word at each 32-bit offset. */
-ALWAYS_INLINE Vec vec_gather32(const u8 *base, Vec offsets) {
-    u32 at[4];
-    vec_store(at, offsets);
-    return _mm_setr_epi32((int)load32(base + at[0]), (int)load32(base + at[1]),
-                          (int)load32(base + at[2]), (int)load32(base + at[3]));
+/* Fills the lower half of the lanes with the word at this offset from each of as many places. */
+ALWAYS_INLINE Vec vec_load_words(const u8 *const *at, size_t offset) {
+    return _mm_unpacklo_epi32(_mm_cvtsi32_si128((int)load32(at[0] + offset)),
+                              _mm_cvtsi32_si128((int)load32(at[1] + offset)));
 }
 
-/* For each 16-bit index, the table's entry of `size` bytes: 1 or 2. */
 /* Reads four words at each of a vector's worth of offsets. The first words become out[0], and so
  * on. */
 ALWAYS_INLINE void vec_load_transposed(const u8 *base, const u32 *offsets, Vec out[4]) {
@@ -185,10 +182,14 @@ ALWAYS_INLINE void vec_load_transposed(const u8 *base, const u32 *offsets, Vec o
     vec_zip32(even[1], odd[1], out + 2);
 }
 
-/* SSE2 lacks three operations, which the forms that define VEC_SHUFFLES have:
- * vec_tables makes two tables of 16 bytes, from the low and the high bytes of 16 halfwords;
- * vec_shuffle gives each byte's entry in a table, or 0 for a byte from 128 on;
- * vec_merge32 is the OR of all 32-bit lanes. */
+/* SSE2 lacks these operations, which the forms that define VEC_SHUFFLES have. A table has 16 bytes,
+ * and serves the 16 lanes in which it lies.
+ * vec_tables makes two vectors of tables, from the low and the high bytes of 16 halfwords;
+ * vec_load_tables loads each table from a place of its own, at the same offset;
+ * vec_count_texels gives the nth lane of each table (first + n * step) / 256, with a `first` each;
+ * vec_add8 adds bytes;
+ * vec_shuffle gives the entry for a byte below 16, and 0 for one from 128 on;
+ * vec_merge8 has a byte for each of four vectors: the OR of all its bytes. */
 
 /* Each 32-bit lane is the signed sum of four products: its four weights, and the values from its
  * start. */

@@ -19,99 +19,95 @@ static void look_up_each(const u8 *palette, const u8 *indices, const u8 *layers,
 }
 
 #ifdef VEC_SHUFFLES
-/* Stores each pixel's bank of 16 colours, from 0 to 31, and returns a bit for each that occurs. */
-ALWAYS_INLINE u32 find_banks(const u8 *indices, const u8 *layers, Vec *banks) {
+enum { VECTORS = PLANE_WIDTH / VEC_BYTES, SPRITE_BANK = 0x80 };
+
+/* The last vectors of a line overlap, so that none reaches past the screen. */
+ALWAYS_INLINE size_t column_of(size_t vector) {
+    return MIN(vector * VEC_BYTES, GBA_WIDTH - VEC_BYTES);
+}
+
+/* Stores each pixel's bank of 16 colours, with SPRITE_BANK for a sprite's. Returns a bit for each
+ * of the 32 that occurs. */
+ALWAYS_INLINE u32 find_banks(const u8 *indices, const u8 *layers, Vec *banks, bool sprites) {
     static const u16 bit_of_bank[16] = {1 << 0,  1 << 1,  1 << 2,  1 << 3, 1 << 4,  1 << 5,
                                         1 << 6,  1 << 7,  1 << 8,  1 << 9, 1 << 10, 1 << 11,
                                         1 << 12, 1 << 13, 1 << 14, 1 << 15};
     Vec bit_tables[2], seen[4] = {vec_zero(), vec_zero(), vec_zero(), vec_zero()};
     vec_tables(bit_of_bank, bit_tables);
-    UNROLL
-    for (unsigned x = 0; x < GBA_WIDTH; x += VEC_BYTES) {
-        Vec bank =
-            vec_and(vec_right16(vec_load(indices + x), 4), vec_and(vec_all8(0x0F), on_screen(x)));
-        Vec sprites = vec_and(vec_load(layers + x), vec_and(vec_all8(LAYER_SPRITES), on_screen(x)));
-        banks[x / VEC_BYTES] = vec_or(bank, sprites);
-        /* Bit 7 takes a pixel out of the other half's count. */
-        Vec of_half[2] = {vec_or(bank, vec_left16(sprites, 3))};
-        of_half[1] = vec_xor(of_half[0], vec_all8(0x80));
+    for (size_t i = 0; i < VECTORS; i++) {
+        Vec bank = vec_and(vec_right16(vec_load(indices + column_of(i)), 4), vec_all8(0x0F));
+        if (sprites)
+            bank = vec_or(bank, vec_and(vec_left16(vec_load(layers + column_of(i)), 3),
+                                        vec_all8(SPRITE_BANK)));
+        banks[i] = bank;
+        /* A shuffle leaves out the bytes that have SPRITE_BANK. */
         UNROLL
-        for (unsigned i = 0; i < 4; i++)
-            seen[i] = vec_or(seen[i], vec_shuffle(bit_tables[i % 2], of_half[i / 2]));
+        for (unsigned j = 0; j < 2u + 2 * sprites; j++)
+            seen[j] =
+                vec_or(seen[j], vec_shuffle(bit_tables[j % 2],
+                                            j < 2 ? bank : vec_xor(bank, vec_all8(SPRITE_BANK))));
     }
-    /* Fold each into a byte of its own in every 32-bit lane. */
-    Vec halves[2];
-    UNROLL
-    for (unsigned i = 0; i < 2; i++) {
-        Vec low = vec_or(seen[2 * i], vec_left16(seen[2 * i], 8));
-        Vec high = vec_or(seen[2 * i + 1], vec_right16(seen[2 * i + 1], 8));
-        Vec both = vec_or(vec_right16(low, 8), vec_left16(high, 8));
-        halves[i] = i ? vec_or(both, vec_right32(both, 16)) : vec_or(both, vec_left32(both, 16));
-    }
-    return vec_merge32(vec_or(vec_right32(halves[0], 16), vec_left32(halves[1], 16)));
+    return vec_merge8(seen);
 }
 
 /* A bank fits a shuffle's table, and most lines use only a few. False if this one has too many. */
 ALWAYS_INLINE bool look_up_by_bank(const u8 *palette, const u8 *indices, const u8 *layers,
-                                   u16 *out) {
+                                   bool sprites, u16 *out) {
     enum { MOST_BANKS = VEC_BYTES / 3, BATCH = 4 };
-    Vec banks[PLANE_WIDTH / VEC_BYTES], numbers[MOST_BANKS], tables[MOST_BANKS][2];
-    unsigned count = 0;
-    banks[COUNT_OF(banks) - 1] = vec_zero(); /* it may lie wholly off the screen */
-    for (u32 left = find_banks(indices, layers, banks); left; left &= left - 1, count++) {
-        if (count == MOST_BANKS)
-            return false;
-        numbers[count] = vec_all8(lowest_bit(left));
-        vec_tables(palette + 32 * lowest_bit(left), tables[count]);
-        tables[count][1] = vec_and(tables[count][1], vec_all8(WHITE >> 8));
-    }
-
+    Vec banks[VECTORS];
+    u32 used = sprites ? find_banks(indices, layers, banks, true)
+                       : find_banks(indices, layers, banks, false);
+    if (count_bits(used) > MOST_BANKS)
+        return false;
     UNROLL
-    for (unsigned first = 0; first < PLANE_WIDTH / VEC_BYTES; first += BATCH) {
-        /* Inverted, an entry's number gives 0 until a match of the bank inverts it again. */
-        Vec inverted[BATCH], low[BATCH], high[BATCH];
+    for (size_t first = 0; first < VECTORS; first += BATCH) {
+        Vec entries[BATCH], low[BATCH], high[BATCH], tables[2];
+        vec_tables(palette + BANK_SIZE * lowest_bit(used), tables);
         UNROLL
-        for (unsigned i = 0; i < BATCH; i++) {
-            inverted[i] =
-                vec_unless(vec_all8(0xFF),
-                           vec_and(vec_load(indices + (first + i) * VEC_BYTES), vec_all8(0x0F)));
-            low[i] = high[i] = vec_zero();
+        for (size_t i = 0; i < BATCH; i++) {
+            entries[i] = vec_and(vec_load(indices + column_of(first + i)), vec_all8(0x0F));
+            low[i] = vec_shuffle(tables[0], entries[i]);
+            high[i] = vec_shuffle(tables[1], entries[i]);
         }
-        for (unsigned bank = 0; bank < count; bank++) {
+        for (u32 left = used & (used - 1); left; left &= left - 1) {
+            unsigned bank = lowest_bit(left);
+            Vec number = vec_all8(bank % 16 | bank / 16 * SPRITE_BANK);
+            const Vec *own = banks + first;
+            OPAQUE(own); /* these are to stay in memory, as the registers are full */
+            vec_tables(palette + BANK_SIZE * bank, tables);
             UNROLL
-            for (unsigned i = 0; i < BATCH; i++) {
-                Vec entries = vec_xor(inverted[i], vec_equal8(banks[first + i], numbers[bank]));
-                low[i] = vec_or(low[i], vec_shuffle(tables[bank][0], entries));
-                high[i] = vec_or(high[i], vec_shuffle(tables[bank][1], entries));
+            for (size_t i = 0; i < BATCH; i++) {
+                Vec matches = vec_equal8(own[i], number);
+                low[i] = vec_select(matches, vec_shuffle(tables[0], entries[i]), low[i]);
+                high[i] = vec_select(matches, vec_shuffle(tables[1], entries[i]), high[i]);
             }
         }
         UNROLL
-        for (unsigned i = 0; i < BATCH; i++) {
-            unsigned x = (first + i) * VEC_BYTES;
+        for (size_t i = 0; i < BATCH; i++) {
             Vec colors[2];
-            vec_zip8(low[i], high[i], colors);
-            if (x < GBA_WIDTH)
-                vec_store(out + x, colors[0]);
-            if (x + LANES16 < GBA_WIDTH)
-                vec_store(out + x + LANES16, colors[1]);
+            vec_zip8(low[i], vec_and(high[i], vec_all8(WHITE >> 8)), colors);
+            vec_store(out + column_of(first + i), colors[0]);
+            vec_store(out + column_of(first + i) + LANES16, colors[1]);
         }
     }
     return true;
 }
 #endif
 
-static void look_up_palette(const u8 *palette, const u8 *indices, const u8 *layers, u16 *out) {
+static void look_up_palette(const u8 *palette, const u8 *indices, const u8 *layers, bool sprites,
+                            u16 *out) {
 #ifdef VEC_SHUFFLES
-    if (look_up_by_bank(palette, indices, layers, out))
+    if (look_up_by_bank(palette, indices, layers, sprites, out))
         return;
 #endif
+    (void)sprites;
     look_up_each(palette, indices, layers, out);
 }
 
 ALWAYS_INLINE void look_up_colors(const Scene *scene, const Planes *planes, const u8 *indices,
                                   const u8 *layers, u16 *out) {
     if (!planes->direct) {
-        look_up_palette(scene->palette, indices, layers, out);
+        look_up_palette(scene->palette, indices, layers, planes->present & LAYER_SPRITES, out);
         return;
     }
     Vec others = vec_zero();
@@ -121,7 +117,7 @@ ALWAYS_INLINE void look_up_colors(const Scene *scene, const Planes *planes, cons
             vec_or(others, vec_and(lacks8(vec_load(layers + x), planes->direct), on_screen(x)));
     bool mixed = vec_any(others);
     if (mixed)
-        look_up_palette(scene->palette, indices, layers, out);
+        look_up_palette(scene->palette, indices, layers, planes->present & LAYER_SPRITES, out);
     for (unsigned x = 0; x < GBA_WIDTH; x += LANES16) {
         Vec colors = vec_and(vec_load(planes->colors + x), vec_all16(WHITE));
         if (mixed)

@@ -3,11 +3,17 @@
 
 #include "core/ppu/render/vector/texels.h"
 
-/* Merges a vector of texels that starts at column `x` into the sprite line, up to column `end`. */
+/* Merges a vector of texels that starts at column `x` into the sprite line, up to column `end`.
+ * Where all of the line's sprites are `alike`, the first one that is opaque wins. */
 ALWAYS_INLINE void plot_texels(const Scene *scene, const SpriteRow *row, Vec texels, i32 x, i32 end,
-                               Planes *planes) {
+                               Planes *planes, bool alike) {
     u8 *indices = planes->index[GBA_LAYER_SPRITES] + x, *all_flags = planes->sprite_flags + x;
-    Vec inside = vec_greater8(vec_all8((u32)MIN(end - x, VEC_BYTES)), vec_load(counting));
+    Vec inside = first_bytes(MIN(end - x, VEC_BYTES)), index = vec_load(indices);
+    Vec vacant = vec_equal8(index, vec_zero());
+    if (alike) {
+        vec_store(indices, vec_or(index, vec_and(vec_and(texels, inside), vacant)));
+        return;
+    }
     Vec clear = vec_equal8(texels, vec_zero());
     if (UNLIKELY(row->sprite->mode == SPRITE_MODE_WINDOW)) {
         u8 *window = planes->sprite_window + x;
@@ -15,10 +21,10 @@ ALWAYS_INLINE void plot_texels(const Scene *scene, const SpriteRow *row, Vec tex
         inside = vec_and(inside, clear);
     }
 
-    u8 own = sprite_flags(row->sprite);
-    Vec index = vec_load(indices), flags = vec_load(all_flags);
+    u8 own = row->flags;
+    Vec flags = vec_load(all_flags);
     Vec better = vec_greater8(flags, vec_all8(own | SPRITE_SEMI | SPRITE_MOSAIC));
-    Vec takes = vec_and(inside, vec_or(better, vec_equal8(index, vec_zero())));
+    Vec takes = vec_and(inside, vec_or(better, vacant));
     Vec paints = vec_unless(takes, clear);
     Vec changed_flags = vec_or(paints, vec_unless(takes, vec_all8(SPRITE_SEMI)));
     vec_store(indices, vec_select(paints, texels, index));
@@ -29,40 +35,46 @@ ALWAYS_INLINE void plot_texels(const Scene *scene, const SpriteRow *row, Vec tex
     }
 }
 
+/* A vector of the texels in row `y` of the image, from the column of tiles `first` on. */
+ALWAYS_INLINE Vec fetch_texels(const Scene *scene, const GbaSprite *sprite,
+                               const SpriteLayout *layout, u32 y, u32 first) {
+    static const u8 unreachable[8] = {0};
+    u32 start = layout->first + y / 8 * layout->row_stride + y % 8 * sprite->bpp;
+    u32 fixed = start % SPRITE_VRAM_SIZE & ~layout->row_mask;
+    u32 step = layout->tile_size;
+    if (sprite->hflip)
+        first = (u32)sprite->width / 8 - 1 - first;
+    start += first * step;
+    step = sprite->hflip ? 0 - step : step;
+    const u8 *tiles[VEC_BYTES / 8];
+    UNROLL
+    for (u32 i = 0; i < COUNT_OF(tiles); i++, start += step) {
+        u32 offset = fixed | (start & layout->row_mask);
+        tiles[i] = offset < layout->reachable ? unreachable : scene->vram + SPRITE_TILES + offset;
+    }
+    Vec flip = vec_all8(0u - sprite->hflip), texels[2];
+    if (sprite->bpp == 4)
+        expand_4bpp(vec_load_words(tiles, 0), flip, vec_all8(sprite->bank * 16u), texels);
+    else
+        expand_8bpp(vec_load_words(tiles, 0), vec_load_words(tiles, 4), flip, texels);
+    return texels[0];
+}
+
+ALWAYS_INLINE void fetch_regular(const Scene *scene, const SpriteRow *row, Planes *planes,
+                                 bool alike) {
+    const GbaSprite *sprite = row->sprite;
+    SpriteLayout layout = sprite_layout(sprite, row->dispcnt);
+    u32 y = (u32)(sprite->vflip ? sprite->height - 1 - row->row : row->row);
+    for (i32 x = sprite->x, end = row->end; x < end; x += VEC_BYTES)
+        plot_texels(scene, row, fetch_texels(scene, sprite, &layout, y, (u32)(x - sprite->x) / 8),
+                    x, end, planes, alike);
+}
+
 /* sprite_tile_offset plus `places`, given the rows' starts and the columns' offsets. */
 ALWAYS_INLINE Vec sprite_offsets(const SpriteLayout *layout, Vec starts, Vec columns, Vec places) {
     Vec wraps = vec_all16(layout->row_mask);
     Vec tiles = vec_or(vec_unless(starts, wraps), vec_and(vec_add16(starts, columns), wraps));
     return vec_and(vec_add16(tiles, places), vec_all16(SPRITE_VRAM_SIZE - 1));
-}
-
-ALWAYS_INLINE Vec gather_rows(const Scene *scene, const SpriteLayout *layout, Vec offsets) {
-    return vec_unless(vec_gather32(scene->vram + SPRITE_TILES, offsets),
-                      vec_greater32(vec_all32(layout->reachable), offsets));
-}
-
-ALWAYS_INLINE void fetch_regular(const Scene *scene, const SpriteRow *row,
-                                 const SpriteLayout *layout, Planes *planes) {
-    const GbaSprite *sprite = row->sprite;
-    u32 y = (u32)(sprite->vflip ? sprite->height - 1 - row->row : row->row);
-    Vec start = vec_all32((u16)(layout->first + y / 8 * layout->row_stride));
-    Vec place = vec_all32(y % 8 * sprite->bpp), flip = vec_all8(sprite->hflip ? 0xFF : 0);
-    Vec mirror = vec_and(flip, vec_all32((u32)sprite->width / 8 - 1));
-
-    for (i32 x = sprite->x; x < row->end; x += 2 * VEC_BYTES) {
-        Vec columns = vec_add32(vec_load(counting32), vec_all32((u32)(x - sprite->x) / 8));
-        columns = vec_mul16(vec_xor(columns, mirror), vec_all32(layout->tile_size));
-        Vec offsets = sprite_offsets(layout, start, columns, place), texels[2];
-        Vec rows = gather_rows(scene, layout, offsets);
-        if (sprite->bpp == 4)
-            expand_4bpp(rows, flip, vec_all8(sprite->bank * 16u), texels);
-        else
-            expand_8bpp(rows, gather_rows(scene, layout, vec_add32(offsets, vec_all32(4))), flip,
-                        texels);
-        plot_texels(scene, row, texels[0], x, row->end, planes);
-        if (x + VEC_BYTES < row->end)
-            plot_texels(scene, row, texels[1], x + VEC_BYTES, row->end, planes);
-    }
 }
 
 /* The offsets of texels (x, y), in 16-bit lanes. Those outside the image are meaningless. */
@@ -74,14 +86,25 @@ ALWAYS_INLINE Vec texel_offsets(const SpriteLayout *layout, unsigned bpp, Vec x,
     return sprite_offsets(layout, starts, columns, bpp == 4 ? vec_right16(places, 1) : places);
 }
 
-static void fetch_affine(const Scene *scene, const SpriteRow *row, const SpriteLayout *layout,
-                         Planes *planes) {
+/* These two fill the span of an affine sprite, whose column 0 would show the point. */
+ALWAYS_INLINE void fetch_stretched(const Scene *scene, const SpriteRow *row, Columns span,
+                                   i32 point_x, i32 point_y, Planes *planes, bool alike) {
     const GbaSprite *sprite = row->sprite;
-    i32 point_x, point_y;
-    sprite_point(sprite, -sprite->x, row->row, &point_x, &point_y);
-    Columns span = {row->start, row->end};
-    clip_span(&span, point_x, sprite->pa, sprite->width);
-    clip_span(&span, point_y, sprite->pc, sprite->height);
+    SpriteLayout layout = sprite_layout(sprite, row->dispcnt);
+    enum { WIDEST_IMAGE = 64 };
+    _Alignas(32) u8 room[STRETCH_MARGIN + WIDEST_IMAGE + STRETCH_MARGIN];
+    u8 *texels = room + STRETCH_MARGIN;
+    for (u32 x = 0; x < (u32)sprite->width; x += VEC_BYTES)
+        vec_store(texels + x, fetch_texels(scene, sprite, &layout, (u32)point_y >> 8, x / 8));
+    for (i32 x = span.start, step = sprite->pa; x < span.end; x += VEC_BYTES)
+        plot_texels(scene, row, stretch(texels, point_x + step * x, step), x, span.end, planes,
+                    alike);
+}
+
+static void fetch_turned(const Scene *scene, const SpriteRow *row, Columns span, i32 point_x,
+                         i32 point_y, Planes *planes, bool alike) {
+    const GbaSprite *sprite = row->sprite;
+    const SpriteLayout layout = sprite_layout(sprite, row->dispcnt);
     Walk across = start_walk(point_x, sprite->pa), down = start_walk(point_y, sprite->pc);
 
     enum { WIDEST_BOX = 128 };
@@ -94,11 +117,11 @@ static void fetch_affine(const Scene *scene, const SpriteRow *row, const SpriteL
         for (i32 half = 0; half < 2; half++) {
             Vec columns = columns_from(span.start + i + half * LANES16),
                 x = walk_to(&across, columns);
-            Vec at = texel_offsets(layout, sprite->bpp, x, walk_to(&down, columns));
+            Vec at = texel_offsets(&layout, sprite->bpp, x, walk_to(&down, columns));
             vec_store(offsets + i + half * LANES16, at);
             odd[half] = vec_and(x, vec_all16(1));
             reachable[half] =
-                vec_unless(vec_all16(0xFF), vec_greater16(vec_all16(layout->reachable), at));
+                vec_unless(vec_all16(0xFF), vec_greater16(vec_all16(layout.reachable), at));
         }
         /* Which bits of its byte each texel is. */
         Vec all = vec_narrow16(reachable[0], reachable[1]);
@@ -113,28 +136,49 @@ static void fetch_affine(const Scene *scene, const SpriteRow *row, const SpriteL
     for (i32 i = 0; i < count; i += VEC_BYTES) {
         Vec values = vec_or(vec_and(vec_load(bytes + i), vec_load(low_bits + i)),
                             vec_right16(vec_and(vec_load(bytes + i), vec_load(high_bits + i)), 4));
-        plot_texels(scene, row, add_banks(values, banks), span.start + i, span.end, planes);
+        plot_texels(scene, row, add_banks(values, banks), span.start + i, span.end, planes, alike);
     }
 }
 
-ALWAYS_INLINE void clear_plane(u8 *plane) {
-    for (unsigned x = 0; x < PLANE_WIDTH; x += VEC_BYTES)
-        vec_store(plane + x, vec_zero());
+/* False if the line misses the image. */
+NOINLINE static bool fetch_affine(const Scene *scene, const SpriteRow *row, Planes *planes,
+                                  bool alike) {
+    const GbaSprite *sprite = row->sprite;
+    i32 point_x, point_y;
+    sprite_point(sprite, -sprite->x, row->row, &point_x, &point_y);
+    Columns span = {row->start, row->end};
+    clip_span(&span, point_y, sprite->pc, sprite->height);
+    if (span.start < span.end)
+        clip_span(&span, point_x, sprite->pa, sprite->width);
+    if (span.start >= span.end)
+        return false;
+    if (only_stretches(sprite->pa, sprite->pc))
+        fetch_stretched(scene, row, span, point_x, point_y, planes, alike);
+    else
+        fetch_turned(scene, row, span, point_x, point_y, planes, alike);
+    return true;
 }
 
 static void fetch_sprites(const Scene *scene, const SpriteRow *rows, unsigned count,
                           Planes *planes) {
-    clear_plane(planes->index[GBA_LAYER_SPRITES]);
-    clear_plane(planes->sprite_flags);
+    unsigned priorities = planes->sprite_priorities;
+    bool alike = count && !(priorities & (priorities - 1)) && !planes->sprite_kinds &&
+                 !planes->has_sprite_window && !scene->names_sprites;
+    fill_plane(planes->index[GBA_LAYER_SPRITES], 0);
+    fill_plane(planes->sprite_flags, alike ? rows->flags : 0);
     if (planes->has_sprite_window)
-        clear_plane(planes->sprite_window);
+        fill_plane(planes->sprite_window, 0);
+    bool any = false;
     for (const SpriteRow *row = rows; row < rows + count; row++) {
-        SpriteLayout layout = sprite_layout(row->sprite, row->dispcnt);
-        if (row->sprite->affine)
-            fetch_affine(scene, row, &layout, planes);
-        else
-            fetch_regular(scene, row, &layout, planes);
+        if (row->sprite->affine) {
+            any |= fetch_affine(scene, row, planes, alike);
+        } else {
+            fetch_regular(scene, row, planes, alike);
+            any = true;
+        }
     }
+    if (!any)
+        planes->present &= ~LAYER_SPRITES;
 }
 
 #endif

@@ -14,8 +14,7 @@
 enum { LANES16 = VEC_BYTES / 2, LANES32 = VEC_BYTES / 4 };
 
 /* 0, 1, 2 and so on. */
-static const u8 counting[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                                16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+static const u8 counting[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 static const u32 counting32[8] = {0, 1, 2, 3, 4, 5, 6, 7};
 
 ALWAYS_INLINE Vec vec_zero(void) {
@@ -35,9 +34,21 @@ ALWAYS_INLINE Vec has32(Vec a, u32 flags) {
     return vec_greater32(vec_and(a, vec_all32(flags)), vec_zero());
 }
 
+/* A mask of the first `count` bytes, up to all of them. */
+ALWAYS_INLINE Vec first_bytes(i32 count) {
+    static const u64 edge[8] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
+    return vec_load((const u8 *)edge + sizeof edge / 2 - count);
+}
+
 /* A mask of the bytes from column `x` on that are on the screen. */
 ALWAYS_INLINE Vec on_screen(unsigned x) {
-    return vec_greater8(vec_all8(MIN(GBA_WIDTH - x, VEC_BYTES)), vec_load(counting));
+    return first_bytes(MIN(GBA_WIDTH - (i32)x, VEC_BYTES));
+}
+
+ALWAYS_INLINE void fill_plane(u8 *plane, unsigned value) {
+    UNROLL
+    for (unsigned x = 0; x < PLANE_WIDTH; x += VEC_BYTES)
+        vec_store(plane + x, vec_all8(value));
 }
 
 /* Values of 4 bits become indices, but 0 stays transparent. `banks` is in each byte's upper half.
@@ -102,6 +113,44 @@ ALWAYS_INLINE void look_up16(const u8 *table, const u16 *indices, unsigned size,
     UNROLL
     for (size_t i = 0; i < 16; i++)
         memcpy(out + size * i, table + size * (size_t)indices[i], size);
+}
+
+/* A line that is scaled but not turned stays on one row of its image. Up to this step, it is
+ * cheaper to fetch that row whole and stretch it. */
+enum { LONGEST_STRETCH = 4 * ONE_TEXEL, STRETCH_MARGIN = 2 * LONGEST_STRETCH / ONE_TEXEL * 32 };
+
+static inline bool only_stretches(i32 dx, i32 dy) {
+    return dy == 0 && dx >= -LONGEST_STRETCH && dx <= LONGEST_STRETCH;
+}
+
+/* A vector of the row's texels at `point`, at point + step, and so on. It may read up to
+ * STRETCH_MARGIN bytes to either side of the first. */
+ALWAYS_INLINE Vec stretch(const u8 *row, i32 point, i32 step) {
+#ifdef VEC_SHUFFLES
+    /* Each 16 columns take their texels from as many tables as they span. */
+    const u8 *tables[VEC_BYTES / 16];
+    u32 firsts[VEC_BYTES / 16];
+    UNROLL
+    for (i32 i = 0; i < VEC_BYTES / 16; i++, point += 16 * step) {
+        i32 leftmost = (point + MIN(15 * step, 0)) >> 8;
+        tables[i] = row + leftmost;
+        firsts[i] = (u32)(point - leftmost * ONE_TEXEL);
+    }
+    Vec places = vec_count_texels(firsts, step),
+        texels = vec_shuffle(vec_load_tables(tables, 0), places);
+    for (i32 passed = 16; passed * ONE_TEXEL < 15 * MAX(step, -step) + ONE_TEXEL; passed += 16) {
+        places = vec_add8(places, vec_all8((u8)-16));
+        texels = vec_select(vec_greater8(vec_zero(), places), texels,
+                            vec_shuffle(vec_load_tables(tables, (size_t)passed), places));
+    }
+    return texels;
+#else
+    u8 texels[VEC_BYTES];
+    UNROLL
+    for (i32 i = 0; i < VEC_BYTES; i++, point += step)
+        texels[i] = row[point >> 8];
+    return vec_load(texels);
+#endif
 }
 
 /* The offset of a texel within its tile, at one byte a texel. */
