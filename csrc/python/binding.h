@@ -134,6 +134,7 @@ struct Machine {
     uint64_t log_forwarded; /* how many lines have gone to `logging` */
 
     PyObject *hook;          /* NULL, or the callable of machine_notify */
+    bool was_changed;        /* the hook has heard of a change since the guest last ran */
     bool render_all;         /* every frame is drawn, whatever a run asks for */
     int recorders;           /* while there are any, every frame is recorded (frame.c) */
     bool capturing;          /* capture() has yet to take the recording */

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "python/watch.h"
+
 /* What a view can write, in the order of the memory map's ALL_RAM. The save chip comes last, since
  * its size varies. */
 static const GbaRegion viewable[] = {GBA_REGION_EWRAM, GBA_REGION_IWRAM, GBA_REGION_PALETTE,
@@ -84,8 +86,10 @@ int changes_report_views(Machine *self) {
         status = find_writes(writes, i, memory, self->memory_copy + offset, size);
     }
     self->memory_copy_is_current = self->storage->writable_spans > 0;
-    if (status == 0 && PyList_Size(writes) > 0)
+    if (status == 0 && PyList_Size(writes) > 0) {
+        self->was_changed = true;
         status = machine_notify(self, "viewed", writes);
+    }
     Py_XDECREF(writes);
     return status;
 }
@@ -111,6 +115,7 @@ int changes_begin_jump(Machine *self) {
 int changes_end(Machine *self, const char *kind, const char *format, ...) {
     if (!self->hook)
         return 0;
+    self->was_changed = true;
     changes_forget_views(self);
     if (changes_watch_views(self) < 0)
         return -1;
@@ -121,6 +126,16 @@ int changes_end(Machine *self, const char *kind, const char *format, ...) {
     int status = arguments ? machine_notify(self, kind, arguments) : -1;
     Py_XDECREF(arguments);
     return status;
+}
+
+int changes_resume(Machine *self) {
+    if (changes_report_views(self) < 0)
+        return -1;
+    if (!self->was_changed)
+        return 0;
+    int status = machine_notify(self, "resuming", NULL);
+    self->was_changed = false;
+    return status < 0 ? -1 : watches_follow(self); /* the hook may have written a pointer */
 }
 
 /* ---- The hook ---- */

@@ -15,6 +15,9 @@ int changes_begin_idle(Machine *self);
 int changes_begin_jump(Machine *self);
 /* Reports a change of `kind`. `format` builds the tuple of its arguments, as in Py_BuildValue. */
 int changes_end(Machine *self, const char *kind, const char *format, ...);
+/* Before the guest runs: tells the hook so, if the host has changed the machine since it last did.
+ */
+int changes_resume(Machine *self);
 
 /* NumPy writes memory unseen. So while a hook is set and a writable view exists, the machine keeps
  * a copy of its memory whenever the guest is not running, to compare with. */

@@ -23,7 +23,7 @@ int machine_prepare_run(Machine *self, Run *run) {
                         "or run_until(), pull the cable with its close(), or work on a copy()");
         return -1;
     }
-    if (!run_is_over(run) && changes_report_views(self) < 0)
+    if (!run_is_over(run) && changes_resume(self) < 0)
         return -1;
     run->gba = self->gba;
     run->host_wrote |= !run_is_over(run) && storage_take_written(self->storage);

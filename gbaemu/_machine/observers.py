@@ -34,6 +34,8 @@ class Observer:
     """Whether it takes the machine's samples, which the machine hands out only once."""
     runs_again = False
     """Whether it runs the machine's past again, which it could not do with a link cable."""
+    looks_ahead = False
+    """Whether it goes on inside a lookahead, because it changes what the game does."""
     left_at: State | None = None
     """Inside a lookahead, the state to which the machine will return."""
     forced: int | None = None
@@ -70,6 +72,9 @@ class Observer:
 
     def on_change(self, change: Change) -> None:
         """The host has changed the machine."""
+
+    def on_resuming(self) -> None:
+        """The guest is about to run, and the host has changed the machine since it last did."""
 
     def on_leaving(self) -> None:
         """A reset, a loaded state or a lookahead is about to take the machine elsewhere."""
@@ -187,6 +192,8 @@ class Audience:
             self._hold(int(self._gba.buttons))
         elif event == "saved":
             self._each(lambda observer: observer.on_saved(detail))
+        elif event == "resuming":
+            self._each(lambda observer: observer.on_resuming())
         elif event == "leaving":
             self._each(lambda observer: observer.on_leaving())
         elif event == "viewed":
@@ -227,11 +234,12 @@ class Audience:
         """See `GBA.lookahead`. Observers that attach inside it see the machine go back."""
         state = self._gba._snapshot()
         self("leaving", None)
-        for observer in self._present:
+        waiting = [observer for observer in self._present if not observer.looks_ahead]
+        for observer in waiting:
             observer.left_at = state
         self._gba._set_shadows_aside(len(self._waiting))
-        self._waiting.append((self._present, state))
-        self._present = []
+        self._waiting.append((waiting, state))
+        self._present = [observer for observer in self._present if observer.looks_ahead]
         self.connect()
         try:
             yield

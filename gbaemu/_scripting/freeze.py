@@ -10,11 +10,9 @@ from numpy.typing import DTypeLike
 from gbaemu._base.dtypes import integer_type
 from gbaemu._base.errors import AddressError
 from gbaemu._base.integers import WORD, integer
-from gbaemu._machine.changes import Change
 from gbaemu._machine.memory import Addr, describe
 from gbaemu._machine.observers import Observer, audience_of
-from gbaemu._scripting.triggers import Cycle, Write
-from gbaemu._scripting.watch import Watch
+from gbaemu._scripting.triggers import Write
 from gbaemu._symbols import number_type
 
 if TYPE_CHECKING:
@@ -55,6 +53,8 @@ def unfreeze(gba: GBA, addr: Addr | None) -> None:
 class _Keeper(Observer):
     """Writes the value back. Its writes are ordinary changes, so recordings replay them."""
 
+    looks_ahead = True
+
     def __init__(self, gba: GBA, addr: Addr, data: bytes, mask: int | None) -> None:
         super().__init__(gba)
         self._addr, self._data, self._mask = addr, data, mask
@@ -63,7 +63,6 @@ class _Keeper(Observer):
             if earlier.is_at(addr) and earlier._mask == mask:
                 earlier.close()
         self._after_writes = gba.watch(Write(addr, len(data)), self._restore, keep=0)
-        self._before_running: Watch | None = None
         self.attach()
 
     def is_at(self, addr: Addr) -> bool:
@@ -81,26 +80,16 @@ class _Keeper(Observer):
             self.gba._write(address, new)
 
     def _restore(self, event: object = None) -> None:
-        self._stop_waiting()
         with suppress(AddressError):  # a pointer on the way is null for now
             self._write()
 
-    def _stop_waiting(self) -> None:
-        if self._before_running:
-            self._before_running.remove()
-            self._before_running = None
-
     def on_frame(self) -> None:
-        self._restore()  # the script may have written it, or a pointer may have moved
+        self._restore()  # a pointer may have moved
 
-    def on_change(self, change: Change) -> None:
-        # Writing at once would reach the other observers before they have heard of the jump.
-        if change.jumps:
-            self._stop_waiting()
-            self._before_running = self.gba.watch(Cycle(self.gba.cycles + 1), self._restore, keep=0)
+    def on_resuming(self) -> None:
+        self._restore()
 
     def close(self) -> None:
-        self._stop_waiting()
         self._after_writes.remove()
         self.detach()
 
