@@ -10,7 +10,7 @@ TESTS ?= tests
 
 CORE := $(patsubst $(ROOT)/%.c,%.o,$(shell find $(ROOT)/csrc/core -name '*.c'))
 BINDING := $(patsubst $(ROOT)/%.c,%.o,$(wildcard $(ROOT)/csrc/host/*.c $(ROOT)/csrc/python/*.c))
-FUZZERS := guest video state link
+FUZZERS := guest video state link trace
 BIOS := $(ROOT)/gbaemu/_data/bios.bin
 COMMON := -std=c11 -g1 -MMD -MP -I$(ROOT)/csrc -I$(ROOT)/csrc/include
 PYTHON_INCLUDE = $(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('include'))")
@@ -92,7 +92,7 @@ asan: export ASAN_OPTIONS := detect_leaks=0:allocator_may_return_null=1
 asan: export UBSAN_OPTIONS := print_stacktrace=1
 tsan: RUNTIME = $(shell $(GCC) -print-file-name=libtsan.so)
 tsan: export TSAN_OPTIONS := halt_on_error=1:die_after_fork=0
-tsan: TESTS = tests/library/batch tests/library/api/test_misuse.py
+tsan: TESTS = tests/library/batch tests/library/link tests/library/api/test_misuse.py
 
 asan tsan: %: $(BUILD)/%/_core.abi3.so
 	rm -rf $(BUILD)/$@/gbaemu $(BUILD)/$@/examples

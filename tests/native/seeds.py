@@ -133,10 +133,18 @@ def main(folder):
             script += b"\xff" * 6
         return bytes([count - 2, random.randrange(256)]) + script.ljust(88, b"\0")
 
+    def tracers():
+        """Mostly those that leave the fast path on, which the last three bits switch off."""
+        early, late = (random.getrandbits(random.choice((3, 3, 6))) for _ in range(2))
+        return bytes([early, late, random.randrange(4), random.choice((0, 9))]) + random.randbytes(
+            2
+        )
+
     write_all(folder / "guest", (watches() + cartridge for cartridge in cartridges))
     write_all(folder / "state", (changes() + cartridge for cartridge in cartridges[16:]))
     write_all(folder / "link", (ports() + cartridge for cartridge in cartridges[::4]))
     write_all(folder / "video", (scene(random, number % 6) for number in range(48)))
+    write_all(folder / "trace", (tracers() + cartridge for cartridge in cartridges))
     write_all(folder / "roms", (Program(seed).rom for seed in range(40)), ".gba")
 
 
