@@ -5,10 +5,7 @@
 #include <stdint.h>
 #include <time.h>
 
-#ifdef _WIN32
-#define WIN32_LEAN_AND_MEAN
-#include <windows.h>
-#endif
+#include "host/system.h"
 
 enum { SIGNAL_MICROSECONDS = 30000 };
 

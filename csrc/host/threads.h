@@ -4,14 +4,14 @@
 
 #include <stdbool.h>
 
+#include "host/system.h"
+
 /* macOS and musl give threads far less by default. */
 enum { THREAD_STACK_SIZE = 1 << 20 };
 
 #ifdef _WIN32
 
-#define WIN32_LEAN_AND_MEAN
 #include <process.h>
-#include <windows.h>
 
 typedef HANDLE Thread;
 typedef unsigned ThreadResult;

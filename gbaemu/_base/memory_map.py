@@ -29,5 +29,6 @@ OAM = Region(0x07000000, 0x400)
 ROM = Region(0x08000000, 0x2000000)
 SAVE_CHIPS = Region(0x0D000000, 0x3000000)  # where EEPROM, and then SRAM and flash, answer
 
+REGIONS = (BIOS, EWRAM, IWRAM, IO, PALETTE, VRAM, OAM, ROM, SAVE_CHIPS)  # by the core's GbaRegion
 WORK_RAM = (EWRAM, IWRAM)
 ALL_RAM = (*WORK_RAM, PALETTE, VRAM, OAM)

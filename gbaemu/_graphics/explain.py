@@ -7,18 +7,16 @@ from typing import Any
 import numpy as np
 
 from gbaemu import _core
+from gbaemu._base.memory_map import OAM, PALETTE, VRAM
 from gbaemu._graphics.colors import Color, channels
 from gbaemu._graphics.late_writes import describe_writes, writes_of
 from gbaemu._graphics.names import (
     BACKGROUNDS,
     EFFECTS,
     LAYERS,
-    OAM_ADDRESS,
     OBJ,
-    PALETTE_ADDRESS,
     REGIONS,
     SOURCES,
-    VRAM_ADDRESS,
     listing,
 )
 from gbaemu._graphics.recording import LINE_DTYPE, Background, Recording
@@ -100,16 +98,16 @@ class _Explainer:
         return replace(
             sample,
             status="opaque" if texel["opaque"] else "transparent",
-            entry_address=sample.entry_address or _optional(texel["entry_offset"], VRAM_ADDRESS),
+            entry_address=sample.entry_address or _optional(texel["entry_offset"], VRAM.start),
             entry=_optional(texel["entry"]),
             tile=_optional(texel["tile"]),
-            tile_address=_optional(texel["tile_offset"], VRAM_ADDRESS),
-            address=VRAM_ADDRESS + texel["offset"],
+            tile_address=_optional(texel["tile_offset"], VRAM.start),
+            address=VRAM.start + texel["offset"],
             unreachable=bool(texel["unreachable"]),
             shift=texel["shift"],
             value=texel["value"],
             palette_index=index,
-            palette_address=None if index is None else PALETTE_ADDRESS + 2 * index,
+            palette_address=None if index is None else PALETTE.start + 2 * index,
             color=channels(color) if texel["opaque"] else None,
         )
 
@@ -153,7 +151,7 @@ class _Explainer:
             priority=sprite["priority"],
             semi_transparent=sprite["mode"] == MODE_SEMI,
             pixel=(sprite["x"] + column, sprite["y"] + row),
-            entry_address=OAM_ADDRESS + 8 * number,
+            entry_address=OAM.start + 8 * number,
             hflip=sprite["hflip"],
             vflip=sprite["vflip"],
             bpp=sprite["bpp"],
@@ -190,7 +188,7 @@ class _Explainer:
             status="opaque",
             kind="backdrop",
             palette_index=0,
-            palette_address=PALETTE_ADDRESS,
+            palette_address=PALETTE.start,
             color=channels(int(self.palette[0])),
         )
 

@@ -16,8 +16,6 @@ SOURCES = (*LAYERS, "backdrop", "blank")
 REGIONS = ("win0", "win1", "obj", "outside", "none")
 EFFECTS = ("none", "alpha", "brighten", "darken")
 
-PALETTE_ADDRESS, VRAM_ADDRESS, OAM_ADDRESS = 0x05000000, 0x06000000, 0x07000000
-
 
 def listing(names: Iterable[object]) -> str:
     """Return "a, b and c"."""

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gbaemu import _core
 from gbaemu._base import registers
-from gbaemu._base.memory_map import IO, OAM, PALETTE, VRAM
+from gbaemu._base.memory_map import IO, OAM, PALETTE, REGIONS
 from gbaemu._graphics.colors import frozen
 from gbaemu._graphics.names import HEIGHT
 
@@ -43,8 +43,6 @@ TABLES = {
     "changes": _struct(*_core.RECORDING_STRUCTS["change"]),
     "late_writes": _struct(*_core.RECORDING_STRUCTS["late_write"]),
 }
-# What a late write's `region` stands for.
-LATE_REGIONS = {3: IO, 4: PALETTE, 5: VRAM, 6: OAM}
 
 _PUBLIC_NAMES = [*REGISTERS, *(f"{name}_internal" for name in REFERENCES)]
 _PUBLIC_DTYPE = np.dtype([(name, LINE_DTYPE[name]) for name in _PUBLIC_NAMES], align=True)
@@ -133,7 +131,6 @@ def signed_reference(values: NDArray[Any]) -> NDArray[np.int32]:
 
 def late_addresses(writes: NDArray[np.void]) -> NDArray[np.uint32]:
     """Return the address that each of some late writes went to."""
-    starts = np.zeros(max(LATE_REGIONS) + 1, np.uint32)
-    starts[list(LATE_REGIONS)] = [region.start for region in LATE_REGIONS.values()]
+    starts = np.array([region.start for region in REGIONS], np.uint32)
     addresses: NDArray[np.uint32] = starts[writes["region"]] + writes["offset"]
     return addresses

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gbaemu import _core
 from gbaemu._base.interrupts import irq_names
-from gbaemu._base.memory_map import IO
+from gbaemu._base.memory_map import EWRAM, IO, ROM
 from gbaemu._debugging.causes import CAUSES
 from gbaemu._debugging.snapshot import REGISTER_NAMES, Program, Snapshot
 from gbaemu._scripting.fault import Fault
@@ -227,8 +227,8 @@ class Event(_core.EventBase):
         """Registers, video memory and what looks like a pointer are clearer in hexadecimal."""
         if type(value) is not int or value < 0 or self._setting.number[0]:
             return str(getattr(value, "name", value))
-        is_hardware = IO.start <= self._address < 0x08000000
-        is_pointer = self._size == 4 and value >= 0x02000000
+        is_hardware = IO.start <= self._address < ROM.start
+        is_pointer = self._size == 4 and value >= EWRAM.start
         return f"0x{value:0{2 * self._size}X}" if is_hardware or is_pointer else str(value)
 
 

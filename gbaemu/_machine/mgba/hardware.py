@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gbaemu._base.errors import AddressError, SaveError, StateError, hint
-from gbaemu._base.memory_map import EWRAM, IWRAM, OAM, PALETTE, VRAM
+from gbaemu._base.memory_map import EWRAM, IO, IWRAM, OAM, PALETTE, VRAM
 from gbaemu._base.timing import FRAME_RATE
 from gbaemu._cartridge.cart import Field
 from gbaemu._cartridge.saves import is_blank, parse_footer
@@ -34,7 +34,6 @@ _CPSR, _SPSR = 16, 17
 _LINE, _LINES, _HBLANK_START = 1232, 228, 1008
 _BOOT_POSITION = 126 * _LINE + 847  # where the beam is at our cycle 0
 
-_IO = 0x04000000
 _DISPSTAT, _VCOUNT, _SOUNDCNT_X, _SIOCNT, _IE, _IF, _IME = 4, 6, 0x84, 0x128, 0x200, 0x202, 0x208
 _DMA, _TIMERS, _WAVE_CONTROL, _WAVE_RAM = 0xB0, 0x100, 0x70, 0x90
 _TONE_RESTARTS = (0x64, 0x6C, 0x74, 0x7C)
@@ -98,16 +97,16 @@ def _load_save(state: MgbaState, gba: GBA) -> None:
 def _write_registers(state: MgbaState, gba: GBA) -> None:
     def write(*offsets: int, without: int = 0) -> None:
         for offset in offsets:
-            gba.mem.u16[_IO + offset] = state.io(offset) & ~without
+            gba.mem.u16[IO.start + offset] = state.io(offset) & ~without
 
     write(*range(0, 0x56, 2), _SOUNDCNT_X)
     for bank in (0, 1):  # the CPU reaches the bank that is not playing
-        gba.mem.u16[_IO + _WAVE_CONTROL] = (1 - bank) << 6
-        gba.mem.write(_IO + _WAVE_RAM, state.block[0x154 + 16 * bank :][:16])
+        gba.mem.u16[IO.start + _WAVE_CONTROL] = (1 - bank) << 6
+        gba.mem.write(IO.start + _WAVE_RAM, state.block[0x154 + 16 * bank :][:16])
     write(*(at for at in range(0x60, 0x8A, 2) if at not in _TONE_RESTARTS))
     for tone, offset in enumerate(_TONE_RESTARTS):
         playing = state.io(_SOUNDCNT_X) >> tone & 1
-        gba.mem.u16[_IO + offset] = state.io(offset) & ~_ENABLED | playing * _ENABLED
+        gba.mem.u16[IO.start + offset] = state.io(offset) & ~_ENABLED | playing * _ENABLED
     write(0x134, 0x120, 0x122, 0x124, 0x126, 0x12A, 0x132, 0x140, _IE, 0x204, _IME)
     write(_SIOCNT, without=1 << 7)  # a transfer in progress is taken to be over
 

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gbaemu._base.memory_map import OAM
 from gbaemu._graphics import Frame
-from gbaemu._graphics.names import HEIGHT, LAYERS, OAM_ADDRESS
+from gbaemu._graphics.names import HEIGHT, LAYERS
 from gbaemu._graphics.recording import Background
 from gbaemu._tools.inspector.fields import FIELDS
 from gbaemu._tools.inspector.geometry import ONE, Placement
@@ -85,7 +86,7 @@ def _sprites(scene: Scene) -> Panel:
         "sprite": {
             **dict(zip(sprite.dtype.names, sprite.item(), strict=True)),
             "number": number,
-            "address": OAM_ADDRESS + 8 * number,
+            "address": OAM.start + 8 * number,
             "attributes": np.frombuffer(oam, np.uint16, 3, 8 * number).tolist(),
             "tiles": sprite_tiles(sprite, FIELDS["mapping_1d"].read(frame.lines)[line]),
             "sharers": [user for user in users if user != number],
