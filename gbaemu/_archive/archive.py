@@ -5,7 +5,6 @@ import json
 import pickle
 import struct
 import zipfile
-import zlib
 from collections.abc import Hashable, Iterable, Iterator, Mapping, MutableMapping
 from typing import Any, Self
 
@@ -14,14 +13,15 @@ from gbaemu._archive.states import read_states, write_states
 from gbaemu._base.errors import StateError
 from gbaemu._base.file_kinds import STATE_ARCHIVE_MEMBER, Kind
 from gbaemu._base.files import StrPath, replacing
+from gbaemu._base.zips import ZIP_ERRORS, open_member
 from gbaemu._machine.state import State
 
 VERSION = 1
 
-# What zipfile, zlib, json, struct and pickle raise at a file that is not as we wrote it.
+# What zipfile, json, struct and pickle raise at a file that is not as we wrote it.
 _DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, struct.error, pickle.UnpicklingError, EOFError),
-    *(LookupError, ValueError, TypeError, RuntimeError, OverflowError),
+    *ZIP_ERRORS,
+    *(struct.error, pickle.UnpicklingError, LookupError, TypeError, AttributeError, OverflowError),
 )
 
 
@@ -78,7 +78,7 @@ class StateArchive(MutableMapping[Any, Any]):
         """
         try:
             with zipfile.ZipFile(path) as file:
-                with file.open(STATE_ARCHIVE_MEMBER) as header:
+                with open_member(file, file.getinfo(STATE_ARCHIVE_MEMBER)) as header:
                     version = json.loads(header.read(4096))["version"]
                 if version > VERSION:
                     raise StateError(
@@ -90,6 +90,8 @@ class StateArchive(MutableMapping[Any, Any]):
             raise StateError(f"{path}: {error}") from None
         except _DAMAGE as error:
             raise StateError(f"{path} is damaged, or no archive of states: {error}") from None
+        except MemoryError:  # a damaged pickle may ask for any amount
+            raise StateError(f"{path} is damaged, or too large for the free memory") from None
         except OSError as error:
             if error.errno != errno.EINVAL:  # the system's answer to a seek that makes no sense
                 raise

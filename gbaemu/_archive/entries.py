@@ -1,4 +1,4 @@
-"""An archive's keys and values: pickles in which states and the links of episodes are numbers."""
+"""An archive's keys and values: pickles in which states and the nodes of episodes are numbers."""
 
 import copyreg
 import dataclasses
@@ -10,9 +10,11 @@ from collections.abc import Mapping, Sequence
 from typing import IO, Any
 from zipfile import ZipFile
 
+from gbaemu._archive.arrays import flatten_numpy, is_plain_numpy, unflatten_numpy
 from gbaemu._base.errors import StateError
+from gbaemu._base.zips import open_member
 from gbaemu._machine.state import State
-from gbaemu._recording.track import Link
+from gbaemu._recording.track import Node
 
 _PROTOCOL = 5
 _ENTRIES_A_PICKLE = 256  # both sides keep all of a pickle's objects until its end
@@ -23,16 +25,13 @@ _HARMLESS = {
     "collections": {"Counter", "OrderedDict", "defaultdict", "deque"},
     "gbaemu": {"Button"},
     "gbaemu.rl": {"EnvState"},
-    "numpy": {"dtype", "ndarray"},
-    **{f"numpy.{core}.multiarray": {"_reconstruct", "scalar"} for core in ("core", "_core")},
-    **{f"numpy.{core}.numeric": {"_frombuffer"} for core in ("core", "_core")},
 }
 
 
 @dataclasses.dataclass
 class _Numbering:
     states: list[State] = dataclasses.field(default_factory=list)
-    links: list[Link] = dataclasses.field(default_factory=list)
+    nodes: list[Node] = dataclasses.field(default_factory=list)
     numbers: dict[int, int] = dataclasses.field(default_factory=dict)  # by id()
 
     def of_state(self, state: State) -> int:
@@ -41,16 +40,16 @@ class _Numbering:
             self.states.append(state)
         return self.numbers[id(state)]
 
-    def of_link(self, last: Link) -> int:
-        """Links count down from -1, each after the one before it."""
-        new: list[Link] = []
-        link: Link | None = last
-        while link is not None and id(link) not in self.numbers:
-            new.append(link)
-            link = link.previous
-        for link in reversed(new):
-            self.numbers[id(link)] = ~len(self.links)
-            self.links.append(link)
+    def of_node(self, last: Node) -> int:
+        """Nodes count down from -1, each after the one before it."""
+        new: list[Node] = []
+        node: Node | None = last
+        while node is not None and id(node) not in self.numbers:
+            new.append(node)
+            node = node.previous
+        for node in reversed(new):
+            self.numbers[id(node)] = ~len(self.nodes)
+            self.nodes.append(node)
         return self.numbers[id(last)]
 
 
@@ -58,11 +57,17 @@ class _Writer(pickle.Pickler):
     def __init__(self, stream: IO[bytes], numbering: _Numbering) -> None:
         super().__init__(stream, _PROTOCOL)
         self._numbering = numbering
+        # By id(). An array that is met twice gets the same row, which pickle then writes once.
+        self._rows: dict[int, tuple[Any, tuple[Any, ...]]] = {}
 
-    def persistent_id(self, value: Any) -> int | None:
+    def persistent_id(self, value: Any) -> int | tuple[Any, ...] | None:
+        if is_plain_numpy(value):
+            if id(value) not in self._rows:
+                self._rows[id(value)] = value, flatten_numpy(value)
+            return self._rows[id(value)][1]
         if type(value) is State:
             return self._numbering.of_state(value)
-        return self._numbering.of_link(value) if type(value) is Link else None
+        return self._numbering.of_node(value) if type(value) is Node else None
 
     def reducer_override(self, value: Any) -> Any:
         if not hasattr(type(value), "_archived"):
@@ -72,13 +77,18 @@ class _Writer(pickle.Pickler):
 
 class _Reader(pickle.Unpickler):
     def __init__(
-        self, stream: IO[bytes], states: Sequence[State], links: Sequence[Link], trusted: bool
+        self, stream: IO[bytes], states: Sequence[State], nodes: Sequence[Node], trusted: bool
     ) -> None:
         super().__init__(stream)
-        self._states, self._links, self._trusted = states, links, trusted
+        self._states, self._nodes, self._trusted = states, nodes, trusted
+        self._arrays: dict[int, tuple[tuple[Any, ...], Any]] = {}  # by the id() of their rows
 
-    def persistent_load(self, number: int) -> State | Link:
-        return self._states[number] if number >= 0 else self._links[~number]
+    def persistent_load(self, key: int | tuple[Any, ...]) -> Any:
+        if not isinstance(key, tuple):
+            return self._states[key] if key >= 0 else self._nodes[~key]
+        if id(key) not in self._arrays:
+            self._arrays[id(key)] = key, unflatten_numpy(*key)
+        return self._arrays[id(key)][1]
 
     def find_class(self, module: str, name: str) -> Any:
         if self._trusted or name in _HARMLESS.get(module, ()):
@@ -107,8 +117,8 @@ def write_entries(file: ZipFile, entries: Mapping[Any, Any]) -> list[State]:
     write(
         "links",
         [
-            (link.previous and numbering.of_link(link.previous), link.flatten())
-            for link in numbering.links
+            (node.previous and numbering.of_node(node.previous), node.flatten())
+            for node in numbering.nodes
         ],
     )
     return numbering.states
@@ -116,15 +126,16 @@ def write_entries(file: ZipFile, entries: Mapping[Any, Any]) -> list[State]:
 
 def read_entries(file: ZipFile, states: Sequence[State], trusted: bool) -> list[tuple[Any, Any]]:
     """Return the keys with their values."""
-    links: list[Link] = []
+    nodes: list[Node] = []
 
     def read(member: str) -> list[Any]:
         items = []
-        with io.BufferedReader(file.open(member)) as stream:  # type: ignore[type-var]
+        opened = open_member(file, file.getinfo(member))
+        with io.BufferedReader(opened) as stream:  # type: ignore[type-var]
             while stream.peek(1):
-                items += _Reader(stream, states, links, trusted).load()
+                items += _Reader(stream, states, nodes, trusted).load()
         return items
 
     for previous, row in read("links"):
-        links.append(Link.unflatten(row, previous and links[~previous]))
+        nodes.append(Node.unflatten(row, previous and nodes[~previous]))
     return read("entries")

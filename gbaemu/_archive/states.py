@@ -10,6 +10,7 @@ from zipfile import ZipFile
 import numpy as np
 from numpy.typing import NDArray
 
+from gbaemu._base.zips import open_member
 from gbaemu._machine.state import SIZE_LIMIT, State, content_of, states_of
 
 CHUNK_SIZE = 512
@@ -84,7 +85,8 @@ def read_states(file: ZipFile) -> list[State]:
     """Return the states in their order."""
     store, states, decode = _Store(), [], states_of()
     content = np.zeros((SIZE_LIMIT // CHUNK_SIZE, CHUNK_SIZE), np.uint8)
-    with io.BufferedReader(file.open("states"), 1 << 20) as stream:  # type: ignore[type-var]
+    member = open_member(file, file.getinfo("states"))
+    with io.BufferedReader(member, 1 << 20) as stream:  # type: ignore[type-var]
         while record := stream.read(_RECORD.size):
             size, changed, new = _RECORD.unpack(record)
             places, numbers = np.frombuffer(_exactly(stream, 8 * changed), "<u4").reshape(2, -1)

@@ -3,10 +3,10 @@
 import gzip
 import io
 import zipfile
-import zlib
 from pathlib import PurePosixPath
 
 from gbaemu._base.errors import RomError
+from gbaemu._base.zips import ZIP_ERRORS, read_member
 from gbaemu._cartridge.sources import ROM_LIMIT
 
 GZIP_MAGIC = b"\x1f\x8b\x08"
@@ -17,6 +17,7 @@ _EMPTY_ZIP_MAGIC = b"PK\x05\x06"
 # A zip's ROM is looked for in each group in turn: a build folder has the ELF beside the ROM.
 _ROM_SUFFIXES = ((".gba", ".agb"), (".mb",), (".elf",), (".bin",))
 _NAMES_SHOWN = 20
+_PIECE_SIZE = 1 << 18  # read() sets aside all that it is asked for
 
 
 def unpack(data: bytes, name: str) -> tuple[bytes, str]:
@@ -28,7 +29,7 @@ def unpack(data: bytes, name: str) -> tuple[bytes, str]:
             return _gunzip(data, name), name[:-3] if name.lower().endswith(".gz") else name
     except RomError:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError) as error:
+    except (*ZIP_ERRORS, OSError) as error:
         raise RomError(f"{name} is an archive that cannot be unpacked: {error}") from error
     return data, name
 
@@ -42,10 +43,12 @@ def _gunzip(data: bytes, name: str) -> bytes:
     # The last four bytes are the size, unless the file is cut short: then they are anything.
     if int.from_bytes(data[-4:], "little") > ROM_LIMIT:
         raise RomError(f"{name} is cut short, or would unpack to more than a ROM's 32 MiB")
+    rom = bytearray()
     with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
-        rom = file.read(ROM_LIMIT + 1)
-    _check_size(len(rom), name)
-    return rom
+        while piece := file.read(_PIECE_SIZE):
+            rom += piece
+            _check_size(len(rom), name)
+    return bytes(rom)
 
 
 def _unzip(data: bytes, name: str) -> tuple[bytes, str]:
@@ -55,13 +58,7 @@ def _unzip(data: bytes, name: str) -> tuple[bytes, str]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         entry = _choose([entry for entry in archive.infolist() if _is_visible_file(entry)], name)
         _check_size(entry.file_size, name)
-        if entry.flag_bits & 1:
-            raise RomError(f"{name} is protected by a password: unpack it first")
-        # zipfile bounds the output of no other method, should the declared size be a lie.
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise RomError(f"{name} is compressed by a method other than Deflate: unpack it first")
-        with archive.open(entry) as file:
-            return file.read(entry.file_size + 1), entry.filename
+        return read_member(archive, entry), entry.filename
 
 
 def _is_visible_file(entry: zipfile.ZipInfo) -> bool:

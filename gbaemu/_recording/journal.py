@@ -10,7 +10,7 @@ from gbaemu._machine.state import State
 from gbaemu._recording.kinds import Attachments
 from gbaemu._recording.text_writer import block_lines, data_lines, entry_line, header_lines
 from gbaemu._recording.timeline import UNFINISHED, Entry, Timeline, own_notes
-from gbaemu._recording.track import Link, Past
+from gbaemu._recording.track import Node, Past
 
 _MOST_FRAMES = 60
 _MOST_SECONDS = 1.0
@@ -30,9 +30,9 @@ class Journal:
         self._broken = False
         self._start: State | None = None
         self._attachments = Attachments()
-        # The links in the file. `_marks` has its size and its number of blocks before each, and
+        # The nodes in the file. `_marks` has its size and its number of blocks before each, and
         # after the last.
-        self._links: list[Link] = []
+        self._nodes: list[Node] = []
         self._marks: list[tuple[int, int]] = []
 
     def count_frame(self) -> bool:
@@ -60,22 +60,22 @@ class Journal:
         head = header_lines(Timeline(rom_sha1=start.rom_sha1, start=start, notes=notes))
         data = _encode([*head, *data_lines(bytes(start))])
         write_atomically(self.path, data, Kind.RECORDING)
-        self._start, self._links, self._marks = start, [], [(len(data), 0)]
+        self._start, self._nodes, self._marks = start, [], [(len(data), 0)]
 
     def _append(self, past: Past, buttons: int) -> None:
-        new, link = [], past.last
-        while link and not (link.depth < len(self._links) and self._links[link.depth] is link):
-            new.append(link)
-            link = link.previous
-        kept = link.depth + 1 if link else 0
-        del self._links[kept:], self._marks[kept + 1 :]
+        new, node = [], past.last
+        while node and not (node.depth < len(self._nodes) and self._nodes[node.depth] is node):
+            new.append(node)
+            node = node.previous
+        kept = node.depth + 1 if node else 0
+        del self._nodes[kept:], self._marks[kept + 1 :]
         offset, blocks = self._marks[-1]
         self._attachments.keep_first(blocks)
         data = bytearray()
-        for link in reversed(new):
-            lines = [entry_line(entry, self._attachments, exact=True) for entry in link.entries()]
+        for node in reversed(new):
+            lines = [entry_line(entry, self._attachments, exact=True) for entry in node.entries()]
             data += _encode([*block_lines(self._attachments, self._marks[-1][1]), *lines])
-            self._links.append(link)
+            self._nodes.append(node)
             self._marks.append((offset + len(data), len(self._attachments)))
         # A recording lasts until its last line. The next update takes this one back.
         data += _encode([entry_line(Entry(past.end, Hold(buttons)), self._attachments, exact=True)])

@@ -7,7 +7,6 @@ import re
 import struct
 import warnings
 import zipfile
-import zlib
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -15,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbaemu._base.errors import RecordingError, StateError
+from gbaemu._base.zips import ZIP_ERRORS, read_member
 from gbaemu._cartridge.saves import SAVE_SIZES, without_footer
 from gbaemu._machine.buttons import Button
 from gbaemu._machine.changes import LoadBattery, Reset
@@ -100,11 +100,13 @@ def _unzip(data: bytes) -> dict[str, bytes]:
             members = {name: infos[name] for name in wanted if name in infos}
             if sum(info.file_size for info in members.values()) > MAX_BYTES:
                 raise RecordingError(f"the movie unpacks past the limit of {MAX_BYTES:,} bytes")
-            return {name: file.read(info) for name, info in members.items()}
+            return {name: read_member(file, info) for name, info in members.items()}
     except RecordingError:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
-        raise RecordingError(f"the movie's zip file is damaged: {error}") from None
+    except (*ZIP_ERRORS, OSError) as error:
+        raise RecordingError(
+            f"the movie's zip file is damaged, or cannot be unpacked: {error}"
+        ) from None
 
 
 def _parse_bk2(data: bytes, gba: GBA | None) -> Timeline:

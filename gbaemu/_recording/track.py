@@ -41,30 +41,30 @@ _KEYWORDS = {Check: "check", Masks: "masks"}
 _KINDS: dict[str, Any] = {keyword: kind for kind, keyword in _KEYWORDS.items()}
 
 
-class Link(NamedTuple):
-    """An entry and all before it. Branches of a run share the links of their common past."""
+class Node(NamedTuple):
+    """An entry and all before it. Branches of a run share the nodes of their common past."""
 
     at: Moment
     what: Change | Check | Masks
-    previous: Link | None
-    depth: int  # how many links come before it
+    previous: Node | None
+    depth: int  # how many nodes come before it
 
     def flatten(self) -> tuple[Any, ...]:
-        """Return this one link in plain values and states."""
+        """Return this one node in plain values and states."""
         what = self.what
         keyword = what.keyword if isinstance(what, Change) else _KEYWORDS[type(what)]
         fields = dataclasses.fields(what)  # type: ignore[arg-type]
         return *self.at, keyword, *(getattr(what, field.name) for field in fields)
 
     @staticmethod
-    def unflatten(row: tuple[Any, ...], previous: Link | None) -> Link:
-        """Return the link that `flatten` described."""
+    def unflatten(row: tuple[Any, ...], previous: Node | None) -> Node:
+        """Return the node that `flatten` described."""
         frame, cycle, keyword, *fields = row
         kind = _KINDS.get(keyword) or CHANGES[keyword]
-        return _link(Moment(frame, cycle), kind(*fields), previous)
+        return _node(Moment(frame, cycle), kind(*fields), previous)
 
     def entries(self) -> Iterator[Entry]:
-        """Yield what this one link stands for."""
+        """Yield what this one node stands for."""
         if not isinstance(self.what, Masks):
             yield Entry(self.at, self.what)
             return
@@ -75,44 +75,44 @@ class Link(NamedTuple):
             )
 
 
-def _link(at: Moment, what: Change | Check | Masks, previous: Link | None) -> Link:
-    return Link(at, what, previous, previous.depth + 1 if previous else 0)
+def _node(at: Moment, what: Change | Check | Masks, previous: Node | None) -> Node:
+    return Node(at, what, previous, previous.depth + 1 if previous else 0)
 
 
 class Past(NamedTuple):
     """All that led a machine from a state to some moment. It is immutable, and cheap to keep."""
 
     start: State
-    last: Link | None = None
+    last: Node | None = None
     end: Moment = Moment(0)
 
-    def links(self) -> list[Link]:
-        """Return the links, oldest first."""
-        links, link = [], self.last
-        while link is not None:
-            links.append(link)
-            link = link.previous
-        return links[::-1]
+    def nodes(self) -> list[Node]:
+        """Return the nodes, oldest first."""
+        nodes, node = [], self.last
+        while node is not None:
+            nodes.append(node)
+            node = node.previous
+        return nodes[::-1]
 
     def timeline(self, checksum: int | None) -> Timeline:
         """Return it as a recording's content, which ends on a check if there is a `checksum`."""
         if self.end.frame > MAX_FRAMES:
             raise RecordingError(f"the run is longer than a recording's {MAX_FRAMES:,} frames")
-        entries = [entry for link in self.links() for entry in link.entries()]
+        entries = [entry for node in self.nodes() for entry in node.entries()]
         if checksum is not None and entries[-1:] != [final := Entry(self.end, Check(checksum))]:
             entries.append(final)
         return Timeline(tuple(entries), self.end, self.start.rom_sha1, self.start, own_notes())
 
     def flatten(self) -> tuple[Any, ...]:
         """Return it in plain values and states, for a pickle."""
-        return self.start, [link.flatten() for link in self.links()], tuple(self.end)
+        return self.start, [node.flatten() for node in self.nodes()], tuple(self.end)
 
     @staticmethod
     def unflatten(start: State, rows: list[tuple[Any, ...]], end: tuple[int, int]) -> Past:
         """Return the past that `flatten` described."""
         last = None
         for row in rows:
-            last = Link.unflatten(row, last)
+            last = Node.unflatten(row, last)
         return Past(start, last, Moment(*end))
 
 
@@ -124,7 +124,7 @@ class Track(Observer):
         self._check_every = check_every
         self._clock = Clock(gba, Moment(0))
         self._in_call = False
-        self._masks = bytearray()  # of the latest frames, which are not yet a link
+        self._masks = bytearray()  # of the latest frames, which are not yet a node
         self._masks_began = Moment(0)
         self._muted_at: Moment | None = None
         if past is None:
@@ -149,7 +149,7 @@ class Track(Observer):
         if self.left_at is None:
             self.gba._report_views()
             self._clock.read()
-        self._link_masks()
+        self._flush_masks()
         return Past(self._start, self._last, self._clock.last)
 
     def checksum(self) -> int | None:
@@ -157,16 +157,16 @@ class Track(Observer):
         return memory_checksum(self.left_at or self.gba) if self._check_every else None
 
     def _add(self, what: Change | Check) -> None:
-        self._link_masks()
-        self._last = _link(self._clock.last, what, self._last)
+        self._flush_masks()
+        self._last = _node(self._clock.last, what, self._last)
 
-    def _link_masks(self) -> None:
+    def _flush_masks(self) -> None:
         if self._masks:
-            self._last = _link(self._masks_began, Masks(bytes(self._masks)), self._last)
+            self._last = _node(self._masks_began, Masks(bytes(self._masks)), self._last)
             self._masks.clear()
 
     def on_frame(self) -> None:
-        self._link_masks()
+        self._flush_masks()
         frame = self._clock.read().frame
         if self._check_every and frame % self._check_every == 0:
             self._add(Check(memory_checksum(self.gba)))
@@ -210,7 +210,7 @@ class Track(Observer):
         audience_of(self.gba).connect()
         frame = self._clock.read().frame
         if began.cycle or not self._masks:
-            self._link_masks()
+            self._flush_masks()
             self._masks_began = began
         self._masks += masks[: frame - began.frame].astype(_MASK, copy=False).tobytes()
         if self._check_every and frame // self._check_every > began.frame // self._check_every:

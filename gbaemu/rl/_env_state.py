@@ -68,7 +68,7 @@ class EnvState:
         return {"version": _STATE_VERSION, "fields": vars(self) | {"_past": self._past.flatten()}}
 
     def _archived(self) -> dict[str, Any]:
-        """As `__getstate__`, for a `StateArchive`, which stores the links that clones share."""
+        """As `__getstate__`, for a `StateArchive`, which stores the nodes that clones share."""
         start, last, end = self._past
         return {"version": _STATE_VERSION, "fields": vars(self) | {"_past": (start, last, (*end,))}}
 
@@ -79,7 +79,7 @@ class EnvState:
             del fields["_targets"]
             start, masks, frames = fields.pop("_log")
             fields |= {"_past": (start, [(0, 0, "masks", masks)], (frames, 0)), "_setting": None}
-        start, links, end = fields["_past"]
-        flat = isinstance(links, list)
-        past = Past.unflatten(start, links, end) if flat else Past(start, links, Moment(*end))
+        start, nodes, end = fields["_past"]
+        flat = isinstance(nodes, list)
+        past = Past.unflatten(start, nodes, end) if flat else Past(start, nodes, Moment(*end))
         vars(self).update(fields, _past=past)

@@ -12,12 +12,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gbaemu import DEMO_ROM, GBA, StateArchive, StateError
+from tests.support.damage import damage
 
 STORED = Path(__file__).with_name("archive-1.zip")
 
 
 class Cell(NamedTuple):
     x: int
+
+
+class Key(NamedTuple):
+    values: object
+
+    def __hash__(self):
+        return 0
 
 
 def explored(count):
@@ -63,7 +71,7 @@ def test_clones_keep_their_episodes_and_share_their_past(tmp_path):
     archive.save(tmp_path / "cells")
     loaded = StateArchive.load(tmp_path / "cells")
     assert str(loaded[299].recording()) == str(archive[299].recording())
-    assert any(link is loaded[5]._past.last for link in loaded[299]._past.links())
+    assert any(node is loaded[5]._past.last for node in loaded[299]._past.nodes())
     env.restore_state(loaded[7])
     assert env.user_state == {"seen": {7}}
 
@@ -73,6 +81,22 @@ def test_other_classes_need_trust(tmp_path):
     with pytest.raises(StateError, match=r"fractions\.Fraction.*trusted=True"):
         StateArchive.load(tmp_path / "cells")
     assert list(StateArchive.load(tmp_path / "cells", trusted=True)) == [0.5]
+
+
+def test_numpys_values_come_back_without_numpys_pickles(tmp_path):
+    state, grid = explored(1)[0], np.arange(12, dtype=">u2").reshape(3, 4)
+    values = [grid, grid, grid.T[::2], np.zeros((0, 2)), np.array(5), np.zeros(2, "u1, 2f4")]
+    values += [np.float32(0.5), np.True_, np.str_("text"), np.str_("")]
+    StateArchive({Key(values): state}).save(tmp_path / "cells")
+    (loaded,) = StateArchive.load(tmp_path / "cells")
+    assert list(map(repr, loaded.values)) == list(map(repr, values))
+    assert loaded.values[0] is loaded.values[1]
+    assert loaded.values[0].flags.writeable
+
+    StateArchive({Key(np.array([None])): state}).save(tmp_path / "objects")
+    with pytest.raises(StateError, match=r"numpy.*trusted=True"):
+        StateArchive.load(tmp_path / "objects")
+    assert len(StateArchive.load(tmp_path / "objects", trusted=True)) == 1
 
 
 def test_a_failed_save_leaves_the_old_file_and_no_other_kind_is_replaced(tmp_path):
@@ -95,6 +119,35 @@ def test_version_1_loads_and_a_newer_one_says_so(tmp_path):
         file.writestr("gbaemu-states.json", '{"version": 2}')
     with pytest.raises(StateError, match="newer gbaemu"):
         StateArchive.load(tmp_path / "new")
+
+
+@pytest.fixture(scope="module")
+def with_clones(tmp_path_factory):
+    """An archive of clones, whose keys have several kinds."""
+    pytest.importorskip("gymnasium")
+    from tests.library.rl.road import in_game
+
+    env, archive = in_game({"observation": "ram", "ram": "score"}), StateArchive()
+    for key in ("text", (1, np.int64(2)), Cell(3)):
+        env.step(1)
+        archive[key] = env.clone_state()
+    archive.save(path := tmp_path_factory.mktemp("archive") / "cells")
+    return path
+
+
+# The pickles are left whole: four wrong bytes make Python's own reader fill many GiB.
+@given(st.sampled_from(["gbaemu-states.json", "states", "states"]), damage(reach=9000))
+def test_damage_behind_valid_checksums_is_refused_or_an_archive(with_clones, name, damage):
+    path = with_clones.with_name("damaged")
+    with zipfile.ZipFile(with_clones) as whole, zipfile.ZipFile(path, "w") as file:
+        for member in whole.namelist():
+            content = whole.read(member)
+            file.writestr(member, damage(content) if member == name else content)
+    try:
+        loaded = StateArchive.load(path)
+    except StateError:
+        return
+    assert all(bytes(clone.machine) for clone in loaded.values())
 
 
 @given(st.integers(0, 1 << 20), st.integers(0, 255), st.booleans())
