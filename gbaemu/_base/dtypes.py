@@ -29,7 +29,7 @@ _DIGITS = {
 
 @dataclass(frozen=True, slots=True)
 class IntegerType:
-    """How a game stores a number. `str()` gives its name, with the size in bytes."""
+    """How a game stores a number. `str()` has the size in bytes, as NumPy and task files do."""
 
     kind: str  # "u" or "i"; "d" for two decimal digits a byte, or "n" for one
     size: int
@@ -37,6 +37,12 @@ class IntegerType:
 
     def __str__(self) -> str:
         return f"{'>' * self.big_endian}{self.kind}{self.size}"
+
+    @property
+    def name(self) -> str:
+        """What messages call it: in bits, as a game's source does, where that form exists."""
+        in_bits = self.kind in "ui" and self.size != 3
+        return f"{'>' * self.big_endian}{self.kind}{self.size * 8 if in_bits else self.size}"
 
     @property
     def native(self) -> bool:
@@ -47,7 +53,7 @@ class IntegerType:
         """Return `value` as a plain int, if the type can hold it."""
         values = _DIGITS[self.kind][1] ** self.size
         low = -values // 2 if self.kind == "i" else 0
-        return integer(value, f"a value of dtype {self}", low, low + values - 1)
+        return integer(value, f"a value of dtype {self.name}", low, low + values - 1)
 
     def encode(self, value: int) -> bytes:
         """Return the bytes of `value` in memory."""
@@ -78,7 +84,7 @@ def integer_type(dtype: DTypeLike) -> IntegerType:
     if not _INTEGER.fullmatch(text) and dtype is not None:
         try:
             text = np.dtype(_in_bytes(dtype)).str.replace("b1", "u1")
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, SyntaxError):
             text = ""
     match = _INTEGER.fullmatch(text)
     if not match:
@@ -99,7 +105,10 @@ def array_dtype(dtype: DTypeLike) -> np.dtype[Any]:
     """Return NumPy's type for an array over guest memory. It may be structured."""
     if needs_decoding(dtype):
         raise TypeError(f"NumPy has no array of {dtype!r}: view its bytes, as 'u8'")
-    parsed: np.dtype[Any] = np.dtype(_in_bytes(dtype))
+    try:
+        parsed: np.dtype[Any] = np.dtype(_in_bytes(dtype))
+    except SyntaxError:  # NumPy evaluates what precedes a type as a shape
+        raise TypeError(f"the dtype {reprlib.repr(dtype)} is not understood") from None
     if parsed.hasobject or parsed.itemsize == 0:
         raise TypeError(f"guest memory cannot be read as {parsed}: give a dtype like 'u16' or 'S8'")
     return parsed

@@ -148,6 +148,8 @@ def kind_by_name(name: str) -> Kind | None:
 def identify(head: bytes, size: int, name: str) -> Identity | None:
     """Return what a file is, or probably is. A raw save has nothing to show but name and size."""
     named, found = kind_by_name(name), identify_content(head)
+    if named is Kind.STATE and head.startswith((RZIP_MAGIC, b"\x89PNG")):
+        named = Kind.FOREIGN_STATE  # RetroArch's suffix is the same as ours
     # mGBA's states are PNG pictures, and VisualBoyAdvance's are gzip files.
     if found and named is not Kind.FOREIGN_STATE and (found.kind.precious or named is None):
         return found

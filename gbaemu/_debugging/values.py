@@ -25,6 +25,7 @@ _ELEMENTS_SHOWN = 16
 _DEPTH_SHOWN = 4
 _TEXT_SHOWN = 200
 _LINE_WIDTH = 100
+_UNREADABLE = "<unreadable>"
 
 
 class Store(Protocol):
@@ -362,9 +363,13 @@ class Pointer(int):
     def __repr__(self) -> str:
         if not self:
             return "null"
-        if _is_text(self._type.target) and self >= EWRAM.start:
+        try:
+            target = self._type.target
+        except SymbolError:  # its debug information is damaged
+            return f"0x{self:08X}"
+        if _is_text(target) and self >= EWRAM.start:
             return f"0x{self:08X} {_string_at(self._store, self)!r}"
-        is_code = self._type.target.name == "function"
+        is_code = target.name == "function"
         label = self._store.symbols._label(self & ~is_code)
         return f"0x{self:08X} ({label})" if label else f"0x{self:08X}"
 
@@ -396,6 +401,13 @@ def plain(value: Any) -> Any:
 
 def show(value: Any, indent: str | None = None, depth: int = _DEPTH_SHOWN) -> str:
     """Return a value as text, cut short. With `indent`, what is too long takes several lines."""
+    try:
+        return _show(value, indent, depth)
+    except SymbolError:  # a type is decoded only now, and may be damaged
+        return _UNREADABLE
+
+
+def _show(value: Any, indent: str | None, depth: int) -> str:
     if isinstance(value, Array) and _is_text(value._type) and value._type.count:
         return repr(str(value)[:_TEXT_SHOWN])
     if isinstance(value, Array):
@@ -426,6 +438,6 @@ def _show_member(whole: View, member: Member, indent: str | None, depth: int) ->
     try:
         text = show(whole._get(member), indent, depth)
     except (AddressError, SymbolError):
-        text = "<unreadable>"
+        text = _UNREADABLE
     is_positional = not member.name or member.name.removeprefix("__").isdigit()
     return text if is_positional else f"{member.name}={text}"

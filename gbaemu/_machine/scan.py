@@ -97,7 +97,7 @@ class Scan:
         return len(self._places)
 
     def __repr__(self) -> str:
-        summary = f"Scan of {self._type}: {len(self):,} left"
+        summary = f"Scan of {self._type.name}: {len(self):,} left"
         if not 0 < len(self) <= _MOST_SHOWN:
             return f"<{summary}>"
         places = map(self._gba.symbols._describe, self.addresses)

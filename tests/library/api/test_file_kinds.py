@@ -105,3 +105,9 @@ def test_a_program_without_a_header_still_runs_at_the_size_of_a_save():
     gba = GBA(arm_program(0xE3A00007).ljust(0x8000, b"\0"))
     gba.step()
     assert gba.cpu.r0 == 7
+
+
+def test_a_state_of_retroarch_is_not_replaced_by_one_of_ours(tmp_path):
+    (tmp_path / "game.state").write_bytes(b"#RZIPv\1#" + bytes(50))
+    with pytest.raises(FileExistsError, match="state of another emulator"):
+        probe().save_state().save(tmp_path / "game.state")

@@ -5,8 +5,12 @@ import struct
 import zlib
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from gbaemu import GBA, SaveError, SaveWritten
+from tests.library.cartridge.script import SIZES
+from tests.support.damage import damage
 from tests.support.machines import arm_program
 from tests.support.probe import PROBE, probe
 
@@ -171,6 +175,18 @@ def test_the_saves_of_other_emulators_are_read(name):
 def test_a_damaged_one_is_named(name, says):
     with pytest.raises(SaveError, match=f"{says}.*cut short"):
         probe(save=FOREIGN[name][0][:-20])
+
+
+@given(st.sampled_from(list(FOREIGN)), st.sampled_from(["auto", *SIZES]), damage(reach=120))
+def test_any_damage_gives_a_whole_chip_or_a_save_error(name, chip, damage):
+    gba = GBA(arm_program(), save_type=chip)
+    before = gba.cart.export_save()
+    try:
+        gba.cart.load_save(damage(FOREIGN[name][0]))
+    except SaveError:
+        assert gba.cart.export_save() == before
+    else:
+        assert len(gba.cart.export_save(rtc_footer=False)) == SIZES.get(gba.cart.save_type, 0)
 
 
 @pytest.mark.parametrize("name", ["nocash", "retroarch"])

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from gbaemu._base.errors import PatchError
 from gbaemu._cartridge import load_rom
+from gbaemu._cartridge.patch_export import _make_bps, _make_ips
 from tests.library.cartridge import patch_writers as write
 
 BASE = bytes(range(64))
@@ -132,3 +133,9 @@ def test_a_file_of_another_kind_is_named(tmp_path):
     path.write_text("Apply this with Flips")
     with pytest.raises(PatchError, match=r"readme\.txt is not an IPS, UPS or BPS patch"):
         patched(BASE, path)
+
+
+@pytest.mark.parametrize("make", [_make_bps, _make_ips])
+@given(base=roms, result=roms)
+def test_an_exported_patch_turns_its_base_into_its_result(make, base, result):
+    assert patched(base, make(base, result)) == result

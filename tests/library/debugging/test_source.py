@@ -1,13 +1,15 @@
 """Variables, lines, backtraces, stepping and calls, from each compiler and version of DWARF."""
 
 import pickle
-import random
 import shutil
 from contextlib import suppress
 from enum import IntEnum
+from functools import cache
 
 import numpy as np
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from gbaemu import (
     DEMO_ROM,
@@ -25,6 +27,7 @@ from gbaemu import (
     Write,
 )
 from tests.library.debugging.build import build, line_of, start
+from tests.support.damage import Damage, damage
 
 BUILDS = [
     "gcc -O0 -gdwarf-2",
@@ -330,8 +333,9 @@ def test_an_elf_that_was_built_again_is_not_read(tmp_path):
         gba.vars["lives"]
 
 
-@pytest.mark.parametrize("how", ["gcc -O2 -gdwarf-4", "clang -O2 -gdwarf-5"])
-def test_damaged_dwarf_gives_less_or_a_clear_error(how):
+@cache
+def stopped_in_leaf(how):
+    """The ELF file, where its debug information lies in it, and a state."""
     from elftools.elf.elffile import ELFFile
 
     path = build("types.c", how)
@@ -339,16 +343,30 @@ def test_damaged_dwarf_gives_less_or_a_clear_error(how):
         sections = [s for s in ELFFile(file).iter_sections() if s.name.startswith(".debug")]
     gba = started(how)
     gba.run_until(at("in leaf"))
-    state, chance = gba.save_state(), random.Random(1)
-    for section in sections * 5:
-        elf = bytearray(path.read_bytes())
-        for _ in range(6):
-            position = chance.randrange(min(section["sh_size"], 2000))
-            elf[section["sh_offset"] + position] = chance.randrange(256)
-        gba = GBA(bytes(elf))
-        gba.load_state(state)
-        assert all(repr(frame.locals) for frame in gba.backtrace())
+    spans = [slice(s["sh_offset"], s["sh_offset"] + s["sh_size"]) for s in sections]
+    return path.read_bytes(), spans, gba.save_state()
+
+
+@given(
+    st.sampled_from(["gcc -O0 -g -gz", "gcc -O2 -gdwarf-4", "clang -O2 -gdwarf-5"]),
+    st.integers(0, 60),
+    damage(reach=4000, resizes=False),
+)
+@example("gcc -O2 -gdwarf-4", 0, Damage([(180, 0, b"\0")], None))  # in a local's struct
+@example("gcc -O2 -gdwarf-4", 0, Damage([(2908, 0, bytes(3))], None))  # in a pointer's target
+def test_damaged_dwarf_gives_less_or_a_clear_error(how, section, damage):
+    content, spans, state = stopped_in_leaf(how)
+    elf, span = bytearray(content), spans[section % len(spans)]
+    elf[span] = damage(elf[span])[: span.stop - span.start]
+    gba = GBA(bytes(elf))
+    gba.load_state(state)
+    assert all(repr(frame.locals) for frame in gba.backtrace())
+    with gba.coverage() as coverage, gba.profile() as profile:
         assert "(leaf+" in gba.run_until(Write("sink")).report()
-        for action in (lambda g: repr(g.vars["enemies"]), lambda g: g.watch(at("in outer"))):
-            with suppress(SymbolError, AddressError):
-                action(gba)
+    for action in (
+        lambda: [repr(gba.vars[name]) for name in ("enemies", "lives")],
+        lambda: gba.watch(at("in outer")),
+        lambda: (repr(coverage), coverage.files, profile.table(), profile.lines),
+    ):
+        with suppress(SymbolError, AddressError):
+            action()

@@ -4,9 +4,11 @@ import pickle
 import random
 import zlib
 from contextlib import suppress
+from functools import cache
 
 import numpy as np
 import pytest
+from hypothesis import given
 
 from gbaemu import (
     DEMO_ROM,
@@ -27,6 +29,7 @@ from gbaemu import (
 )
 from tests.library.link.guests import CHATS, chat, digest
 from tests.roms import Guest
+from tests.support.damage import damage
 
 every_chat = pytest.mark.parametrize("name", CHATS)
 
@@ -268,18 +271,21 @@ def test_a_wrong_state_is_refused_and_changes_nothing():
         State(file)
 
 
-def test_no_cable_in_a_file_hangs_a_run():
-    link, rng, loaded = chat(), random.Random(2), 0
+@cache
+def in_a_transfer():
+    link = chat()
     link.step_transfer()
-    body = bytes(link.save_state())[:-4]
-    for _ in range(150):
-        damaged = bytearray(body)
-        damaged[rng.randrange(8, 125)] = rng.choice([0, 1, 0x7F, 0xFF])
-        try:
-            link.load_state(LinkState(damaged + zlib.crc32(damaged).to_bytes(4, "little")))
-        except StateError:
-            continue
-        before, loaded = link.frame_count, loaded + 1
-        link.step()
-        assert link.frame_count == before + 1
-    assert 10 < loaded < 140
+    return link, bytes(link.save_state())[:-4]
+
+
+@given(damage(reach=200))
+def test_no_cable_in_a_file_hangs_a_run(damage):
+    link, body = in_a_transfer()
+    damaged = damage(body)
+    try:
+        link.load_state(LinkState(damaged + zlib.crc32(damaged).to_bytes(4, "little")))
+    except StateError:
+        return
+    before = link.frame_count
+    link.step(render=False)
+    assert link.frame_count == before + 1

@@ -1,10 +1,11 @@
 """Holding values, and adding and saving symbols."""
 
 import pickle
+from contextlib import nullcontext
 
 import pytest
 
-from gbaemu import DEMO_ROM, GBA, AddressError, Batch, Symbol, SymbolError
+from gbaemu import DEMO_ROM, GBA, AddressError, Batch, Exec, Link, Read, Symbol, SymbolError
 from tests.support.machines import arm_program
 
 COUNTER = 0x03000000
@@ -39,6 +40,41 @@ def test_it_holds_across_a_reset_and_a_loaded_state(gba):
         jump()
         gba.step_instruction(2)
         assert gba.cpu.r2 == 50
+
+
+def about_to_load(gba):
+    """A state whose very next instruction reads the counter, which is 9 there."""
+    gba.run_until(Exec(0x08000004))
+    gba.mem.u32["counter"] = 9
+    return gba.save_state()
+
+
+@pytest.mark.parametrize("place", ["alone", "lookahead", "batch", "link"])
+def test_not_even_the_first_instruction_after_a_load_sees_another_value(gba, place):
+    state, machines = about_to_load(gba), gba
+    if place == "batch":
+        gba = (machines := Batch(gba, 2))[1]
+    elif place == "link":
+        machines = Link([gba.copy(), gba])
+    gba.mem.freeze("counter", 50)
+    reads = gba.watch(Read("counter"), keep=1 << 16)
+    with gba.lookahead() if place == "lookahead" else nullcontext():
+        if place == "link":
+            gba.mem.u32["counter"] = 9
+        else:
+            gba.load_state(state)
+        machines.step("") if place == "batch" else machines.step()
+    assert not reads.dropped
+    assert {event.new for event in reads.events} == {50}
+
+
+def test_what_a_script_writes_is_undone_before_the_game_runs(gba):
+    about_to_load(gba)
+    gba.mem.freeze("counter", 50)
+    gba.mem.iwram[0] = 3
+    assert gba.mem.u32["counter"] == 3
+    gba.step_instruction()
+    assert gba.cpu.r2 == 50
 
 
 def test_recordings_and_history_repeat_it(gba):
@@ -114,7 +150,7 @@ def test_saved_symbols_load_as_they_were(tmp_path):
     assert [name for name in gba.symbols if "twice" in name] == ["twice"]
 
 
-@pytest.mark.parametrize("name", ["", "a\n08000000 b", "a;b", " a"])
+@pytest.mark.parametrize("name", ["", "a\n08000000 b", "a;b", " a", ".thumb", "0", "a,00000004"])
 def test_a_name_that_no_file_could_hold_is_refused(gba, name):
     with pytest.raises(ValueError, match="name"):
         gba.symbols[name] = COUNTER

@@ -6,6 +6,7 @@ import zlib
 
 import numpy as np
 import pytest
+from hypothesis import given
 
 from gbaemu import (
     DEMO_ROM,
@@ -20,6 +21,7 @@ from gbaemu import (
     StateError,
 )
 from gbaemu._machine.state import seal, unseal
+from tests.support.damage import damage
 
 ROM = 0x08000000
 MOVE, LITERAL, FAR = ROM + 0x200, ROM + 0x214, ROM + 0x2000
@@ -207,3 +209,20 @@ def test_what_cannot_be_exported(tmp_path):
     GBA(tmp_path / "rom.bps")
     with pytest.raises(FileExistsError):
         gba.cart.export_patch(tmp_path / "rom.bps")
+
+
+@given(damage(reach=60))
+def test_damaged_patches_in_a_state_are_refused_or_applied(damage):
+    gba = GBA(program())
+    gba.patch(ROM + 0x10, b"some text")
+    before, content = gba.save_state().digest, unseal(bytes(gba.save_state()))
+    at = content.index(b"rom.patches") + len("rom.patches") + 1
+    damaged = content[:at] + damage(content[at : at + 49]) + content[at + 49 :]
+    try:
+        gba.load_state(seal(damaged, 2))
+    except StateError:
+        assert gba.save_state().digest == before
+        return
+    twin = GBA(program())
+    twin.load_state(bytes(gba.save_state()))
+    assert np.array_equal(twin.mem.rom, gba.mem.rom)

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gbaemu import DEMO_ROM, GBA, Recording, RecordingError
+from tests.support.damage import damage
 
 KEY = "LogKey:#Tilt X|Tilt Y|Tilt Z|Light Sensor|Up|Down|Left|Right|Start|Select|B|A|L|R|Power|"
 BITS = (6, 7, 5, 4, 3, 2, 1, 0, 9, 8, 11)  # of each column; the last is a reset, as in a .vbm
@@ -86,17 +87,22 @@ def test_a_refusal_gives_its_reason(load, data, message):
         load(data)
 
 
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_method_whose_output_has_no_bound_is_refused(load, method):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", method) as file:
+        file.writestr("Input Log.txt", KEY)
+    with pytest.raises(RecordingError, match="other than Deflate"):
+        load(data.getvalue())
+
+
 @pytest.mark.filterwarnings("ignore:the movie")
 @given(
     st.sampled_from([bk2([1, 2]), vbm([1, 2])]),
-    st.lists(st.tuples(st.integers(4, 500), st.integers(0, 255)), max_size=4),
+    damage(reach=500),
     st.text("|.,- 1UP\n#", max_size=40),
 )
-def test_a_damaged_movie_is_refused_or_a_recording(load, movie, edits, log):
-    data = bytearray(movie)
-    for at, byte in edits:
-        data[at % len(data)] = byte
-    for damaged in (data, bk2([], **{"Input Log.txt": f"LogKey:#Light|Up|\n{log}"})):
+def test_a_damaged_movie_is_refused_or_a_recording(load, movie, damage, log):
+    for damaged in (damage(movie), bk2([], **{"Input Log.txt": f"LogKey:#Light|Up|\n{log}"})):
         try:
             recording = load(damaged)
         except RecordingError:

@@ -50,3 +50,8 @@ def test_a_dtype_may_be_named_in_bits_as_mem_does():
 def test_a_value_that_the_dtype_cannot_hold_is_refused():
     with pytest.raises(ValueError, match="255"):
         GBA(DEMO_ROM).mem.scan("u1").equal(300)
+
+
+@pytest.mark.parametrize("dtype", ["u8", "u16", ">i32", "u3", "d2"])
+def test_a_scan_names_its_type_as_it_was_given(dtype):
+    assert repr(GBA(DEMO_ROM).mem.scan(dtype)).startswith(f"<Scan of {dtype}: ")

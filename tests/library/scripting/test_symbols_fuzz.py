@@ -2,17 +2,20 @@
 
 import io
 import pickle
+import tempfile
 from contextlib import suppress
+from pathlib import Path
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gbaemu import AddressError, Symbol, SymbolError, Symbols
+from gbaemu import GBA, AddressError, Symbol, SymbolError, Symbols
 from gbaemu._symbols import parse_address
 from gbaemu._symbols.elf import read_elf
 from gbaemu._symbols.load import read_symbol_text
 from gbaemu._symbols.rows import SymbolFileError
 from tests.library.scripting.test_symbol_files import FILES, TEXT_FILES
+from tests.support.machines import arm_program
 
 ELF = (FILES / "game.elf").read_bytes()
 LINES = [(FILES / name).read_text().splitlines() for name in TEXT_FILES]
@@ -97,6 +100,20 @@ def test_a_damaged_elf_is_read_or_refused(edits, length):
 def test_a_written_listing_reads_back(table, form):
     text = "\n".join(form.format(name=n, address=a, size=s) for n, (a, s) in table.items())
     assert {row[0]: row[1:3] for row in read_symbol_text(text)} == table
+
+
+@given(st.dictionaries(names | scraps, st.tuples(words, st.integers(0, 0xFFFF)), min_size=1))
+def test_any_name_is_refused_or_saved_as_it_is(table):
+    symbols = Symbols([Symbol("first", 0x02000000)])
+    for name, (address, size) in table.items():
+        with suppress(ValueError):
+            symbols[name] = Symbol(name, address, size)
+    with tempfile.TemporaryDirectory() as folder:
+        symbols.save(path := Path(folder, "saved.sym"))
+        loaded = GBA(arm_program(), symbols=path).symbols
+    assert {name: (s.address, s.size) for name, s in loaded.items()} == {
+        name: (s.address, s.size) for name, s in symbols.items()
+    }
 
 
 @given(

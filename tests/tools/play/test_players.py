@@ -63,6 +63,25 @@ def test_each_player_has_a_save_and_the_run_replays(monkeypatch):
     assert Path("game.sa2").read_bytes() == link[1].cart.export_save()
 
 
+def test_the_save_of_a_rom_in_a_read_only_folder_is_kept_elsewhere(monkeypatch, tmp_path, capsys):
+    for name in ("roms", "own"):
+        Path(name).mkdir()
+    shutil.copy(PROBE, "roms/game.gba")
+    Path("roms/game.sav").write_bytes(b"\5".ljust(0x8000, b"\0"))
+    # Permissions would not hold up root, as whom CI runs.
+    monkeypatch.setattr("os.access", lambda path, _: Path(path).name != "roms")
+    monkeypatch.setattr("pygame.system.get_pref_path", lambda *_: str(tmp_path / "own"))
+    for count in (6, 7):  # the probe adds one on R
+        keys = iter([[0, 0]] * 3 + [[Button.R, 0]] * 2 + [[0, 0]] * 99)
+        monkeypatch.setattr(LinkedControls, "take_each", lambda _, keys=keys: next(keys))
+        assert main(["play", "roms/game.gba", "--players", "2", "--frames", "8"]) == 0
+        (kept,) = Path("own").iterdir()
+        assert kept.read_bytes()[0] == count
+        assert kept.name in capsys.readouterr().err
+    assert sorted(path.name for path in Path("roms").iterdir()) == ["game.gba", "game.sav"]
+    assert Path("roms/game.sav").read_bytes()[0] == 5
+
+
 def test_other_roms_and_contradictions(capsys):
     common = [
         "play",

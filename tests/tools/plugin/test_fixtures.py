@@ -169,6 +169,29 @@ def test_the_recording_of_a_failure_has_the_tests_writes_and_calls(project):
     assert gba.save_state().digest == State(folder / "failure.state").digest
 
 
+def test_a_failure_after_a_scene_replays_on_a_new_machine(project):
+    project.makepyfile(
+        """
+        def later(gba):
+            gba.step(3)
+            gba.press("L")
+            gba.buttons = "A"
+
+        def test_it(gba_scene):
+            gba = gba_scene(later)
+            gba.step(2)
+            gba.mem.u8[0x02000000] = 1
+            gba.press("R")
+            assert False
+        """
+    )
+    result = project.runpytest()
+    (command,) = (line for line in result.outlines if line.startswith("gbaemu run"))
+    assert main([*shlex.split(command)[1:], "--save-state", "again"]) == 0
+    [failure] = project.path.glob("gba-failures/*/test_it/failure.state")
+    assert (State("again").frame_count, State("again").digest) == (13, State(failure).digest)
+
+
 def test_a_failure_inside_a_scene_shows_the_scene(project):
     project.makepyfile(
         """
