@@ -5,6 +5,7 @@ static void run_event(Gba *gba, Event event) {
     case EVENT_DMA: dma_on_deadline(gba); break;
     case EVENT_TIMERS: timers_on_deadline(gba); break;
     case EVENT_DISPLAY: display_on_deadline(gba); break;
+    case EVENT_DISPLAY_IRQ: display_on_irq_deadline(gba); break;
     case EVENT_SERIAL: serial_on_deadline(gba); break;
     case EVENT_CPU: cpu_on_deadline(gba); break;
     case EVENT_DEBUG: debug_on_deadline(gba); break;

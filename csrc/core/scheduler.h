@@ -11,7 +11,8 @@
 typedef enum {
     EVENT_DMA,
     EVENT_TIMERS,
-    EVENT_DISPLAY,
+    EVENT_DISPLAY, /* a frame ends, or the display starts DMA */
+    EVENT_DISPLAY_IRQ,
     EVENT_SERIAL,
     EVENT_CPU,
     EVENT_DEBUG,

@@ -100,6 +100,14 @@ ALWAYS_INLINE void stop_prefetcher_after_op(Runner *run) {
         runner_begin_draining(run, PREFETCH_CAPACITY);
 }
 
+/* The cycles of the fetch that ended `op`, which has just taken `cycles` and did not jump. */
+ALWAYS_INLINE i64 runner_last_fetch(const Runner *run, const Op *op, i64 cycles) {
+    const CodeTiming *timing = run->timing;
+    if (run->lead_earned == NEVER_LED)
+        return MIN(timing->step + timing->restart, cycles);
+    return MAX(timing->step - MAX(run->lead_earned - op->lead_spent, 0), 1);
+}
+
 /* ---- From one form to the other ---- */
 
 /* Sets the runner's clock to `time`, with the hardware's prefetcher. False if that is in a state

@@ -119,6 +119,11 @@ ALWAYS_INLINE bool debug_watches_call(const Debugger *debugger, const Cpu *cpu, 
     return debugger->watches[GBA_TRIGGER_SWI].count ||
            checks_suspect_call(&debugger->checks, cpu, number);
 }
+/* Whether debug_on_irq, or a tracer, has to hear of each interrupt. */
+ALWAYS_INLINE bool debug_follows_interrupts(const Debugger *debugger) {
+    return debugger->watches[GBA_TRIGGER_IRQ].count | debugger->checks.kinds |
+           debugger->trace.needs;
+}
 void debug_on_swi(Gba *gba, unsigned number);
 /* The CPU takes an interrupt; `sources` is IE & IF. */
 void debug_on_irq(Gba *gba, unsigned sources);

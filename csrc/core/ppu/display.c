@@ -71,17 +71,21 @@ static u32 wait_for_line(u32 position, unsigned cycle, unsigned line) {
     return moment + (moment > position ? 0 : GBA_FRAME_CYCLES) - position;
 }
 
-void display_schedule(Gba *gba) {
-    u32 position = display_position(gba->hw.now);
-    bool eager = !machine_takes_shortcut(gba, GBA_SHORTCUT_LAZY_EVENTS);
+ALWAYS_INLINE void schedule_irqs(Gba *gba, u32 position) {
     unsigned irqs = irq_choose_timely(gba, IRQ_DISPLAY, enabled_irqs(gba));
-    u32 wait = wait_for_line(position, VBLANK_DMA_AT, GBA_HEIGHT);
+    u32 wait = UINT32_MAX;
     if (irqs & IRQ_VBLANK)
-        wait = MIN(wait, wait_for_line(position, VBLANK_IRQ_AT, GBA_HEIGHT));
+        wait = wait_for_line(position, VBLANK_IRQ_AT, GBA_HEIGHT);
     if (irqs & IRQ_HBLANK)
         wait = MIN(wait, wait_for(position, HBLANK_IRQ_AT, 0, GBA_LINES));
     if (irqs & IRQ_VCOUNT && match_line(gba) < GBA_LINES)
         wait = MIN(wait, wait_for_line(position, MATCH_IRQ_AT, match_line(gba)));
+    schedule(&gba->scheduler, EVENT_DISPLAY_IRQ, wait == UINT32_MAX ? NEVER : gba->hw.now + wait);
+}
+
+static void schedule_dma(Gba *gba, u32 position) {
+    bool eager = !machine_takes_shortcut(gba, GBA_SHORTCUT_LAZY_EVENTS);
+    u32 wait = wait_for_line(position, VBLANK_DMA_AT, GBA_HEIGHT);
     if (eager || gba->dma_listeners.at[DMA_AT_HBLANK])
         wait = MIN(wait, wait_for(position, HBLANK_START, 0, GBA_HEIGHT));
     if (eager || gba->hw.display.capturing)
@@ -90,6 +94,12 @@ void display_schedule(Gba *gba) {
     else if (gba->dma_listeners.at[DMA_SPECIAL] >> CAPTURE_CHANNEL)
         wait = MIN(wait, wait_for_line(position, CAPTURE_DMA_AT, CAPTURE_END_LINE));
     schedule(&gba->scheduler, EVENT_DISPLAY, gba->hw.now + wait);
+}
+
+void display_schedule(Gba *gba) {
+    u32 position = display_position(gba->hw.now);
+    schedule_irqs(gba, position);
+    schedule_dma(gba, position);
 }
 
 static void end_frame(Gba *gba) {
@@ -112,11 +122,7 @@ static void step_capture(Gba *gba, unsigned line) {
     }
 }
 
-static void send_signals(Gba *gba, unsigned line, unsigned cycle) {
-    unsigned irqs = (line == GBA_HEIGHT && cycle == VBLANK_IRQ_AT ? IRQ_VBLANK : 0) |
-                    (line == match_line(gba) && cycle == MATCH_IRQ_AT ? IRQ_VCOUNT : 0) |
-                    (cycle == HBLANK_IRQ_AT ? IRQ_HBLANK : 0);
-    irq_raise(gba, irqs & enabled_irqs(gba));
+static void start_dma(Gba *gba, unsigned line, unsigned cycle) {
     if (line == GBA_HEIGHT && cycle == VBLANK_DMA_AT)
         dma_request(gba, gba->dma_listeners.at[DMA_AT_VBLANK]);
     else if (line < GBA_HEIGHT && cycle == HBLANK_START)
@@ -131,8 +137,24 @@ void display_on_deadline(Gba *gba) {
         end_frame(gba);
     /* Stop mode has no clock, but the host still counts frames. */
     if (gba->hw.cpu.sleep != STOPPED)
-        send_signals(gba, position / GBA_LINE_CYCLES, position % GBA_LINE_CYCLES);
-    display_schedule(gba);
+        start_dma(gba, position / GBA_LINE_CYCLES, position % GBA_LINE_CYCLES);
+    schedule_dma(gba, position);
+}
+
+unsigned display_irqs_at(const Gba *gba, Time time) {
+    u32 position = display_position(time);
+    unsigned line = position / GBA_LINE_CYCLES, cycle = position % GBA_LINE_CYCLES;
+    unsigned irqs = (line == GBA_HEIGHT && cycle == VBLANK_IRQ_AT ? IRQ_VBLANK : 0) |
+                    (line == match_line(gba) && cycle == MATCH_IRQ_AT ? IRQ_VCOUNT : 0) |
+                    (cycle == HBLANK_IRQ_AT ? IRQ_HBLANK : 0);
+    return irqs & enabled_irqs(gba);
+}
+
+void display_on_irq_deadline(Gba *gba) {
+    u32 position = display_position(gba->hw.now);
+    if (gba->hw.cpu.sleep != STOPPED)
+        irq_raise(gba, display_irqs_at(gba, gba->hw.now));
+    schedule_irqs(gba, position);
 }
 
 /* The line that the comparator sees. */

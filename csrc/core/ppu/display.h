@@ -38,6 +38,9 @@ void display_reset(Gba *gba);
 void display_catch_up(Gba *gba, Time now);
 void display_schedule(Gba *gba);
 void display_on_deadline(Gba *gba);
+void display_on_irq_deadline(Gba *gba);
+/* The interrupts that it raises at this time, with DISPSTAT as it is. */
+unsigned display_irqs_at(const Gba *gba, Time time);
 
 /* These also lower `stable_until` to the first time at which the value may differ. */
 u16 display_read_dispstat(const Gba *gba, Time now, Time *stable_until);

@@ -1,6 +1,7 @@
 /* Entering and leaving the fast path. A runner keeps neither the pipeline nor the prefetcher's
  * buffer. It starts only where both follow from its position, and rebuilds them when it ends. */
 #include "core/cpu/fast/flow.h"
+#include "core/cpu/fast/interrupts.h"
 #include "core/cpu/modes.h"
 
 /* Ops run only from ROM, RAM and the BIOS. Testing for those in turn is quicker than a switch. */
@@ -77,9 +78,7 @@ ALWAYS_INLINE void runner_leave(const Runner *run) {
     UNROLLED
     for (unsigned i = 0; i < COUNT_OF(cpu->opcodes); i++)
         cpu->opcodes[i] = load_opcode(memory + size * i, size);
-    if (cpu->flags.c == CARRY_DEFERRED)
-        cpu->flags.c =
-            multiply_carry(gba->fast_run.multiplicand, gba->fast_run.multiplier, 0, false, true);
+    settle_carry(gba);
 }
 
 bool fast_run(Gba *gba) {
@@ -89,7 +88,12 @@ bool fast_run(Gba *gba) {
     run->gba = gba;
     if (!machine_takes_shortcut(gba, GBA_SHORTCUT_DECODED) || !runner_enter(run))
         return false;
-    bool jumps = dispatch(gba);
+    Outcome outcome;
+    do
+        outcome = dispatch(gba) ? EXIT_IN_JUMP : run_past_deadline(run);
+    while (outcome == CHECK_DEADLINE);
+    bool jumps = outcome == EXIT_IN_JUMP;
+    run->prefetches = run->timing->prefetches;
     runner_leave(run);
     if (jumps) { /* all is done but the fetches at the target */
         cpu_set_thumb(cpu, run->target & 1);

@@ -24,14 +24,17 @@ ALWAYS_INLINE bool load_needs_stepper(u32 address) {
                                          : route.region >= GBA_REGION_ROM;
 }
 
-/* Ops were made for one set of wait states and from one content of RAM. */
-ALWAYS_INLINE bool store_needs_stepper(const Gba *gba, u32 address, u32 value, unsigned size) {
+/* Ops were made for one set of wait states and from one content of RAM. An op that runs late
+ * must not change when interrupts and events come. */
+ALWAYS_INLINE bool store_needs_stepper(const Runner *run, u32 address, u32 value, unsigned size) {
+    const Gba *gba = run->gba;
     Route route = bus_route(address & (0 - size));
     switch (route.region) {
     case GBA_REGION_EWRAM:
     case GBA_REGION_IWRAM: return changes_code(gba, ram_offset_of(route), value, size);
     case GBA_REGION_IO:
-        return (route.offset & ~3u) > REG_POSTFLG || (route.offset & ~3u) == REG_WAITCNT;
+        return (route.offset & ~3u) > REG_POSTFLG || (route.offset & ~3u) == REG_WAITCNT ||
+               runner_time(run) >= 0;
     default: return !area_is_video(address >> 24);
     }
 }
@@ -50,6 +53,8 @@ ALWAYS_INLINE bool begin_bus_access(const Runner *run, u32 address, unsigned siz
     Time now = runner_now(run), end = now + bus_cycles(&gba->bus, address, size, false);
     gba->hw.now = end;
     *wait = 0;
+    if (address >> 24 == AREA_IO) /* an op that runs late may have an event before it */
+        return end < gba->scheduler.next;
     if (!area_is_video(address >> 24) || end < video_quiet_until(gba))
         return true;
     video_catch_up(gba, now);
@@ -60,12 +65,9 @@ ALWAYS_INLINE bool begin_bus_access(const Runner *run, u32 address, unsigned siz
 
 /* A write to I/O may have brought the deadline nearer. */
 ALWAYS_INLINE void follow_deadline(Runner *run) {
-    FastRun *state = &run->gba->fast_run;
     Time deadline = next_deadline(run->gba);
-    if (LIKELY(deadline >= state->deadline))
-        return;
-    run->origin += state->deadline - deadline;
-    state->deadline = deadline;
+    if (UNLIKELY(deadline < run->gba->fast_run.deadline))
+        move_deadline(run, deadline);
 }
 
 ALWAYS_INLINE bool load_is_suspect(const Runner *run, u32 address, unsigned size) {
@@ -95,7 +97,7 @@ ALWAYS_INLINE bool store_through_bus(Runner *run, u32 address, u32 value, unsign
                                      i64 *wait) {
     Gba *gba = run->gba;
     if (bus_is_watched(gba, address, MARK_WRITE) ||
-        store_needs_stepper(gba, address, value, size) ||
+        store_needs_stepper(run, address, value, size) ||
         !begin_bus_access(run, address, size, wait))
         return false;
     bus_store(gba, address, value, size);

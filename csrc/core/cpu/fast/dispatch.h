@@ -21,5 +21,7 @@ const Handler *handlers_for(bool prefetches, bool checks_reads);
 
 /* Runs fast_run.runner until it needs the exact stepper. True for EXIT_IN_JUMP. */
 bool dispatch(Gba *gba);
+/* The same, but the current op runs whether or not it fits before the deadline. */
+bool dispatch_one(Gba *gba);
 
 #endif

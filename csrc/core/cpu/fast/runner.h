@@ -2,6 +2,7 @@
 #ifndef CORE_CPU_FAST_RUNNER_H
 #define CORE_CPU_FAST_RUNNER_H
 
+#include "core/cpu/alu.h"
 #include "core/machine.h"
 
 enum {
@@ -44,6 +45,20 @@ ALWAYS_INLINE const CodePage *recent_code_page(const Gba *gba, u32 target, size_
 static inline const CodePage *code_cache_page(Gba *gba, u32 target) {
     const CodePage *page = recent_code_page(gba, target, code_page_slot(target));
     return page ? page : code_cache_find(gba, target);
+}
+
+/* Call before anything but an op sees the flags. */
+static inline void settle_carry(Gba *gba) {
+    Flags *flags = &gba->hw.cpu.flags;
+    if (flags->c == CARRY_DEFERRED)
+        flags->c =
+            multiply_carry(gba->fast_run.multiplicand, gba->fast_run.multiplier, 0, false, true);
+}
+
+ALWAYS_INLINE void move_deadline(Runner *run, Time deadline) {
+    FastRun *state = &run->gba->fast_run;
+    run->origin += state->deadline - deadline;
+    state->deadline = deadline;
 }
 
 /* When the exact stepper is next needed: for an event, an interrupt or a halt. */

@@ -34,7 +34,7 @@ NOINLINE static bool load_watched(const Runner *run, u32 address, unsigned size,
 NOINLINE static bool store_watched(Runner *run, u32 address, u32 value, unsigned size, i64 *wait) {
     Gba *gba = run->gba;
     u32 page = registers(run)[PC];
-    if (gba->debugger.stopping_accesses || store_needs_stepper(gba, address, value, size) ||
+    if (gba->debugger.stopping_accesses || store_needs_stepper(run, address, value, size) ||
         !begin_bus_access(run, address, size, wait))
         return false;
     registers(run)[PC] = runner_address(run);

@@ -35,17 +35,18 @@ static Outcome run_handler(Runner *run, Handler handler) {
     return perform(run, handler.bits);
 }
 
-static Outcome run_checked(Runner *run) {
-    Outcome outcome = check_deadline(run);
-    if (outcome != PERFORM)
-        return outcome;
+static Outcome run_alone(Runner *run) {
     run->successor = handler_of(run->timing, KIND_CHECKPOINT);
     return perform(run, checked_kind(run));
 }
 
-bool dispatch(Gba *gba) {
-    Runner *run = &gba->fast_run.runner;
-    for (Outcome outcome = CHECK_DEADLINE;;) {
+static Outcome run_checked(Runner *run) {
+    Outcome outcome = check_deadline(run);
+    return outcome == PERFORM ? run_alone(run) : outcome;
+}
+
+static bool run_from(Runner *run, Outcome outcome) {
+    for (;;) {
         run->prefetches = run->timing->prefetches;
         run->checks_reads = run->timing->checks_reads;
         switch (outcome) {
@@ -69,6 +70,15 @@ bool dispatch(Gba *gba) {
         default: return outcome == EXIT_IN_JUMP;
         }
     }
+}
+
+bool dispatch(Gba *gba) {
+    return run_from(&gba->fast_run.runner, CHECK_DEADLINE);
+}
+
+bool dispatch_one(Gba *gba) {
+    Runner *run = &gba->fast_run.runner;
+    return run_from(run, run_alone(run));
 }
 
 #endif

@@ -180,18 +180,31 @@ const Handler *handlers_for(bool prefetches, bool checks_reads) {
     return handlers[prefetches][checks_reads];
 }
 
-bool dispatch(Gba *gba) {
+NOINLINE static bool HANDLER_ABI unchecked(HANDLER_PARAMETERS) {
+    BEGIN(false);
+    GO_TO_KIND(checked_kind(run), (Handler){checked}.bits);
+}
+
+ALWAYS_INLINE bool start(Gba *gba, Handler first) {
     const Runner *run = &gba->fast_run.runner;
 #if defined(RUNNER_IS_PINNED)
     Runner callers = {
         .timing = pinned_timing, .origin = pinned_origin, .lead_earned = pinned_lead_earned};
     pin(run, &callers);
-    bool jumps = checked(gba, run->op, 0);
+    bool jumps = first.function(gba, run->op, 0);
     pin(&callers, run);
     return jumps;
 #else
-    return checked(ARGUMENTS(0));
+    return first.function(ARGUMENTS(0));
 #endif
+}
+
+bool dispatch(Gba *gba) {
+    return start(gba, (Handler){checked});
+}
+
+bool dispatch_one(Gba *gba) {
+    return start(gba, (Handler){unchecked});
 }
 
 #endif
