@@ -36,9 +36,11 @@ typedef int64_t Time;
 /* Makes the compiler keep a variable's new value in a register, rather than rework its uses. */
 #define OPAQUE(variable) __asm__("" : "+r"(variable))
 #define UNROLLED _Pragma("GCC unroll 16")
+#define BY_FOURS _Pragma("GCC unroll 4")
 #else
 #define OPAQUE(variable) (void)0
 #define UNROLLED
+#define BY_FOURS
 #define ASSUME(condition) __assume(condition)
 #define ALWAYS_INLINE static __forceinline
 #define NOINLINE __declspec(noinline)

@@ -98,9 +98,15 @@ static void power_on(Gba *gba) {
 }
 
 Gba *gba_new(GbaImage *rom, GbaImage *bios, bool multiboot) {
-    Gba *gba = calloc(1, sizeof *gba);
-    if (!gba)
+    /* It has fields that need more alignment than calloc gives. aligned_alloc would not zero its
+     * pages lazily, and Windows has none. */
+    enum { CACHE_LINE = 64 };
+    _Static_assert(_Alignof(Gba) <= CACHE_LINE, "a cache line is alignment enough");
+    u8 *allocation = calloc(1, sizeof(Gba) + CACHE_LINE);
+    if (!allocation)
         return NULL;
+    Gba *gba = (Gba *)(void *)(allocation + CACHE_LINE - (uintptr_t)allocation % CACHE_LINE);
+    gba->allocation = allocation;
     gba->rom_image = rom;
     gba->rom = rom->data;
     gba->rom_size = multiboot ? 0 : (u32)rom->size;
@@ -119,7 +125,7 @@ void gba_free(Gba *gba) {
     ppu_free(gba);
     apu_free(gba);
     debug_free(gba);
-    free(gba);
+    free(gba->allocation);
 }
 
 void gba_reset(Gba *gba) {

@@ -66,6 +66,7 @@ struct Gba {
                  8]; /* why a word of RAM is off the fast path: MARK_*. Read by eights. */
 
     /* The host's. */
+    void *allocation; /* that holds this struct */
     GbaImage *rom_image, *bios_image;
     const u8 *rom, *bios;
     u32 rom_size; /* 0 for a multiboot image */

@@ -64,7 +64,8 @@ enum {
     GBA_SHORTCUT_AVX2 = 1 << 6,        /* ... of 256 bits, where the host has them */
     GBA_SHORTCUT_LINE_REUSE = 1 << 7,  /* keep lines whose inputs have not changed */
     GBA_SHORTCUT_INTERRUPTS = 1 << 8,  /* take interrupts without the exact stepper */
-    GBA_SHORTCUT_ALL = (1 << 9) - 1,
+    GBA_SHORTCUT_LOOPS = 1 << 9,       /* run many turns of a counted loop at once */
+    GBA_SHORTCUT_ALL = (1 << 10) - 1,
 };
 void gba_set_shortcuts(Gba *gba, unsigned shortcuts);
 unsigned gba_shortcuts(const Gba *gba);

@@ -294,6 +294,7 @@ static int setup(PyObject *module) {
         {"SHORTCUT_AVX2", GBA_SHORTCUT_AVX2},
         {"SHORTCUT_LINE_REUSE", GBA_SHORTCUT_LINE_REUSE},
         {"SHORTCUT_INTERRUPTS", GBA_SHORTCUT_INTERRUPTS},
+        {"SHORTCUT_LOOPS", GBA_SHORTCUT_LOOPS},
         {"SHORTCUT_ALL", GBA_SHORTCUT_ALL},
     };
     for (size_t i = 0; i < sizeof shortcuts / sizeof *shortcuts; i++)

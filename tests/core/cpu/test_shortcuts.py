@@ -3,8 +3,6 @@
 from random import Random
 
 import pytest
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
 
 from gbaemu import DEMO_ROM, GBA, Crash, Exec, Irq, Read, Scanline, Swi, Write
 from tests.core.cpu.programs import Program, layout
@@ -14,19 +12,13 @@ from tests.core.cpu.twins import (
     assert_shortcuts_change_nothing,
     explain,
     outcome,
+    random_programs,
     twin,
 )
 from tests.roms import FOLDER, Guest, cases
 
 FRAMES = 2
 GUESTS = sorted(f"{path.parent.name}/{path.stem}" for path in FOLDER.glob("*/*.gba"))
-
-
-def random_programs(share):
-    """A seed has no simpler neighbour, so nothing is shrunk."""
-    examples = round(settings().max_examples * share)
-    limits = settings(max_examples=examples, phases=[Phase.generate], database=None)
-    return lambda test: limits(given(seed=st.integers(0, 2**32))(test))
 
 
 @pytest.mark.parametrize("seed", range(20))

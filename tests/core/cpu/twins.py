@@ -1,5 +1,8 @@
 """Runs a machine with and without shortcuts, and says where the two first differ."""
 
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
 from gbaemu import _core
 from gbaemu._scripting.triggers import Cycle
 from tests.library.states.layout import StateFile
@@ -16,6 +19,13 @@ SETTINGS = {
     **{f"decoded and {name}": _core.SHORTCUT_DECODED | bit for name, bit in SHORTCUTS.items()},
     **{f"only {name}": bit for name, bit in SHORTCUTS.items()},
 }
+
+
+def random_programs(share):
+    """A seed has no simpler neighbour, so nothing is shrunk."""
+    examples = round(settings().max_examples * share)
+    limits = settings(max_examples=examples, phases=[Phase.generate], database=None)
+    return lambda test: limits(given(seed=st.integers(0, 2**32))(test))
 
 
 def twin(gba, shortcuts):

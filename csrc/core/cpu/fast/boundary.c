@@ -56,7 +56,7 @@ ALWAYS_INLINE bool runner_enter(Runner *run) {
      * ARM code has an MRS, and must find the bit clear. */
     cpu_set_thumb(cpu, false);
     gba->fast_run.deadline = deadline;
-    gba->fast_run.probe.branch = NULL;
+    gba->fast_run.probe.branch = gba->fast_run.declined_loop = NULL;
     return true;
 }
 

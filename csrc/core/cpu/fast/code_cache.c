@@ -116,6 +116,8 @@ const CodePage *code_cache_find(Gba *gba, u32 target) {
 /* Forgets the pages of ROM and BIOS, but keeps the decoded code of RAM. */
 static void drop_image_pages(CodeCache *cache) {
     memset(cache->recent, 0, sizeof cache->recent);
+    free(cache->loops);
+    cache->loops = NULL;
     while (cache->watched) {
         struct WatchedPage *page = cache->watched;
         cache->watched = page->next;

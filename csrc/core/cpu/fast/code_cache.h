@@ -33,7 +33,8 @@ typedef struct {
     CodePage recent[1 << RECENT_BITS];
     struct RamPage *ram[RAM_PAGES];
     struct WatchedPage *watched; /* this machine's own copies of pages that its watches affect */
-    u64 made_for;                /* the settings that the ops of RAM depend on */
+    struct KnownLoops *loops;
+    u64 made_for; /* the settings that the ops of RAM depend on */
 } CodeCache;
 
 /* False when memory runs out. */

@@ -29,6 +29,7 @@ typedef struct {
     i32 drain_end; /* while the buffer drains: the `fetch_time` of the first op after it is empty */
     u32 multiplicand, multiplier; /* of the product whose carry is deferred */
     IdleProbe probe;
+    const Op *declined_loop; /* the branch of a loop whose turns cannot run together for now */
 } FastRun;
 
 /* From one STAGE_EXECUTE onwards. False if it could not run even one instruction. */

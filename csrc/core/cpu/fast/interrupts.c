@@ -113,7 +113,7 @@ static Outcome run_on(Runner *run) {
     gba->hw.now = runner_now(run);
     machine_run_due_events(gba);
     move_deadline(run, MIN(gba->scheduler.next, gba->hw.now + HORIZON));
-    gba->fast_run.probe.branch = NULL;
+    gba->fast_run.probe.branch = gba->fast_run.declined_loop = NULL;
     return CHECK_DEADLINE;
 }
 

@@ -198,6 +198,9 @@ typedef enum {
     CONDITION_KINDS(T, CMP_IMMEDIATE_BRANCH_IF, op_compare_immediate_and_branch)                   \
     CONDITION_KINDS(T, CMP_REGISTER_BRANCH_IF, op_compare_register_and_branch)                     \
     CONDITION_KINDS(T, SUBS_BRANCH_IF, op_count_and_branch)                                        \
+    CONDITION_KINDS(T, CMP_IMMEDIATE_LOOP_IF, op_compare_immediate_and_loop) \
+    CONDITION_KINDS(T, CMP_REGISTER_LOOP_IF, op_compare_register_and_loop) \
+    CONDITION_KINDS(T, SUBS_LOOP_IF, op_count_and_loop) \
     CONDITION_KINDS(X, CMP_SUB_IMMEDIATE_IF, op_compare_and_subtract_if)                           \
     T(POP_AND_RETURN,           op_pop_and_return(run))                                            \
     T(LONG_CALL,                op_long_call(run))
@@ -223,7 +226,7 @@ enum {
                    KIND_AMONG(name, POP_AND_RETURN, LONG_CALL) ||                                  \
                    KIND_AMONG(name, BRANCH, LDR_PC_ANY) ||                                         \
                    KIND_AMONG(name, BRANCH_IF_EQ, BRANCH_IF_LE) ||                                 \
-                   KIND_AMONG(name, CMP_IMMEDIATE_BRANCH_IF_EQ, SUBS_BRANCH_IF_LE),
+                   KIND_AMONG(name, CMP_IMMEDIATE_BRANCH_IF_EQ, SUBS_LOOP_IF_LE),
     SINGLE_KINDS(X, X)
 #undef X
 #define P(mark, first, second) HEEDS_##first##_THEN_##second = HEEDS_##first || HEEDS_##second,

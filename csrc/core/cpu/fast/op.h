@@ -17,6 +17,7 @@ enum {
     NO_BLOCK = UINT16_MAX,
     /* No op's `fetch_time` is later than this. */
     LONGEST_PAGE = 0x2000,
+    GAP_UNIT = 4,
 };
 
 /* The bits of `indexing`. */
@@ -51,6 +52,9 @@ typedef struct Op {
         u8 page_slot;  /* a jump to a known page: see code_page_slot */
         u8 list_shape; /* LDM and STM: see op_count and op_highest */
         u8 psr_fields; /* MSR: what it writes */
+        /* The branch of a loop in loops/plan.h: how far apart the compared values must be, in
+         * GAP_UNITs, for running its turns together to pay. */
+        u8 least_gap;
     };
     union {
         u8 rn;

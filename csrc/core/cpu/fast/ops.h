@@ -549,6 +549,25 @@ ALWAYS_INLINE Outcome op_count_and_branch(Runner *run, Condition condition) {
     return subtract_and_test(run, ALU_SUB, BY_IMMEDIATE, condition) ? take_branch(run) : NEXT;
 }
 
+/* Takes the branch of a loop in loops/plan.h. */
+ALWAYS_INLINE Outcome take_loop(Runner *run) {
+    u32 gap = flags(run)->n, least = run->op->least_gap * GAP_UNIT;
+    bool many = gap + least >= 2 * least && run->op != run->gba->fast_run.declined_loop;
+    return many ? MANY_TURNS : take_branch(run);
+}
+
+ALWAYS_INLINE Outcome op_compare_immediate_and_loop(Runner *run, Condition condition) {
+    return subtract_and_test(run, ALU_CMP, BY_IMMEDIATE, condition) ? take_loop(run) : NEXT;
+}
+
+ALWAYS_INLINE Outcome op_compare_register_and_loop(Runner *run, Condition condition) {
+    return subtract_and_test(run, ALU_CMP, BY_REGISTER, condition) ? take_loop(run) : NEXT;
+}
+
+ALWAYS_INLINE Outcome op_count_and_loop(Runner *run, Condition condition) {
+    return subtract_and_test(run, ALU_SUB, BY_IMMEDIATE, condition) ? take_loop(run) : NEXT;
+}
+
 ALWAYS_INLINE Outcome op_compare_and_subtract_if(Runner *run, Condition condition) {
     return subtract_if(run, subtract_and_test(run, ALU_CMP, BY_IMMEDIATE, condition));
 }

@@ -2,6 +2,7 @@
  * and fuse neighbours into one op. */
 #include "core/cpu/fast/flow.h"
 #include "core/cpu/fast/idle.h"
+#include "core/cpu/fast/loops/known.h"
 #include "core/cpu/fast/translate.h"
 
 enum { FLAG_NZ = 1, FLAG_C = 2, FLAG_V = 4, ALL_FLAGS = 7 };
@@ -137,6 +138,8 @@ static Choice with_next(const CodeTiming *timing, const Op *op, Kind kind, Kind 
         return (Choice){KIND_CMP_SUB_IMMEDIATE_IF_EQ + condition, 2};
     if (next != KIND_BRANCH_IF_EQ + condition)
         return (Choice){kind, 1};
+    if (op[1].least_gap)
+        condition += KIND_SUBS_LOOP_IF_EQ - KIND_SUBS_BRANCH_IF_EQ;
     switch (kind) {
     case KIND_CMPS_IMMEDIATE: return (Choice){KIND_CMP_IMMEDIATE_BRANCH_IF_EQ + condition, 2};
     case KIND_CMPS_REGISTER: return (Choice){KIND_CMP_REGISTER_BRANCH_IF_EQ + condition, 2};
@@ -194,6 +197,8 @@ void optimize(const CodeSource *source, Op *ops, unsigned first, unsigned end) {
         Op *op = &ops[index];
         if (op->kind == KIND_BRANCH && idle_loop_is_likely(source, op))
             op->kind = KIND_BRANCH_IN_WAIT;
+        if (op->kind == KIND_BRANCH)
+            op->least_gap = timing->checks_reads ? 0 : loop_least_gap(source, op);
         checked = checked << 1 | (op_ends_block(op) || needs_checkpoint_after(op));
         if (checked & 1) {
             alone = ahead[0] = ahead[1] = nothing;

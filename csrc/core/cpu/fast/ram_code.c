@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#include "core/machine.h"
+#include "core/cpu/fast/loops/known.h"
 
 enum { SHADOW_CHUNK = CODE_PAGE_SIZE / 32, PIPELINE_AHEAD = 2 /* opcodes */ };
 
@@ -76,7 +76,8 @@ void code_cache_decode(Gba *gba, u32 target) {
 
 /* Forgets `count` ops before `end`, and all before them in their block, since an op's handler and
  * block_end were chosen for those that follow it. */
-static void forget_ops(Op *ops, unsigned end, unsigned count) {
+static void forget_ops(CodeCache *cache, Op *ops, unsigned end, unsigned count) {
+    known_loops_forget(cache, ops + end - MIN(count, end), ops + end);
     for (unsigned gone = 0; end > 0 && (gone < count || !op_ends_block(&ops[end - 1])); gone++) {
         Op *op = &ops[--end];
         *op = (Op){.fetch_time = op->fetch_time,
@@ -94,9 +95,10 @@ void code_cache_forget(Gba *gba, u32 offset) {
     for (unsigned thumb = 0; thumb < 2; thumb++) {
         unsigned size = thumb ? 2 : 4;
         if (page->ops[thumb])
-            forget_ops(page->ops[thumb], (within + 4) / size, 4 / size + PIPELINE_AHEAD);
+            forget_ops(&gba->code, page->ops[thumb], (within + 4) / size,
+                       4 / size + PIPELINE_AHEAD);
         if (within < PIPELINE_AHEAD * size && previous && previous->ops[thumb])
-            forget_ops(previous->ops[thumb], CODE_PAGE_SIZE / size, PIPELINE_AHEAD);
+            forget_ops(&gba->code, previous->ops[thumb], CODE_PAGE_SIZE / size, PIPELINE_AHEAD);
     }
 }
 

@@ -25,6 +25,7 @@ typedef enum {
     SLOW_OP,          /* or slow_op */
     SLOW_BRANCH,      /* it has done all but jump: call slow_branch */
     SLOW_JUMP,        /* or slow_jump */
+    MANY_TURNS,       /* or run_turns, since it closes a loop with many turns to go */
     EXIT,             /* it has done nothing, and needs the exact stepper */
     EXIT_IN_JUMP,     /* it has done all but the fetches at `target`, which need the stepper */
 } Outcome;

@@ -1,4 +1,5 @@
 /* Dispatch for any compiler, and for sanitizers. It does as threaded.c does, in a loop. */
+#include "core/cpu/fast/loops/loops.h"
 #include "core/cpu/fast/perform.h"
 #include "core/cpu/fast/slow_path.h"
 
@@ -67,6 +68,7 @@ static bool run_from(Runner *run, Outcome outcome) {
         case SLOW_OP: outcome = slow_op(run); break;
         case SLOW_BRANCH: outcome = slow_branch(run); break;
         case SLOW_JUMP: outcome = slow_jump(run, run->target); break;
+        case MANY_TURNS: outcome = run_turns(run); break;
         default: return outcome == EXIT_IN_JUMP;
         }
     }

@@ -12,6 +12,7 @@ register int64_t pinned_lead_earned __asm__("r13");
 register const struct CodeTiming *pinned_timing __asm__("r14");
 #endif
 
+#include "core/cpu/fast/loops/loops.h"
 #include "core/cpu/fast/perform.h"
 #include "core/cpu/fast/slow_path.h"
 
@@ -68,6 +69,7 @@ ALWAYS_INLINE void pin(const Runner *run, const Runner *began) {
         case SLOW_OP:          GO_TO(perform, next.bits); \
         case SLOW_BRANCH:      GO_TO(branch, next.bits); \
         case SLOW_JUMP:        GO_TO(jump, run->target); \
+        case MANY_TURNS:       GO_TO(turns, next.bits); \
         case EXIT:             GO_TO(exit_to_stepper, next.bits); \
         default:               GO_TO(exit_in_jump, run->target); \
         } \
@@ -150,6 +152,7 @@ SLOW_PATH(load, slow_load(run, (u32)runner.successor.bits))
 SLOW_PATH(store, slow_store(run, (u32)runner.successor.bits))
 SLOW_PATH(perform, slow_op(run))
 SLOW_PATH(branch, slow_branch(run))
+SLOW_PATH(turns, run_turns(run))
 SLOW_PATH(jump, slow_jump(run, (u32)runner.successor.bits))
 
 /* Each handler has a second form for read watches and tracers. For a kind that heeds neither, the
