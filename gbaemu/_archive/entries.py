@@ -21,7 +21,10 @@ _ENTRIES_A_PICKLE = 256  # both sides keep all of a pickle's objects until its e
 
 # What a file from a stranger may name. None of these runs code of the file's choosing.
 _HARMLESS = {
-    "builtins": {"set", "frozenset", "bytearray", "complex", "range", "slice", "int", "list"},
+    "builtins": {
+        *("set", "frozenset", "bytearray", "complex", "range", "slice"),
+        *("int", "float", "list", "dict"),  # what a defaultdict may make
+    },
     "collections": {"Counter", "OrderedDict", "defaultdict", "deque"},
     "gbaemu": {"Button"},
     "gbaemu.rl": {"EnvState"},
@@ -70,6 +73,8 @@ class _Writer(pickle.Pickler):
         return self._numbering.of_node(value) if type(value) is Node else None
 
     def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, enum.Enum):  # early releases of Python 3.11 would name getattr
+            return type(value), (value.value,)
         if not hasattr(type(value), "_archived"):
             return NotImplemented
         return copyreg.__newobj__, (type(value),), value._archived()  # type: ignore[attr-defined]

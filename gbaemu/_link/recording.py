@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 _VERSION = 1
 _FIRST_LINE = re.compile(r"(?:\s|#.*\n)*gbaemu-recording-link[ \t]+([0-9]{1,9})\b", re.IGNORECASE)
 _HEADING = re.compile(r"^[ \t]*(cable|machine)\b([^#\n]*).*$", re.IGNORECASE | re.MULTILINE)
+_NO_COMMENT = re.compile(r"\n[^\S\n]*[^\s#]")
 _MOST_PARTS = MAX_STATES // MOST_MACHINES
 
 
@@ -196,6 +197,7 @@ def _parse(text: str, name: str, folder: Path) -> list[_Part]:
     headings = list(_HEADING.finditer(text))
     if not headings or len(headings) > _MOST_PARTS * (MOST_MACHINES + 1):
         raise RecordingError(f"{name} must have from 1 to {_MOST_PARTS} 'cable' lines")
+    _require_blank(text, first.end(), headings[0].start(), name)
     found: list[tuple[bytes, list[Timeline]]] = []
     line, counted = 1, 0
     for heading, end in zip(headings, [*(h.start() for h in headings[1:]), None], strict=True):
@@ -203,6 +205,7 @@ def _parse(text: str, name: str, folder: Path) -> list[_Part]:
         words = heading[2].split()
         if heading[1].lower() == "cable":
             found.append((_cable_of(words, f"{name}, line {line}"), []))
+            _require_blank(text, heading.end(), end or len(text), name)
         elif found and words == [str(len(found[-1][1]))]:
             section = text[heading.end() : end]
             found[-1][1].append(_parse_section(section, line, name, folder))
@@ -210,6 +213,13 @@ def _parse(text: str, name: str, folder: Path) -> list[_Part]:
             expected = f"'machine {len(found[-1][1])}'" if found else "a 'cable' line"
             raise RecordingError(f"{name}, line {line}: expected {expected}")
     return [_part_of(cable, timelines, name) for cable, timelines in found]
+
+
+def _require_blank(text: str, start: int, end: int, name: str) -> None:
+    """Lines that belong to no machine would be lost in silence."""
+    if stray := _NO_COMMENT.search(text, start, end):
+        line = text.count("\n", 0, stray.end()) + 1
+        raise RecordingError(f"{name}, line {line}: entries belong below a 'machine' line")
 
 
 def _parse_section(text: str, line: int, name: str, folder: Path) -> Timeline:

@@ -10,8 +10,9 @@ from typing import Any
 from gbaemu import DEMO_ROM, GBA, Recording, State
 from gbaemu._cartridge.save_files import fingerprint
 from gbaemu._internal import state_for, timeline_of
+from gbaemu._machine.changes import LoadBattery
 from gbaemu._machine.state import chip_of
-from gbaemu._recording.timeline import Timeline
+from gbaemu._recording.timeline import Moment, Timeline
 
 _SAVE_TYPES = ("auto", "none", "sram", "flash64", "flash128", "eeprom512", "eeprom8k")
 
@@ -98,11 +99,7 @@ def open_machine(arguments: argparse.Namespace, **overrides: Any) -> GBA:
         if not overrides.get("autosave"):
             _refuse_other_save(gba, state, arguments, arguments.load_state)
         gba.load_state(state, check_rom=not arguments.no_check)
-        if arguments.save_type not in ("auto", gba.cart.save_type):
-            raise ValueError(
-                f"{arguments.load_state} has the save chip {gba.cart.save_type}: "
-                "leave out --save-type"
-            )
+        _refuse_other_chip(gba, arguments, arguments.load_state)
         if arguments.rtc != "auto":
             gba.cart.time = time
     return gba
@@ -110,13 +107,27 @@ def open_machine(arguments: argparse.Namespace, **overrides: Any) -> GBA:
 
 def read_input(gba: GBA, arguments: argparse.Namespace) -> Timeline:
     """Return the recording of `--input`, or an empty one, unless it contradicts other options."""
-    timeline = timeline_of(Recording.load(arguments.input)) if arguments.input else Timeline()
+    if not arguments.input:
+        return Timeline()
+    timeline = timeline_of(Recording.load(arguments.input, gba=gba))
     if timeline.start is not None:
         given = {"--load-state": arguments.load_state, "--rtc": arguments.rtc != "auto"}
         if option := next(filter(given.get, given), None):
             raise ValueError(f"{arguments.input} has its own starting state: leave out {option}")
         _refuse_other_save(gba, timeline.start, arguments, arguments.input)
+        if arguments.save_type != "auto":
+            with gba.copy() as started:
+                started.load_state(timeline.start, check_rom=False)
+                _refuse_other_chip(started, arguments, arguments.input)
+    first = (what for at, what in timeline.entries if at == Moment(0))
+    if arguments.save and any(isinstance(what, LoadBattery) for what in first):
+        raise ValueError(f"{arguments.input} brings its own battery save: leave out --save")
     return timeline
+
+
+def _refuse_other_chip(gba: GBA, arguments: argparse.Namespace, source: Path) -> None:
+    if arguments.save_type not in ("auto", gba.cart.save_type):
+        raise ValueError(f"{source} has the save chip {gba.cart.save_type}: leave out --save-type")
 
 
 def _refuse_other_save(gba: GBA, state: State, arguments: argparse.Namespace, source: Path) -> None:

@@ -82,8 +82,25 @@ def test_bad_files_name_the_cause(text):
         (text[: text.index("machine 1")], "cut off"),
         (text.replace("machine 1", "machine 2"), "expected 'machine 1'"),
         (text.replace("cable 0", "cable"), "22 numbers"),
+        (text.replace("machine 0", "5 A\nmachine 0"), "line 3: entries belong"),
+        (text.replace("cable 0", "# note\n5 A\ncable 0"), "line 3: entries belong"),
         (text.replace("link 1", "link 2"), "newer"),
         ("600 START", "not a recording of a link"),
     ):
         with pytest.raises(RecordingError, match=message):
             LinkRecording.parse(bad)
+
+
+def test_a_frozen_value_replays_across_a_load_and_a_lookahead():
+    link = chat()
+    with link.record_input() as recorder:
+        link.step(2)
+        earlier = link.save_state()
+        link[1].mem.freeze("exchanges", 7, "u32")
+        link.step()
+        link.load_state(earlier)
+        with link.lookahead():
+            link.step()
+        link.step(2)
+    assert link[1].mem.u32["exchanges"] == 7
+    assert digest(replayed(recorder.recording)) == digest(link)

@@ -2,7 +2,9 @@
 
 import pickle
 import zipfile
+from collections import defaultdict
 from fractions import Fraction
+from http import HTTPMethod
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gbaemu import DEMO_ROM, GBA, StateArchive, StateError
+from gbaemu import DEMO_ROM, GBA, Button, StateArchive, StateError
 from tests.support.damage import damage
 
 STORED = Path(__file__).with_name("archive-1.zip")
@@ -81,6 +83,14 @@ def test_other_classes_need_trust(tmp_path):
     with pytest.raises(StateError, match=r"fractions\.Fraction.*trusted=True"):
         StateArchive.load(tmp_path / "cells")
     assert list(StateArchive.load(tmp_path / "cells", trusted=True)) == [0.5]
+
+
+def test_enums_and_defaultdicts_need_no_trust(tmp_path, monkeypatch):
+    as_in_3_11_2 = lambda member, _: (getattr, (type(member), member.name))  # noqa: E731
+    monkeypatch.setattr(HTTPMethod, "__reduce_ex__", as_in_3_11_2)
+    key = Key([HTTPMethod.GET, Button.A | Button.B, defaultdict(float), defaultdict(dict)])
+    StateArchive({key: explored(1)[0]}).save(tmp_path / "cells")
+    assert repr(list(StateArchive.load(tmp_path / "cells"))) == repr([key])
 
 
 def test_numpys_values_come_back_without_numpys_pickles(tmp_path):

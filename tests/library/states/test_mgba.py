@@ -12,8 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gbaemu import DEMO_ROM, GBA, Crash, State, StateError
+from gbaemu._tools.cli import main
 from tests.benchmarks.mgba import Mgba, MgbaMissing
 from tests.conformance.mgba_states import share_alike
+from tests.library.recordings.test_movies import bk2
 
 VARIABLES = ("score", "lives", "player", "random_state")
 SAVE = bytes(range(256)) * 128
@@ -152,3 +154,9 @@ def test_the_command_line_loads_one(files, tmp_path):
         [sys.executable, "-m", "gbaemu", "run", DEMO_ROM, *options], cwd=tmp_path, check=True
     )
     assert State(tmp_path / "end.state").frame_count == 21
+
+
+def test_the_command_line_replays_a_movie_that_starts_from_one(files, tmp_path):
+    (movie := tmp_path / "run.bk2").write_bytes(bk2([0, 1], **{"Core.bin": files[0]}))
+    assert main(["run", "--input", str(movie), "--save-state", str(tmp_path / "end.state")]) == 0
+    assert State(tmp_path / "end.state").frame_count == 22

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from gbaemu import DEMO_ROM, GBA, Recording, State
+from tests.library.recordings.test_movies import bk2
 from tests.support.probe import PROBE, probe
 
 SAVE = b"\5".ljust(0x8000, b"\0")
@@ -83,6 +84,11 @@ def test_a_state_that_contradicts_the_save_is_refused(cli, files, start):
 def test_a_state_does_not_override_other_options_in_silence(cli, files):
     assert cli("run", "game.gba", "--load-state=old.state", "--save-type=flash64").code == 2
     assert cli("run", "game.gba", "--input=old.txt", "--rtc=host").code == 2
+    assert "--save-type" in cli("run", "game.gba", "--input=old.txt", "--save-type=flash64").err
+    assert cli("run", "game.gba", "--input=old.txt", "--save-type=sram").code == 0
+    movie = bk2([0], "StartsFromSaveRam True", **{"MovieSaveRam.bin": bytes(0x8000)})
+    Path("movie.bk2").write_bytes(movie)
+    assert "leave out --save" in cli("run", "game.gba", "--input=movie.bk2", "--save=game.sav").err
     cli("run", "game.gba", "--load-state=old.state", "--rtc=2004-11-21", "--save-state=new.state")
     gba = probe()
     gba.load_state("new.state")
