@@ -39,8 +39,11 @@ ALWAYS_INLINE Time video_free_at(Gba *gba, Route route, Time at) {
         return at;
     if (route.region == GBA_REGION_VRAM && route.offset < SPRITE_TILES)
         return backgrounds_free_at(contention, at);
-    return route.region == GBA_REGION_PALETTE ? palette_free_at(gba, at)
-                                              : sprites_free_at(gba, route.region, at);
+    if (route.region != GBA_REGION_VRAM)
+        return route.region == GBA_REGION_PALETTE ? palette_free_at(gba, at) : oam_free_at(gba, at);
+    if (!reads_are_known(&contention->sprites, at))
+        find_sprite_reads(gba, at);
+    return at - 1 + cycles_until_free(&contention->sprites, at - 1, 1);
 }
 
 /* The same for a whole access that begins at `now`. A word takes two cycles on a 16-bit bus. */
@@ -59,15 +62,35 @@ ALWAYS_INLINE void video_change(Gba *gba, Route route, u32 value, unsigned size)
     ppu_memory_written(&gba->renderer, route, size);
 }
 
-/* Whether these bytes of VRAM belong to backgrounds, and the line has not read them. A store
- * to them then has to wait, but needs no record. */
-ALWAYS_INLINE bool vram_is_unseen(const Contention *contention, u32 offset, u32 size) {
-    return offset + size <= contention->background_end &&
+/* Whether a store to these bytes of VRAM that ends at `end` needs no record, and nothing drawn
+ * first. That is so if they are hidden, or belong to backgrounds and the line has not read them. */
+ALWAYS_INLINE bool vram_is_unseen(const Contention *contention, u32 offset, u32 size, Time end) {
+    if (end < contention->hidden_until &&
+        (u64)(offset - contention->hidden_start) + size <= contention->hidden_size)
+        return true;
+    return end < contention->until && offset + size <= contention->background_end &&
            (offset + size <= contention->shown_start ||
             offset >= contention->shown_start + contention->shown_size);
 }
 
-/* At hw.now, which video_catch_up has seen. */
+/* The cycles that `count` accesses to VRAM take from `now` on, if that is known without catching
+ * up, and a store needs no more than video_change. Else 0. */
+ALWAYS_INLINE unsigned vram_known_cycles(Contention *contention, Time now, u32 offset,
+                                         unsigned size, unsigned count, bool stores) {
+    unsigned halfwords = (size + 1) / 2 * count, bytes = size * count;
+    if (now + halfwords < contention->quiet_until)
+        return halfwords;
+    BusReads *reads = offset < SPRITE_TILES ? &contention->backgrounds : &contention->sprites;
+    if (!advance_reads(reads, now + 1) ||
+        (count > 1 && offset % SPRITE_TILES + bytes > SPRITE_TILES))
+        return 0;
+    unsigned cycles = cycles_until_free(reads, now, halfwords);
+    bool known = cycles <= BUSY_HORIZON && reads_are_known(reads, now + cycles);
+    return known && (!stores || vram_is_unseen(contention, offset, bytes, now + cycles)) ? cycles
+                                                                                         : 0;
+}
+
+/* At hw.now, which video_catch_up or vram_known_cycles has seen. */
 ALWAYS_INLINE void video_store(Gba *gba, u32 address, Route route, u32 value, unsigned size) {
     if (!video_accepts(gba, address, route, size))
         return;
@@ -76,8 +99,8 @@ ALWAYS_INLINE void video_store(Gba *gba, u32 address, Route route, u32 value, un
         value = (value & 0xFF) * 0x0101;
     }
     Contention *contention = &gba->contention;
-    bool is_unseen =
-        route.region == GBA_REGION_VRAM && vram_is_unseen(contention, route.offset, MAX(size, 2));
+    bool is_unseen = route.region == GBA_REGION_VRAM &&
+                     vram_is_unseen(contention, route.offset, MAX(size, 2), gba->hw.now);
     if (gba->hw.now >= contention->quiet_until && !is_unseen)
         ppu_before_store(gba, route, bus_memory(gba, route), value, MAX(size, 2));
     video_change(gba, route, value, MAX(size, 2));

@@ -89,6 +89,38 @@ static void feed_fifo(Gba *gba, unsigned index, const DmaPlan *plan) {
     hw->now += units * cycles;
 }
 
+/* Moves up to `units` that all take the same time and end before `limit`. Returns how many. */
+static u32 move_at_once(Gba *gba, Span to, Span from, u32 units, const DmaPlan *plan,
+                        unsigned cycles, Time limit) {
+    units = (u32)MIN(units, MAX(limit - gba->hw.now - 1, 0) / cycles);
+    if (units == 0)
+        return 0;
+    u32 reach = (units - 1) * (plan->destination_step ? plan->size : 0);
+    Route lowest = {to.route.region, to.route.offset - (plan->destination_step < 0 ? reach : 0)};
+    if (copy(to.bytes, from.bytes, units, plan))
+        bus_block_written(gba, lowest, reach + plan->size);
+    gba->hw.now += (Time)units * cycles;
+    return units;
+}
+
+/* The same into video memory while the display is at work, so that each unit waits for it and may
+ * need a record. A read takes `cycles`. */
+ALWAYS_INLINE u32 move_beside_display(Gba *gba, Span to, Span from, u32 units, const DmaPlan *plan,
+                                      unsigned cycles, unsigned size) {
+    Time limit = MIN(gba->scheduler.next, gba->contention.until);
+    u32 base = bus_storage(gba, to.route.region).base, moved = 0;
+    for (; moved < units; moved++) {
+        Time end = video_access_end(gba, to.route, size, gba->hw.now + cycles);
+        if (end >= limit)
+            break;
+        gba->hw.now = end;
+        video_store(gba, base + to.route.offset, to.route, load_sized(from.bytes, size), size);
+        to.route.offset += (u32)plan->destination_step;
+        from.bytes += plan->source_step;
+    }
+    return moved;
+}
+
 void dma_move_block(Gba *gba, unsigned index, const DmaPlan *plan) {
     Hardware *hw = &gba->hw;
     DmaChannel *channel = &hw->dma.channels[index];
@@ -104,7 +136,7 @@ void dma_move_block(Gba *gba, unsigned index, const DmaPlan *plan) {
                                          : writable_span(gba, source, plan->source_step, size);
     Span to = writable_span(gba, destination, plan->destination_step, size);
     u32 units = MIN(MIN(from.units, to.units), channel->count);
-    if (units <= SHORTEST_BLOCK)
+    if (units <= SHORTEST_BLOCK || is_watched(gba, source, destination, plan, --units))
         return;
 
     Time limit = gba->scheduler.next;
@@ -112,23 +144,19 @@ void dma_move_block(Gba *gba, unsigned index, const DmaPlan *plan) {
         video_catch_up(gba, hw->now);
         limit = MIN(limit, video_quiet_until(gba));
     }
-    unsigned cycles = unit_cycles(gba, source, destination, size);
-    units = (u32)MIN(units - 1, MAX(limit - hw->now - 1, 0) / cycles);
-    if (units == 0)
-        return;
-    u32 reach = (units - 1) * (plan->destination_step ? size : 0);
-    Route lowest = {to.route.region, to.route.offset - (plan->destination_step < 0 ? reach : 0)};
-    if (is_watched(gba, source, destination, plan, units))
-        return;
-
-    if (UNLIKELY(gba->debugger.trace.needs))
+    unsigned read_cycles = bus_cycles(&gba->bus, source, size, true);
+    if (limit > hw->now || !area_is_video(bus_area(destination)) || area_is_video(source_area))
+        units = move_at_once(gba, to, from, units, plan,
+                             unit_cycles(gba, source, destination, size), limit);
+    else if (size == 4)
+        units = move_beside_display(gba, to, from, units, plan, read_cycles, 4);
+    else
+        units = move_beside_display(gba, to, from, units, plan, read_cycles, 2);
+    if (UNLIKELY(gba->debugger.trace.needs) && units)
         trace_on_access(gba, STEP_READ, source, units * size, 0, index);
-    if (copy(to.bytes, from.bytes, units, plan))
-        bus_block_written(gba, lowest, reach + size);
     channel->source += units * (u32)plan->source_step;
     channel->destination += units * (u32)plan->destination_step;
     if (area_is_rom(source_area))
         hw->dma.burst += units * size;
     channel->count -= units;
-    hw->now += (Time)units * cycles;
 }

@@ -17,7 +17,7 @@ static bool sprite_unit_is_on(const Gba *gba) {
 /* ---- Backgrounds ---- */
 
 /* Adds reads that repeat every 32 cycles, from `first` to before `end`. They begin in the first two
- * words of `fetches` and end in two others, so these are all that differ. */
+ * words of the bits and end in two others, so these are all that differ. */
 enum { HEAD, BODY, TAIL, OVERHANG, TAIL_WORD = HBLANK_START / 32 };
 
 static void add_fetches(u32 words[4], u32 pattern, i32 first, i32 end) {
@@ -48,9 +48,9 @@ static void find_fetches(Gba *gba, unsigned layers) {
     UNROLLED
     for (unsigned layer = 0; layer < 4; layer++)
         key = key << 8 | (bgcnt_of(io, layer) & BGCNT_8BPP) | (io[REG_BG0HOFS / 2 + 2 * layer] & 7);
-    if ((key = layers ? key : 0) == contention->fetches_key)
+    if ((key = layers ? key : 0) == contention->backgrounds_key)
         return;
-    contention->fetches_key = key;
+    contention->backgrounds_key = key;
 
     u32 words[4] = {0};
     for (; layers; layers &= layers - 1) {
@@ -62,10 +62,15 @@ static void find_fetches(Gba *gba, unsigned layers) {
         else
             add_text_fetches(words, io, layer);
     }
+    u32 *busy = contention->backgrounds.busy;
     for (unsigned word = 0; word < TAIL_WORD; word++)
-        contention->fetches[word] = words[word ? BODY : HEAD];
-    contention->fetches[TAIL_WORD] = words[TAIL];
-    contention->fetches[TAIL_WORD + 1] = words[OVERHANG];
+        busy[word] = words[BODY];
+    busy[0] = words[HEAD];
+    busy[TAIL_WORD] = words[TAIL];
+    busy[TAIL_WORD + 1] = words[OVERHANG];
+    u8 *next_line = (u8 *)busy + GBA_LINE_CYCLES / 8;
+    store32(next_line, words[HEAD]);
+    store32(next_line + 4, words[BODY]);
 }
 
 /* The part of the backgrounds' VRAM that the line may have read by now. Games draw into a bitmap
@@ -84,6 +89,28 @@ static void find_shown_vram(Gba *gba, unsigned y, bool visible) {
     contention->shown_size = bitmap_extent(&bg, &contention->shown_start);
 }
 
+/* Whether the picture's remaining lines will all be fetched as this one is. */
+static bool lines_repeat(const Gba *gba) {
+    const Ppu *ppu = &gba->hw.ppu;
+    u16 dispcnt = IO(gba, DISPCNT);
+    return gba->shortcuts & GBA_SHORTCUT_LAZY_EVENTS && ppu->carry.late_dispcnt == dispcnt &&
+           ppu->dispcnt_queue[0] == dispcnt && ppu->dispcnt_queue[1] == dispcnt;
+}
+
+/* What those lines cannot show: anything, if they are not drawn, or a bitmap's other page. But a
+ * recording keeps all of VRAM as each line found it. */
+static void find_hidden_vram(Gba *gba, bool shows_nothing) {
+    Contention *contention = &gba->contention;
+    u16 dispcnt = IO(gba, DISPCNT);
+    bool has_pages = (dispcnt_mode(dispcnt) == 4 || dispcnt_mode(dispcnt) == 5) &&
+                     !gba->hw.pictures.registers_changed;
+    contention->hidden_start = shows_nothing || dispcnt & DISPCNT_PAGE ? 0 : BITMAP_PAGE_SIZE;
+    contention->hidden_size = gba->renderer.recorder ? 0
+                              : shows_nothing        ? GBA_VRAM_SIZE
+                              : has_pages            ? BITMAP_PAGE_SIZE
+                                                     : 0;
+}
+
 void contention_refresh(Gba *gba, Time now) {
     Contention *contention = &gba->contention;
     if (now >= gba->hw.display.draw_at)
@@ -98,9 +125,15 @@ void contention_refresh(Gba *gba, Time now) {
     contention->until = gba->hw.display.draw_at;
     bool rests = gba->hw.ppu.carry.late_dispcnt & DISPCNT_BLANK && !sprite_unit_is_on(gba);
     contention->quiet_until = rests ? contention->until : 0;
-    contention->line_start = now - cycle;
     contention->background_end = first_sprite_tile(IO(gba, DISPCNT));
-    contention->sprites_rest = !sprite_unit_is_on(gba);
+    contention->backgrounds.start = now - cycle;
+    contention->backgrounds.length = (u64)(contention->until - (now - cycle));
+    if (line < GBA_HEIGHT && lines_repeat(gba)) {
+        contention->backgrounds.length = (GBA_HEIGHT - line) * GBA_LINE_CYCLES;
+        contention->hidden_until = now - cycle + (Time)contention->backgrounds.length;
+        find_hidden_vram(gba,
+                         rests || gba->hw.pictures.lines_drawn < line + (cycle >= HBLANK_START));
+    }
     gba->renderer.layers_stale = true;
     find_fetches(gba, line < GBA_HEIGHT && !is_blank(gba)
                           ? fetched_layers(IO(gba, DISPCNT), gba->hw.ppu.carry.late_dispcnt) &
@@ -151,15 +184,27 @@ static bool has_latched(Time cycles) {
     return SPRITE_START + cycles >= LATCH_CYCLE;
 }
 
-/* Follows the unit up to the last step at or before `at`. NULL where it prepares no line. It reads
- * the unit's copy of OAM, in which no entry changes once it has been passed. */
+/* The line that the unit is preparing, for how long it has been, and its copy of OAM for that. No
+ * entry of the copy changes once the unit has passed it. */
+typedef struct {
+    i32 y, cycles;
+    const u8 *oam;
+} SpriteLine;
+
+static SpriteLine sprite_line_at(const Gba *gba, Time at) {
+    u32 position = display_position(at + GBA_FRAME_CYCLES - SPRITE_START);
+    i32 cycles = (i32)(position % GBA_LINE_CYCLES);
+    return (SpriteLine){(i32)(position / GBA_LINE_CYCLES), cycles,
+                        has_latched(cycles) ? gba->hw.ppu.line_oam : gba->hw.ppu.next_oam};
+}
+
+/* Follows the unit up to the last step at or before `at`. NULL where it prepares no line. */
 static const SpriteScan *scan_sprites(Gba *gba, Time at) {
     SpriteScan *scan = &gba->contention.scan;
-    u32 position = display_position(at + GBA_FRAME_CYCLES - SPRITE_START);
-    i32 y = (i32)(position / GBA_LINE_CYCLES), cycles = (i32)(position % GBA_LINE_CYCLES);
-    if (y >= GBA_HEIGHT)
+    SpriteLine line = sprite_line_at(gba, at);
+    i32 cycles = line.cycles;
+    if (line.y >= GBA_HEIGHT)
         return NULL;
-    const u8 *oam = has_latched(cycles) ? gba->hw.ppu.line_oam : gba->hw.ppu.next_oam;
     if (scan->began != at - cycles || scan->step > cycles / SPRITE_STEP)
         *scan = (SpriteScan){.began = at - cycles};
     scan->step = cycles / SPRITE_STEP;
@@ -169,8 +214,8 @@ static const SpriteScan *scan_sprites(Gba *gba, Time at) {
         if (scan->entries >= reached)
             break;
         GbaSprite sprite;
-        scan->entries =
-            (i32)next_sprite_on_line(oam, (unsigned)scan->entries, (unsigned)reached, y, &sprite);
+        scan->entries = (i32)next_sprite_on_line(line.oam, (unsigned)scan->entries,
+                                                 (unsigned)reached, line.y, &sprite);
         if (scan->entries < reached) {
             scan->previous = scan->latest;
             scan->latest = next_sprite_turn(scan->latest, scan->entries++, &sprite);
@@ -188,17 +233,40 @@ static bool reads_oam(const SpriteScan *scan) {
            (left && scan->step <= oam_read_step(scan->latest, left - 1));
 }
 
-static bool reads_vram(const SpriteScan *scan) {
-    const SpriteTurn *drawn = scan->step >= scan->latest.begin ? &scan->latest : &scan->previous;
-    return scan->step >= drawn->begin + drawn->affine && scan->step < drawn->end;
-}
-
-Time sprites_free_at(Gba *gba, GbaRegion region, Time at) {
+Time oam_free_at(Gba *gba, Time at) {
     bool is_step = (at + BOOT_POSITION - SPRITE_START) % SPRITE_STEP == 0;
     const SpriteScan *scan = is_step && sprite_unit_is_on(gba) ? scan_sprites(gba, at) : NULL;
-    if (!scan || scan->step > last_sprite_step(IO(gba, DISPCNT)))
-        return at;
-    return at + (region == GBA_REGION_OAM ? reads_oam(scan) : reads_vram(scan));
+    return at + (scan && scan->step <= last_sprite_step(IO(gba, DISPCNT)) && reads_oam(scan));
+}
+
+/* Adds a read in each step from `first` to before `end`. */
+static void add_sprite_reads(u32 *busy, i32 first, i32 end) {
+    enum { STEPS = 32 / SPRITE_STEP }; /* in a word */
+    for (; first < end; first = (first / STEPS + 1) * STEPS) {
+        i32 count = MIN(end - first, STEPS);
+        busy[first / STEPS] |= 0x55555555u >> SPRITE_STEP * (STEPS - count)
+                                                  << SPRITE_STEP * (first % STEPS);
+    }
+}
+
+void find_sprite_reads(Gba *gba, Time at) {
+    BusReads *reads = &gba->contention.sprites;
+    SpriteLine line = sprite_line_at(gba, at);
+    fill_bytes(reads->busy, 0, sizeof reads->busy);
+    reads->start = at - line.cycles;
+    reads->length = GBA_LINE_CYCLES;
+    if (!sprite_unit_is_on(gba) || line.y >= GBA_HEIGHT)
+        return;
+    i32 end = last_sprite_step(IO(gba, DISPCNT)) + 1;
+    for (SpriteTurn turn = {0}; turn.end < end;) {
+        GbaSprite sprite;
+        unsigned number =
+            next_sprite_on_line(line.oam, (unsigned)turn.next_entry, GBA_SPRITES, line.y, &sprite);
+        if (number == GBA_SPRITES)
+            break;
+        turn = next_sprite_turn(turn, (i32)number, &sprite);
+        add_sprite_reads(reads->busy, turn.begin + turn.affine, MIN(turn.end, end));
+    }
 }
 
 bool sprite_unit_has_read(Gba *gba, u32 offset) {

@@ -170,6 +170,7 @@ static void write_oam_ahead(Gba *gba, Beam beam, Route route, u16 value) {
         return;
     store16(ahead, value);
     gba->renderer.next_oam_differs = true;
+    gba->contention.sprites.length = 0;
 }
 
 void ppu_before_store(Gba *gba, Route route, const u8 *memory, u32 value, unsigned size) {

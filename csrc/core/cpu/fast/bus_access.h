@@ -39,11 +39,24 @@ ALWAYS_INLINE bool store_needs_stepper(const Runner *run, u32 address, u32 value
     }
 }
 
-/* Whether an op whose access to video memory ends at `end`, after waiting for the display, is still
- * sure to end by the deadline. */
-ALWAYS_INLINE bool wait_fits(const Runner *run, Time end, i64 wait) {
-    return end < run->gba->contention.until &&
-           (!wait || runner_time(run) + run->op->worst + wait + SLOWEST_FIRST_ACCESS <= 0);
+/* Whether an op that waits this long for the display is still sure to end by the deadline. */
+ALWAYS_INLINE bool wait_fits(const Runner *run, i64 wait) {
+    return !wait || runner_time(run) + run->op->worst + wait + SLOWEST_FIRST_ACCESS <= 0;
+}
+
+/* The short form of begin_bus_access, for `count` aligned accesses to VRAM outside its mirrors.
+ * If it is false, the full form decides. */
+ALWAYS_INLINE bool begin_vram_access(const Runner *run, u32 address, unsigned size, unsigned count,
+                                     bool stores, i64 *wait) {
+    Gba *gba = run->gba;
+    Time now = runner_now(run);
+    if (address - VRAM_BASE > GBA_VRAM_SIZE - size * count || address % size)
+        return false;
+    unsigned cycles =
+        vram_known_cycles(&gba->contention, now, address - VRAM_BASE, size, count, stores);
+    gba->hw.now = now + cycles;
+    *wait = (i64)cycles - (size + 1) / 2 * count;
+    return cycles && wait_fits(run, *wait);
 }
 
 /* Sets hw.now to the end of the op's access, where devices expect it, and `wait` to the cycles by
@@ -60,7 +73,7 @@ ALWAYS_INLINE bool begin_bus_access(const Runner *run, u32 address, unsigned siz
     video_catch_up(gba, now);
     gba->hw.now = video_access_end(gba, bus_route(address), size, now);
     *wait = gba->hw.now - end;
-    return wait_fits(run, gba->hw.now, *wait);
+    return gba->hw.now < gba->contention.until && wait_fits(run, *wait);
 }
 
 /* A write to I/O may have brought the deadline nearer. */
@@ -83,21 +96,30 @@ ALWAYS_INLINE bool store_is_suspect(const Runner *run, u32 address, unsigned siz
 ALWAYS_INLINE bool load_through_bus(const Runner *run, u32 address, unsigned size, u32 *value,
                                     i64 *wait) {
     Gba *gba = run->gba;
-    if (bus_is_watched(gba, address, MARK_READ) || load_needs_stepper(address) ||
-        !begin_bus_access(run, address, size, wait))
+    if (bus_is_watched(gba, address, MARK_READ))
+        return false;
+    if (begin_vram_access(run, address, size, 1, false, wait))
+        *value = load_sized(bus_memory(gba, vram_route(address)), size);
+    else if (!load_needs_stepper(address) && begin_bus_access(run, address, size, wait))
+        *value = bus_load(gba, address, size, &gba->fast_run.probe.stable_until);
+    else
         return false;
     if (area_is_video(address >> 24)) /* a busy-wait's turns differ once the display interferes */
         gba->fast_run.probe.stable_until =
             MIN(gba->fast_run.probe.stable_until, video_quiet_until(gba));
-    *value = bus_load(gba, address, size, &gba->fast_run.probe.stable_until);
     return true;
 }
 
 ALWAYS_INLINE bool store_through_bus(Runner *run, u32 address, u32 value, unsigned size,
                                      i64 *wait) {
     Gba *gba = run->gba;
-    if (bus_is_watched(gba, address, MARK_WRITE) ||
-        store_needs_stepper(run, address, value, size) ||
+    if (bus_is_watched(gba, address, MARK_WRITE))
+        return false;
+    if (begin_vram_access(run, address, size, 1, true, wait)) {
+        video_store(gba, address, vram_route(address), value, size);
+        return true;
+    }
+    if (store_needs_stepper(run, address, value, size) ||
         !begin_bus_access(run, address, size, wait))
         return false;
     bus_store(gba, address, value, size);

@@ -115,23 +115,15 @@ ALWAYS_INLINE bool can_load_from_iwram(const Runner *run, size_t word, unsigned 
  * enough to be within the op's worst case. */
 ALWAYS_INLINE bool can_store_in_vram(const Runner *run, u32 address, unsigned size, unsigned count,
                                      i64 *wait) {
-    const Contention *contention = &run->gba->contention;
+    Contention *contention = &run->gba->contention;
     u64 unit = rotate_right(address - VRAM_BASE, size / 2);
     unsigned halfwords = size / 2 * count;
     if (size == 1 || unit + count > run->gba->fast.vram_size / size)
         return false;
-    Time now = runner_now(run);
-    if (LIKELY(now + halfwords < contention->quiet_until))
-        return true;
-    if (now + halfwords >= contention->until ||
-        !vram_is_unseen(contention, address - VRAM_BASE, size * count))
-        return false;
-    if (address - VRAM_BASE + size * count > SPRITE_TILES)
-        return contention->sprites_rest && address - VRAM_BASE >= SPRITE_TILES;
-    unsigned cycles = background_bus_cycles(contention, now, halfwords);
-    *wait = cycles - halfwords;
-    return cycles <= MIN(SLOWEST_NEXT_ACCESS * halfwords, BUSY_HORIZON) &&
-           now + cycles < contention->until;
+    unsigned cycles =
+        vram_known_cycles(contention, runner_now(run), address - VRAM_BASE, size, count, true);
+    *wait = (i64)cycles - halfwords;
+    return cycles && cycles <= SLOWEST_NEXT_ACCESS * halfwords;
 }
 
 ALWAYS_INLINE Route vram_route(u32 address) {

@@ -44,32 +44,31 @@ NOINLINE static bool store_watched(Runner *run, u32 address, u32 value, unsigned
     return true;
 }
 
-/* An LDM's or STM's words in video memory. */
-typedef struct {
-    Route route;
-    Time ends[16];
-    i64 wait;
-} VideoWords;
+/* Whether an LDM's or STM's words are video memory, unwatched, and in one piece outside the
+ * mirrors. */
+ALWAYS_INLINE bool are_video_words(const Gba *gba, u32 address, unsigned count, unsigned mark) {
+    Storage storage = bus_storage(gba, bus_route(address).region);
+    return area_is_video(address >> 24) && address % 4 == 0 &&
+           address - storage.base <= storage.size - 4 * count &&
+           !bus_is_watched(gba, address, mark);
+}
 
-/* False unless they are unwatched, in one piece outside the mirrors, and fit before the deadline.
+/* False unless they fit before the deadline. A store to OAM changes when the sprite unit reads, and
+ * so how long the next one waits. For OAM this therefore assumes the worst, a cycle for each word.
  */
-ALWAYS_INLINE bool time_video_words(const Runner *run, u32 address, unsigned count, unsigned mark,
-                                    VideoWords *words) {
+ALWAYS_INLINE bool time_video_words(const Runner *run, u32 address, unsigned count, bool stores,
+                                    i64 *wait) {
     Gba *gba = run->gba;
-    Route route = words->route = bus_route(address);
-    Storage storage = bus_storage(gba, route.region);
-    if (!area_is_video(address >> 24) || address % 4 ||
-        address - storage.base > storage.size - 4 * count || bus_is_watched(gba, address, mark))
-        return false;
+    Route route = bus_route(address);
     Time now = runner_now(run), end = now;
     video_catch_up(gba, now);
-    for (unsigned i = 0; i < count; i++, route.offset += 4)
-        words->ends[i] = end = video_access_end(gba, route, 4, end);
-    words->wait = end - now - count * bus_cycles(&gba->bus, address, 4, false);
-    /* A store to OAM changes when the sprite unit reads, and so how long the next one waits. */
-    if (route.region == GBA_REGION_OAM && mark == MARK_WRITE && end >= video_quiet_until(gba))
-        return false;
-    return wait_fits(run, end, words->wait);
+    if (stores && route.region == GBA_REGION_OAM)
+        end += now + count < video_quiet_until(gba) ? count : 2 * count;
+    else
+        for (unsigned i = 0; i < count; i++, route.offset += 4)
+            end = video_access_end(gba, route, 4, end);
+    *wait = end - now - count * bus_cycles(&gba->bus, address, 4, false);
+    return end < gba->contention.until && wait_fits(run, *wait);
 }
 
 ALWAYS_INLINE Outcome finish(Runner *run, Outcome outcome) {
@@ -150,11 +149,13 @@ Outcome slow_swap(Runner *run) {
 Outcome slow_load_multiple(Runner *run) {
     u32 address = lowest_address(run);
     unsigned count = op_count(run->op);
-    VideoWords words;
-    if (!op_jumps(run->op) && time_video_words(run, address, count, MARK_READ, &words)) {
+    i64 wait;
+    if (!op_jumps(run->op) && are_video_words(run->gba, address, count, MARK_READ) &&
+        (begin_vram_access(run, address, 4, count, false, &wait) ||
+         time_video_words(run, address, count, false, &wait))) {
         run->gba->fast_run.probe.branch = NULL;
-        return finish(run, load_words(run, bus_memory(run->gba, words.route), address, 0,
-                                      LIST_SCATTERED, words.wait));
+        return finish(run, load_words(run, bus_memory(run->gba, bus_route(address)), address, 0,
+                                      LIST_SCATTERED, wait));
     }
     const u8 *from = words_to_load(run, address, count);
     if (!from && !(from = unwatched_ram(run->gba, address, count)))
@@ -171,17 +172,22 @@ Outcome slow_store_multiple(Runner *run) {
     Gba *gba = run->gba;
     unsigned count = op_count(run->op);
     u32 address = lowest_address(run) & ~3u;
-    VideoWords words;
     u8 *to = words_to_store(gba, address, count);
     if (to) {
         store_registers(run, to, 0, LIST_SCATTERED);
         return finish(run, end_store_multiple(run, address, count, 0));
     }
-    if (!time_video_words(run, address, count, MARK_WRITE, &words))
+    i64 wait;
+    if (!are_video_words(gba, address, count, MARK_WRITE) ||
+        !time_video_words(run, address, count, true, &wait))
         return EXIT;
-    for (u32 list = run->op->list, i = 0; list; list &= list - 1, i++, words.route.offset += 4) {
-        gba->hw.now = words.ends[i];
-        video_store(gba, address + 4 * i, words.route, registers(run)[lowest_bit(list)], 4);
+    Route route = bus_route(address);
+    Time start = gba->hw.now = runner_now(run);
+    for (u32 list = run->op->list, at = address; list;
+         list &= list - 1, at += 4, route.offset += 4) {
+        gba->hw.now = video_access_end(gba, route, 4, gba->hw.now);
+        video_store(gba, at, route, registers(run)[lowest_bit(list)], 4);
     }
-    return finish(run, end_store_multiple(run, address, count, words.wait));
+    wait = gba->hw.now - start - count * bus_cycles(&gba->bus, address, 4, false);
+    return finish(run, end_store_multiple(run, address, count, wait));
 }

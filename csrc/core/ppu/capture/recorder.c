@@ -88,6 +88,7 @@ void recorder_add_line(Recorder *recorder, const Scene *scene, Reuse *marks, boo
 
 bool gba_start_recording(Gba *gba) {
     gba_stop_recording(gba);
+    contention_forget(&gba->contention);
     Recorder *recorder = gba->renderer.recorder = malloc(sizeof *recorder);
     if (recorder)
         memset(recorder, 0, offsetof(Recorder, vram));

@@ -72,13 +72,36 @@ void gba_decode_sprites(const u8 *oam, GbaSprite *sprites) {
         decode_sprite(oam, number, &sprites[number]);
 }
 
+/* Whether the entry's box spans the line, wherever it is across. */
+ALWAYS_INLINE bool box_may_meet_line(const u8 *entry, i32 y) {
+    /* By the two bits for affine and for double size or hidden. */
+    static const u8 factors[4] = {1, 1, 0, 2};
+    return (u8)(y - entry[0]) < heights[entry[1] >> 6][entry[3] >> 6] * factors[entry[1] & 3];
+}
+
+/* Most of OAM is usually hidden, or parked below the screen. This is true of many such entries,
+ * and quickly: those that are not affine, and either hidden or beyond the reach of any box. */
+enum { IDLE_GROUP = 4 };
+
+ALWAYS_INLINE bool entries_are_idle(const u8 *entries, i32 y) {
+    const u64 each = 0x0001000100010001;
+    u64 attr0 = 0;
+    UNROLLED
+    for (unsigned i = 0; i < IDLE_GROUP; i++)
+        attr0 |= (u64)load16(entries + i * OAM_ENTRY_SIZE) << 16 * i;
+    u64 distances = (u64)(y + 256) * each - (attr0 & 0xFF * each);
+    u64 idle = (distances << 2 | distances << 1 | attr0 >> 1) & ~attr0;
+    return !(~idle & ATTR0_AFFINE * each);
+}
+
 unsigned next_sprite_on_line(const u8 *oam, unsigned first, unsigned end, i32 y,
                              GbaSprite *sprite) {
-    /* The tallest box, by the two bits for affine and for double size or hidden. */
-    static const u8 tallest[4] = {64, 64, 0, 128};
     for (; first < end; first++) {
+        while (first % IDLE_GROUP == 0 && entries_are_idle(oam + first * OAM_ENTRY_SIZE, y))
+            if ((first += IDLE_GROUP) >= end)
+                return end;
         const u8 *entry = oam + first * OAM_ENTRY_SIZE;
-        if (LIKELY((u8)(y - entry[0]) >= tallest[entry[1] & 3]))
+        if (LIKELY(!box_may_meet_line(entry, y)))
             continue;
         GbaSprite box = {0};
         decode_box(load16(entry), load16(entry + 2), &box);
@@ -110,6 +133,8 @@ static void update_sprite(SpriteTable *table, const u8 *oam, unsigned number) {
     GbaSprite *sprite = &table->sprites[number];
     i32 old_top = top_line(sprite), old_bottom = bottom_line(sprite);
     decode_sprite(oam, number, sprite);
+    u64 *affine = &table->affine[number / 64];
+    *affine = (*affine & ~((u64)1 << number % 64)) | (u64)sprite->affine << number % 64;
     table->flags[number] = sprite_flags(sprite);
     i32 top = top_line(sprite), bottom = bottom_line(sprite);
     fill_bytes(table->changed + old_top, true, (size_t)(old_bottom - old_top));
@@ -125,26 +150,34 @@ static void update_sprite(SpriteTable *table, const u8 *oam, unsigned number) {
 }
 
 bool sprite_table_update(SpriteTable *table, const u8 *oam) {
-    if (table->filled && memcmp(table->oam, oam, GBA_OAM_SIZE) == 0)
-        return false;
     u32 changed_matrices = 0;
-    for (unsigned number = 0; number < GBA_SPRITES; number++) {
-        u64 old, now;
-        memcpy(&old, table->oam + number * OAM_ENTRY_SIZE, OAM_ENTRY_SIZE);
-        memcpy(&now, oam + number * OAM_ENTRY_SIZE, OAM_ENTRY_SIZE);
-        if (old == now && table->filled)
+    bool changed = false;
+    for (unsigned group = 0; group < GBA_OAM_SIZE / MATRIX_SIZE; group++) {
+        u8 *old = table->oam + group * MATRIX_SIZE;
+        const u8 *now = oam + group * MATRIX_SIZE;
+        u64 differences[MATRIX_READS], any = 0, all = table->filled ? 0 : UINT64_MAX;
+        UNROLLED
+        for (unsigned i = 0; i < MATRIX_READS; i++)
+            any |= differences[i] =
+                load64(old + i * OAM_ENTRY_SIZE) ^ load64(now + i * OAM_ENTRY_SIZE);
+        if (LIKELY(!(any | all)))
             continue;
-        if ((old ^ now) >> 8 * OAM_MATRIX_OFFSET)
-            changed_matrices |= 1u << number * OAM_ENTRY_SIZE / MATRIX_SIZE;
-        if ((old ^ now) << 8 * (OAM_ENTRY_SIZE - OAM_MATRIX_OFFSET) || !table->filled)
-            update_sprite(table, oam, number);
+        changed = true;
+        changed_matrices |= (u32)(any >> 8 * OAM_MATRIX_OFFSET != 0) << group;
+        memcpy(old, now, MATRIX_SIZE);
+        for (unsigned i = 0; i < MATRIX_READS; i++)
+            if ((differences[i] | all) << 8 * (OAM_ENTRY_SIZE - OAM_MATRIX_OFFSET))
+                update_sprite(table, oam, group * MATRIX_READS + i);
     }
-    for (unsigned number = 0; changed_matrices && number < GBA_SPRITES; number++) {
-        if (table->sprites[number].affine && changed_matrices >> table->sprites[number].matrix & 1)
-            update_sprite(table, oam, number);
+    for (unsigned word = 0; changed_matrices && word < GBA_SPRITES / 64; word++) {
+        for (u64 left = table->affine[word]; left; left &= left - 1) {
+            unsigned number = 64 * word + lowest_bit64(left);
+            if (changed_matrices >> table->sprites[number].matrix & 1)
+                update_sprite(table, oam, number);
+        }
     }
-    copy_bytes(table->oam, oam, GBA_OAM_SIZE);
-    return table->filled = true;
+    table->filled = true;
+    return changed;
 }
 
 /* Hiding is a way of looking: the sprite still takes its time, and still opens the window. */

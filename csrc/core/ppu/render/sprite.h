@@ -14,6 +14,7 @@ typedef struct {
     bool filled;
     u8 changed[GBA_HEIGHT]; /* set when a line's sprites change, for the owner to clear */
     u64 on_line[GBA_HEIGHT][GBA_SPRITES / 64];
+    u64 affine[GBA_SPRITES / 64];
     GbaSprite sprites[GBA_SPRITES];
     u8 flags[GBA_SPRITES]; /* that each gives its pixels */
     u8 oam[GBA_OAM_SIZE];
