@@ -30,6 +30,8 @@ void apu_write(Gba *gba, u32 offset, u16 value, u16 mask);
 /* One bus write to FIFO 0 or 1: the bytes of `mask`, in their lanes of `value`. False if
  * that emptied it. */
 bool apu_write_fifo(Gba *gba, unsigned fifo, u32 value, u32 mask);
+/* Four whole words. False, with nothing done, unless all of them are queued. */
+bool apu_refill_fifo(Gba *gba, unsigned fifo, const u8 *words);
 
 /* Timer 0 or 1 overflowed `count` times, at `first` and then every `period` cycles, all by hw.now.
  * Returns a bit for each FIFO that asked for DMA at the last of them. */

@@ -29,6 +29,18 @@ bool apu_write_fifo(Gba *gba, unsigned index, u32 value, u32 mask) {
     return true;
 }
 
+bool apu_refill_fifo(Gba *gba, unsigned index, const u8 *words) {
+    Fifo *fifo = &gba->hw.apu.fifos[index];
+    unsigned size = fifo->size, end = fifo->next + size;
+    if (!(IO(gba, SOUNDCNT_X) & SOUND_POWER) || size + ENOUGH - WORD >= QUEUE_SIZE)
+        return false;
+    UNROLLED
+    for (unsigned at = 0; at < ENOUGH; at += WORD)
+        store32(fifo->bytes + (end + at) % FIFO_SIZE, load32(words + at));
+    fifo->size = (u8)(size + ENOUGH);
+    return true;
+}
+
 static bool follows(const Gba *gba, unsigned index, unsigned timer) {
     return IO(gba, SOUNDCNT_X) & SOUND_POWER && fifo_timer(IO(gba, SOUNDCNT_H), index) == timer;
 }

@@ -155,6 +155,13 @@ void io_write_fifo(Gba *gba, unsigned fifo, u32 value, u32 mask) {
         timers_schedule(gba);
 }
 
+bool io_refill_fifo(Gba *gba, unsigned fifo, const u8 *words) {
+    if (!apu_refill_fifo(gba, fifo, words))
+        return false;
+    store32(&gba->hw.io_written[REG_FIFO_A / 2 + 2 * fifo], load32(words + 12));
+    return true;
+}
+
 void io_write_unlisted(Gba *gba, u32 offset, u32 value, unsigned size) {
     unsigned shift = 8 * (offset & 3);
     u32 mask = ~0u >> (32 - 8 * size) << shift, word = value << shift & mask;

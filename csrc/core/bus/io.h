@@ -22,6 +22,8 @@ u16 io_read_halfword(Gba *gba, u32 offset, Time *stable_until);
 void io_write_halfword(Gba *gba, u32 offset, u16 written, u16 mask);
 /* The bytes of `mask`, in their lanes of `value`, to FIFO 0 or 1. */
 void io_write_fifo(Gba *gba, unsigned fifo, u32 value, u32 mask);
+/* Four words, while no timer overflows. False, with nothing done, if they do not simply queue. */
+bool io_refill_fifo(Gba *gba, unsigned fifo, const u8 *words);
 /* Where no ordinary register is: the memory switches, the debug ports and the open bus. */
 u16 io_read_unlisted(Gba *gba, u32 offset);
 void io_write_unlisted(Gba *gba, u32 offset, u32 value, unsigned size);

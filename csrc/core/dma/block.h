@@ -13,5 +13,7 @@ typedef struct {
 /* Moves as many units as it can prove to be plain copies that end before the next event. It always
  * leaves at least one. */
 void dma_move_block(Gba *gba, unsigned index, const DmaPlan *plan);
+/* Moves all of a sound channel's units and finishes, or else does nothing and returns false. */
+bool dma_refill_fifo(Gba *gba, unsigned index);
 
 #endif

@@ -3,7 +3,7 @@
 
 /* Cycles from a request to the taking of the bus. A FIFO asks a cycle after its timer overflows. */
 enum { START_DELAY = 2, SOUND_START_DELAY = 3 };
-enum { SOUND_UNITS = 4, MOST_UNITS = 0x10000 };
+enum { MOST_UNITS = 0x10000 };
 
 /* The registers keep all that was written, for a debugger to see, and a channel takes the bits that
  * it has: channel 0 cannot read the cartridge, and only channel 3 can write to it. */
@@ -15,7 +15,7 @@ static u32 address_register(const Gba *gba, unsigned channel, u32 offset) {
 
 static u32 programmed_count(const Gba *gba, unsigned channel) {
     if (dma_is_sound(channel, DMA_IO(gba, channel, CNT_H)))
-        return SOUND_UNITS;
+        return DMA_SOUND_UNITS;
     u32 most = channel == 3 ? MOST_UNITS : MOST_UNITS / 4;
     u32 count = DMA_IO(gba, channel, CNT_L) & (most - 1);
     return count ? count : most;

@@ -7,6 +7,8 @@
 
 enum { DMA_CHANNELS = 4, DMA_STRIDE = 12 /* between the channels' registers */ };
 
+enum { DMA_SOUND_UNITS = 4 };
+
 enum {
     DMA_REPEATS = 1 << 9,
     DMA_WORDS = 1 << 10,

@@ -79,9 +79,12 @@ void dma_run(Gba *gba) {
         if (index != dma->current)
             dma->burst = 0;
         dma->current = (u8)index;
+        bool in_blocks = machine_takes_shortcut(gba, GBA_SHORTCUT_BLOCK_DMA) && !gba->bus.switched &&
+            !(gba->debugger.trace.needs & TRACE_EXACT);
+        if (in_blocks && dma_refill_fifo(gba, index))
+            continue;
         DmaPlan plan = plan_of(gba, index);
-        if (machine_takes_shortcut(gba, GBA_SHORTCUT_BLOCK_DMA) && !gba->bus.switched &&
-            !(gba->debugger.trace.needs & TRACE_EXACT))
+        if (in_blocks)
             dma_move_block(gba, index, &plan);
         move_unit(gba, index, &plan);
         machine_run_due_events(gba);
