@@ -105,17 +105,18 @@ const CodePage *code_cache_find(Gba *gba, u32 target) {
     const Op *ops = in_ram ? ram_code_page(gba, target, timing) : image_page(gba, target, timing);
     if (!ops)
         return NULL;
-    u32 tag = code_page_tag(target);
+    u32 within = CODE_PAGE_SIZE - timing->size;
     CodePage *page = &gba->code.recent[code_page_slot(target)];
     uintptr_t scale = sizeof(Op) / timing->size, first = code_page_address(target) + timing->thumb;
-    *page = (CodePage){tag,        code_page_address(target),      (u32)timing->refill,
+    *page = (CodePage){target | within, code_page_address(target), within,
                        (u32)scale, (uintptr_t)ops - scale * first, timing};
     return page;
 }
 
 /* Forgets the pages of ROM and BIOS, but keeps the decoded code of RAM. */
 static void drop_image_pages(CodeCache *cache) {
-    memset(cache->recent, 0, sizeof cache->recent);
+    for (size_t slot = 0; slot < COUNT_OF(cache->recent); slot++)
+        cache->recent[slot] = (CodePage){.within = 1}; /* which no target matches */
     free(cache->loops);
     cache->loops = NULL;
     while (cache->watched) {

@@ -13,9 +13,9 @@
 /* A `target` is an address with bit 0 set for Thumb state, as BX takes it. */
 
 typedef struct {
-    u32 tag; /* see code_page_tag; 0 in an empty slot */
+    u32 tag; /* any of its targets, with the bits of `within` set */
     u32 address;
-    u32 refill; /* the timing's */
+    u32 within; /* the bits in which its targets differ: not bit 1, in ARM state */
     u32 scale;  /* a target's op lies at `bias + scale * target` */
     uintptr_t bias;
     const CodeTiming *timing;
@@ -53,7 +53,7 @@ static inline u32 code_page_tag(u32 target) {
 
 /* A hash of the page's number, area and state. Every far jump waits for it, so it is kept cheap. */
 static inline unsigned code_page_slot(u32 target) {
-    return (target >> 12 ^ target >> 21 ^ target << 7) % (1 << RECENT_BITS);
+    return code_page_tag(target) * 0x80001008u >> (32 - RECENT_BITS);
 }
 
 static inline const Op *code_page_op(const CodePage *page, u32 target) {

@@ -46,7 +46,7 @@ ALWAYS_INLINE bool meets_coasting_prefetcher(const Runner *run, const CodePage *
 
 ALWAYS_INLINE Time origin_after_jump(const Runner *run, const CodePage *page, const Op *op) {
     i64 lead = runner_lead(run);
-    return run->origin + run->op->fetch_time + page->refill - op->fetch_time +
+    return run->origin + run->op->fetch_time + page->timing->refill - op->fetch_time +
            (page->address >= ROM_BASE ? runner_stop_cost(run, lead) : lead);
 }
 
@@ -74,12 +74,11 @@ ALWAYS_INLINE bool is_prefetcher_head(const Runner *run, u32 target) {
            UNLIKELY(target - (runner_address(run) + HEAD_DISTANCE * run->timing->size) <= 1);
 }
 
-/* Jumps to any page. The caller has ruled out the prefetcher's next opcode as the target. `slot` is
- * that page's index in code.recent. */
-ALWAYS_INLINE Outcome take_far_jump(Runner *run, u32 target, size_t slot) {
+/* Jumps to code that is timed otherwise: in another memory, or in the other state. */
+ALWAYS_INLINE Outcome take_jump_across(Runner *run, u32 target) {
     latch_bios(run);
-    const CodePage *page = recent_code_page(run->gba, run->target = target, slot);
-    if (UNLIKELY(!page) || meets_coasting_prefetcher(run, page))
+    const CodePage *page = &run->gba->code.recent[code_page_slot(run->target = target)];
+    if (meets_coasting_prefetcher(run, page))
         return SLOW_JUMP;
     const Op *op = code_page_op(page, target);
     Time origin = origin_after_jump(run, page, op);
@@ -89,20 +88,35 @@ ALWAYS_INLINE Outcome take_far_jump(Runner *run, u32 target, size_t slot) {
     return RUN_BLOCK;
 }
 
+/* Jumps to any page. The caller has ruled out the prefetcher's next opcode as the target. `slot` is
+ * that page's index in code.recent. */
+ALWAYS_INLINE Outcome take_far_jump(Runner *run, u32 target, size_t slot) {
+    const CodePage *page = recent_code_page(run->gba, run->target = target, slot);
+    if (UNLIKELY(!page))
+        return SLOW_JUMP;
+    if (UNLIKELY(page->timing != run->timing))
+        return JUMP_ACROSS;
+    const Op *op = code_page_op(page, target);
+    Time origin = run->origin + runner_stop_cost(run, runner_lead(run)) + run->op->fetch_time +
+                  run->timing->refill - op->fetch_time;
+    if (!block_fits(origin, op))
+        return SLOW_JUMP;
+    log_jump(run, page->address, run->timing, op);
+    run->op = op;
+    run->origin = origin;
+    if (run->prefetches)
+        run->lead_earned = NEVER_LED;
+    run->gba->hw.cpu.r[PC] = page->address;
+    return RUN_BLOCK;
+}
+
 ALWAYS_INLINE Outcome take_jump_by(Runner *run, u32 target, size_t slot) {
     run->target = target;
     return is_prefetcher_head(run, target) ? SLOW_JUMP : take_far_jump(run, target, slot);
 }
 
-/* ARM code whose PC has bit 1 set is left to the stepper. */
-ALWAYS_INLINE bool is_misaligned_arm(u32 target) {
-    return UNLIKELY(target % 4 == 2);
-}
-
 ALWAYS_INLINE Outcome take_jump(Runner *run, u32 target) {
-    run->target = target;
-    return is_misaligned_arm(target) ? SLOW_JUMP
-                                     : take_jump_by(run, target, code_page_slot(target));
+    return take_jump_by(run, target, code_page_slot(target));
 }
 
 /* No block may run while a busy-wait is being proved, or with that shortcut off. */

@@ -4,6 +4,11 @@
 #include "core/cpu/fast/beam_wait.h"
 #include "core/cpu/fast/perform.h"
 
+/* ARM code whose PC has bit 1 set is left to the stepper. */
+static bool is_misaligned_arm(u32 target) {
+    return target % 4 == 2;
+}
+
 /* The page of `target`, with the op there decoded; NULL where the fast path cannot run code. */
 static const CodePage *prepare(Gba *gba, u32 target) {
     const CodePage *page = code_cache_page(gba, target);
@@ -94,6 +99,7 @@ Outcome slow_finish(Runner *run, Outcome outcome) {
     case RUN_BLOCK: return CHECK_DEADLINE;
     case SLOW_LOAD: return slow_load(run, run->target);
     case SLOW_BRANCH: return slow_branch(run);
+    case JUMP_ACROSS:
     case SLOW_JUMP: return slow_jump(run, run->target);
     default: return outcome;
     }

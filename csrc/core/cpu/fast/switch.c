@@ -63,6 +63,7 @@ static bool run_from(Runner *run, Outcome outcome) {
             run->successor.bits = run->target;
             outcome = perform(run, run->bus_kind);
             break;
+        case JUMP_ACROSS: outcome = take_jump_across(run, run->target); break;
         case SLOW_LOAD: outcome = slow_load(run, run->target); break;
         case SLOW_STORE: outcome = slow_store(run, run->target); break;
         case SLOW_OP: outcome = slow_op(run); break;

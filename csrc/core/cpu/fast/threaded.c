@@ -64,6 +64,7 @@ ALWAYS_INLINE void pin(const Runner *run, const Runner *began) {
         case CHECK_DEADLINE:   GO_TO(checked, next.bits); \
         case PREFETCHER_STOPS: GO_TO(prefetcher_stops, next.bits); \
         case USE_BUS:          GO_TO_KIND(run->bus_kind, run->target); \
+        case JUMP_ACROSS: if (run->prefetches) GO_TO(prefetching_across, run->target); GO_TO(unbuffered_across, run->target); \
         case SLOW_LOAD:        GO_TO(load, run->target); \
         case SLOW_STORE:       GO_TO(store, run->target); \
         case SLOW_OP:          GO_TO(perform, next.bits); \
@@ -154,6 +155,16 @@ SLOW_PATH(perform, slow_op(run))
 SLOW_PATH(branch, slow_branch(run))
 SLOW_PATH(turns, run_turns(run))
 SLOW_PATH(jump, slow_jump(run, (u32)runner.successor.bits))
+
+#define ACROSS(name, with_prefetcher) \
+    NOINLINE static bool HANDLER_ABI name(HANDLER_PARAMETERS) { \
+        BEGIN(with_prefetcher); \
+        if (run->timing->checks_reads || take_jump_across(run, (u32)successor) != RUN_BLOCK) \
+            GO_TO(jump, successor); \
+        GO_TO(run->op->handler.function, run->op->successor.bits); \
+    }
+ACROSS(unbuffered_across, false)
+ACROSS(prefetching_across, true)
 
 /* Each handler has a second form for read watches and tracers. For a kind that heeds neither, the
  * tables never name that form, so the compiler drops it. */
