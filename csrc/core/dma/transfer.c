@@ -79,8 +79,8 @@ void dma_run(Gba *gba) {
         if (index != dma->current)
             dma->burst = 0;
         dma->current = (u8)index;
-        bool in_blocks = machine_takes_shortcut(gba, GBA_SHORTCUT_BLOCK_DMA) && !gba->bus.switched &&
-            !(gba->debugger.trace.needs & TRACE_EXACT);
+        bool in_blocks = machine_takes_shortcut(gba, GBA_SHORTCUT_BLOCK_DMA) &&
+                         !gba->bus.switched && !(gba->debugger.trace.needs & TRACE_EXACT);
         if (in_blocks && dma_refill_fifo(gba, index))
             continue;
         DmaPlan plan = plan_of(gba, index);

@@ -108,8 +108,8 @@ const CodePage *code_cache_find(Gba *gba, u32 target) {
     u32 within = CODE_PAGE_SIZE - timing->size;
     CodePage *page = &gba->code.recent[code_page_slot(target)];
     uintptr_t scale = sizeof(Op) / timing->size, first = code_page_address(target) + timing->thumb;
-    *page = (CodePage){target | within, code_page_address(target), within,
-                       (u32)scale, (uintptr_t)ops - scale * first, timing};
+    *page = (CodePage){target | within, code_page_address(target),      within,
+                       (u32)scale,      (uintptr_t)ops - scale * first, timing};
     return page;
 }
 

@@ -121,6 +121,19 @@ typedef enum {
     X(LDR_PC_AFTER,             op_load_pc(run, AT_AFTER))                                         \
     X(LDR_PC_ANY,               op_load_pc(run, AT_ANY))
 
+/* The second half of a load or store that has missed the direct maps, by size. */
+#define BUS_KINDS(T) \
+    T(LDRB_BUS,                 op_load_through_bus(run, 1))                                       \
+    T(LDRH_BUS,                 op_load_through_bus(run, 2))                                       \
+    T(LDR_BUS,                  op_load_through_bus(run, 4))                                       \
+    T(STRB_BUS,                 op_store_through_bus(run, 1))                                      \
+    T(STRH_BUS,                 op_store_through_bus(run, 2))                                      \
+    T(STR_BUS,                  op_store_through_bus(run, 4))                                      \
+    T(STRH_VRAM,                op_store_in_vram(run, 2, false)) \
+    T(STR_VRAM,                 op_store_in_vram(run, 4, false)) \
+    T(STRH_VRAM_MOVING,         op_store_in_vram(run, 2, true)) \
+    T(STR_VRAM_MOVING,          op_store_in_vram(run, 4, true))
+
 /* T marks a frequent kind that adds to the clock, and so is compiled twice: for code with the
  * prefetcher and without. X marks one that has a single handler. */
 #define SINGLE_KINDS(X, T)                                                                         \
@@ -186,13 +199,7 @@ typedef enum {
     LIST_KINDS(T, POP, op_pop)                                                                     \
     LIST_KINDS(T, PUSH, op_push)                                                                   \
                                                                                                    \
-    /* The second half of a load or store that has missed the direct maps, by size. */             \
-    T(LDRB_BUS,                 op_load_through_bus(run, 1))                                       \
-    T(LDRH_BUS,                 op_load_through_bus(run, 2))                                       \
-    T(LDR_BUS,                  op_load_through_bus(run, 4))                                       \
-    T(STRB_BUS,                 op_store_through_bus(run, 1))                                      \
-    T(STRH_BUS,                 op_store_through_bus(run, 2))                                      \
-    T(STR_BUS,                  op_store_through_bus(run, 4))                                      \
+    BUS_KINDS(T) \
                                                                                                    \
     /* Two instructions, or more. */                                                               \
     CONDITION_KINDS(T, CMP_IMMEDIATE_BRANCH_IF, op_compare_immediate_and_branch)                   \
@@ -257,6 +264,7 @@ ASSERT_DISTANCE(ONLY_IF_EQ, ONLY_IF_LE, IF_LE);
 ASSERT_DISTANCE(LDM_1, LDM_SCATTERED_1, LIST_SCATTERED *UNROLLED_REGISTERS);
 ASSERT_DISTANCE(LDRB_BUS, LDR_BUS, 2);
 ASSERT_DISTANCE(STRB_BUS, STR_BUS, 2);
+ASSERT_DISTANCE(STRH_VRAM, STR_VRAM_MOVING, 3);
 _Static_assert(BY_ASR - BY_LSL == SHIFT_ASR && SHIFT_LSL == 0, "a form follows from its shift");
 
 static inline Kind alu_kind(AluOperation operation, OperandForm form, bool sets_flags) {

@@ -201,23 +201,45 @@ ALWAYS_INLINE Outcome op_load(Runner *run, AddressForm form, unsigned size, bool
     return use_bus(run, KIND_LDRB_BUS + size / 2, at.address);
 }
 
-ALWAYS_INLINE Outcome op_store(Runner *run, AddressForm form, unsigned size, bool is_signed) {
-    (void)is_signed;
-    Addressing at = addressing(run, form);
-    u32 value = registers(run)[run->op->rd];
-    i64 wait = 0;
-    if (!store_directly(run->gba, at.address, value, size)) {
-        if (!can_store_in_vram(run, at.address, size, 1, &wait))
-            return form >= AT_BEFORE ? with_target(run, SLOW_STORE, at.address)
-                                     : use_bus(run, KIND_STRB_BUS + size / 2, at.address);
-        video_change(run->gba, vram_route(at.address), value, size);
-    }
+ALWAYS_INLINE Outcome end_store(Runner *run, Addressing at, unsigned size, i64 wait) {
     write_back(run, at);
     return runner_spend(run, run->timing->stores[size == 4][at.address >> 24] + wait);
 }
 
-/* These two finish a load or store that has missed the direct maps. op_load and op_store pass the
+ALWAYS_INLINE bool store_in_vram(const Runner *run, u32 address, unsigned size, i64 *wait) {
+    if (!can_store_in_vram(run, address, size, 1, wait))
+        return false;
+    video_change(run->gba, vram_route(address), registers(run)[run->op->rd], size);
+    return true;
+}
+
+/* Storing to VRAM takes so many host registers that it has handlers of its own. Only the rare form
+ * does it inline. */
+ALWAYS_INLINE Outcome op_store(Runner *run, AddressForm form, unsigned size, bool is_signed) {
+    (void)is_signed;
+    Addressing at = addressing(run, form);
+    i64 wait = 0;
+    if (store_directly(run->gba, at.address, registers(run)[run->op->rd], size) ||
+        (form == AT_ANY && store_in_vram(run, at.address, size, &wait)))
+        return end_store(run, at, size, wait);
+    if (form != AT_ANY && size > 1 && at.address >> 24 == AREA_VRAM)
+        return use_bus(run, KIND_STRH_VRAM + size / 4 + 2 * at.writes_back, at.address);
+    return form >= AT_BEFORE ? with_target(run, SLOW_STORE, at.address)
+                             : use_bus(run, KIND_STRB_BUS + size / 2, at.address);
+}
+
+/* These three finish a load or store that has missed the direct maps. op_load and op_store pass the
  * address in `successor`, which otherwise holds the next handler, so these look that up again. */
+
+ALWAYS_INLINE Outcome op_store_in_vram(Runner *run, unsigned size, bool writes_back) {
+    Addressing at = addressing(run, writes_back ? AT_AFTER : AT_OFFSET);
+    at.address = (u32)run->successor.bits;
+    i64 wait = 0;
+    if (store_in_vram(run, at.address, size, &wait))
+        return advance_and_recheck(run, end_store(run, at, size, wait));
+    return writes_back ? with_target(run, SLOW_STORE, at.address)
+                       : use_bus(run, KIND_STRB_BUS + size / 2, at.address);
+}
 
 ALWAYS_INLINE Outcome op_load_through_bus(Runner *run, unsigned size) {
     u32 address = (u32)run->successor.bits, value;
@@ -242,8 +264,7 @@ ALWAYS_INLINE Outcome op_store_through_bus(Runner *run, unsigned size) {
                        : store_through_bus(run, address, value, size, &wait));
     if (!stored)
         return with_target(run, SLOW_STORE, address);
-    return advance_and_recheck(
-        run, runner_spend(run, run->timing->stores[size == 4][address >> 24] + wait));
+    return advance_and_recheck(run, end_store(run, (Addressing){.address = address}, size, wait));
 }
 
 ALWAYS_INLINE Outcome op_literal(Runner *run) {

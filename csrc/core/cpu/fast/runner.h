@@ -20,7 +20,7 @@ typedef enum {
     CHECK_DEADLINE,   /* look at the deadline before running the op that is now current */
     PREFETCHER_STOPS, /* it is done, and has filled the prefetcher or taken the bus from it */
     USE_BUS,          /* it has done nothing: `bus_kind` is to make its access at `target` */
-    JUMP_ACROSS, /* it has done all but jump: call take_jump_across */
+    JUMP_ACROSS,      /* it has done all but jump: call take_jump_across */
     SLOW_LOAD,        /* it has done nothing: call slow_load, */
     SLOW_STORE,       /* slow_store */
     SLOW_OP,          /* or slow_op */

@@ -63,7 +63,7 @@ ALWAYS_INLINE void pin(const Runner *run, const Runner *began) {
         case RUN_BLOCK:        GO_TO(run->op->handler.function, run->op->successor.bits); \
         case CHECK_DEADLINE:   GO_TO(checked, next.bits); \
         case PREFETCHER_STOPS: GO_TO(prefetcher_stops, next.bits); \
-        case USE_BUS:          GO_TO_KIND(run->bus_kind, run->target); \
+        case USE_BUS:          GO_TO(bus_handler(run).function, run->target); \
         case JUMP_ACROSS: if (run->prefetches) GO_TO(prefetching_across, run->target); GO_TO(unbuffered_across, run->target); \
         case SLOW_LOAD:        GO_TO(load, run->target); \
         case SLOW_STORE:       GO_TO(store, run->target); \
@@ -156,15 +156,27 @@ SLOW_PATH(branch, slow_branch(run))
 SLOW_PATH(turns, run_turns(run))
 SLOW_PATH(jump, slow_jump(run, (u32)runner.successor.bits))
 
-#define ACROSS(name, with_prefetcher) \
-    NOINLINE static bool HANDLER_ABI name(HANDLER_PARAMETERS) { \
-        BEGIN(with_prefetcher); \
-        if (run->timing->checks_reads || take_jump_across(run, (u32)successor) != RUN_BLOCK) \
-            GO_TO(jump, successor); \
-        GO_TO(run->op->handler.function, run->op->successor.bits); \
+#define ACROSS(name, with_prefetcher)                                                              \
+    NOINLINE static bool HANDLER_ABI name(HANDLER_PARAMETERS) {                                    \
+        BEGIN(with_prefetcher);                                                                    \
+        if (run->timing->checks_reads || take_jump_across(run, (u32)successor) != RUN_BLOCK)       \
+            GO_TO(jump, successor);                                                                \
+        GO_TO(run->op->handler.function, run->op->successor.bits);                                 \
     }
 ACROSS(unbuffered_across, false)
 ACROSS(prefetching_across, true)
+
+/* The kind is a constant, so with a table of their own these are reached by direct jumps. */
+#define DECLARE(kind, action)                                                                      \
+    static bool HANDLER_ABI unbuffered_##kind(HANDLER_PARAMETERS);                                 \
+    static bool HANDLER_ABI prefetching_##kind(HANDLER_PARAMETERS);
+BUS_KINDS(DECLARE)
+
+ALWAYS_INLINE Handler bus_handler(const Runner *run) {
+#define BOTH(kind, action) {{unbuffered_##kind}, {prefetching_##kind}},
+    static const Handler handlers[][2] = {BUS_KINDS(BOTH)};
+    return handlers[run->bus_kind - KIND_LDRB_BUS][run->prefetches];
+}
 
 /* Each handler has a second form for read watches and tracers. For a kind that heeds neither, the
  * tables never name that form, so the compiler drops it. */
