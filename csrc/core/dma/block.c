@@ -69,26 +69,6 @@ static unsigned unit_cycles(const Gba *gba, u32 source, u32 destination, unsigne
            bus_cycles(&gba->bus, destination, size, true);
 }
 
-/* Sound comes in four words at a time from RAM, many times a frame. */
-static void feed_fifo(Gba *gba, unsigned index, const DmaPlan *plan) {
-    Hardware *hw = &gba->hw;
-    DmaChannel *channel = &hw->dma.channels[index];
-    u32 source = channel->source & ~3u, offset = channel->destination - IO_BASE,
-        units = channel->count - 1;
-    unsigned cycles = unit_cycles(gba, source, channel->destination, 4);
-    Span from = writable_span(gba, source, plan->source_step, 4);
-    if ((offset != REG_FIFO_A && offset != REG_FIFO_B) || from.units <= units ||
-        !area_is_ram(bus_area(source)) ||
-        hw->now + units * cycles >= MIN(gba->scheduler.next, gba->timers_quiet_until) ||
-        is_watched(gba, source, channel->destination, plan, units))
-        return;
-    for (u32 i = 0; i < units; i++, from.bytes += plan->source_step)
-        io_write_fifo(gba, offset == REG_FIFO_B, load32(from.bytes), ~0u);
-    channel->source += units * (u32)plan->source_step;
-    channel->count -= units;
-    hw->now += units * cycles;
-}
-
 /* Moves up to `units` that all take the same time and end before `limit`. Returns how many. */
 static u32 move_at_once(Gba *gba, Span to, Span from, u32 units, const DmaPlan *plan,
                         unsigned cycles, Time limit) {
@@ -125,11 +105,8 @@ void dma_move_block(Gba *gba, unsigned index, const DmaPlan *plan) {
     Hardware *hw = &gba->hw;
     DmaChannel *channel = &hw->dma.channels[index];
     unsigned size = plan->size;
-    if (channel->count <= SHORTEST_BLOCK) {
-        if (channel->count > 1 && size == 4 && !plan->destination_step)
-            feed_fifo(gba, index, plan);
+    if (channel->count <= SHORTEST_BLOCK)
         return;
-    }
     u32 source = channel->source & (0 - size), destination = channel->destination & (0 - size);
     unsigned source_area = bus_area(source);
     Span from = area_is_rom(source_area) ? rom_span(gba, source, plan->source_step, size)
