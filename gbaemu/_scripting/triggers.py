@@ -74,6 +74,8 @@ class Trigger:
                 arguments.append(describe(value))
             elif parameter.name == "level" and value is not None:
                 arguments.append(f"level=LogLevel.{value.name}")
+            elif parameter.name == "dtype" and value is not None:
+                arguments.append(repr(integer_type(value).name))
             elif value != parameter.default:
                 arguments.append(
                     f"{parameter.name}={value!r}" if parameter.kw_only else repr(value)
@@ -241,8 +243,8 @@ class Equals(Trigger):
             # The core compares whole bytes, and "n" leaves half of each open.
             if dtype.size not in (1, 2, 4) or dtype.kind == "n":
                 raise ValueError(
-                    f"Equals compares 1, 2 or 4 whole bytes, so not the dtype '{dtype}': wait for "
-                    "a function of the machine, or use a task's variable"
+                    f"Equals compares 1, 2 or 4 whole bytes, so not the dtype '{dtype.name}': "
+                    "wait for a function of the machine, or use a task's variable"
                 )
             if isinstance(value, int):
                 dtype.check(value)
