@@ -88,6 +88,7 @@ bool fast_run(Gba *gba) {
     run->gba = gba;
     if (!machine_takes_shortcut(gba, GBA_SHORTCUT_DECODED) || !runner_enter(run))
         return false;
+    heat_fades(&gba->fast_run.heat, began);
     Outcome outcome;
     do
         outcome = dispatch(gba) ? EXIT_IN_JUMP : run_past_deadline(run);

@@ -5,6 +5,7 @@
 #ifndef CORE_CPU_FAST_FAST_H
 #define CORE_CPU_FAST_FAST_H
 
+#include "core/cpu/fast/call_sites.h"
 #include "core/cpu/fast/idle.h"
 
 /* The position and clock of the fast path. Handlers keep it in host registers. */
@@ -30,6 +31,7 @@ typedef struct {
     u32 multiplicand, multiplier; /* of the product whose carry is deferred */
     IdleProbe probe;
     const Op *declined_loop; /* the branch of a loop whose turns cannot run together for now */
+    Heat heat;
 } FastRun;
 
 /* From one STAGE_EXECUTE onwards. False if it could not run even one instruction. */

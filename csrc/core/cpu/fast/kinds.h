@@ -122,16 +122,16 @@ typedef enum {
     X(LDR_PC_ANY,               op_load_pc(run, AT_ANY))
 
 /* The second half of a load or store that has missed the direct maps, by size. */
-#define BUS_KINDS(T) \
+#define BUS_KINDS(T)                                                                               \
     T(LDRB_BUS,                 op_load_through_bus(run, 1))                                       \
     T(LDRH_BUS,                 op_load_through_bus(run, 2))                                       \
     T(LDR_BUS,                  op_load_through_bus(run, 4))                                       \
     T(STRB_BUS,                 op_store_through_bus(run, 1))                                      \
     T(STRH_BUS,                 op_store_through_bus(run, 2))                                      \
     T(STR_BUS,                  op_store_through_bus(run, 4))                                      \
-    T(STRH_VRAM,                op_store_in_vram(run, 2, false)) \
-    T(STR_VRAM,                 op_store_in_vram(run, 4, false)) \
-    T(STRH_VRAM_MOVING,         op_store_in_vram(run, 2, true)) \
+    T(STRH_VRAM,                op_store_in_vram(run, 2, false))                                   \
+    T(STR_VRAM,                 op_store_in_vram(run, 4, false))                                   \
+    T(STRH_VRAM_MOVING,         op_store_in_vram(run, 2, true))                                    \
     T(STR_VRAM_MOVING,          op_store_in_vram(run, 4, true))
 
 /* T marks a frequent kind that adds to the clock, and so is compiled twice: for code with the
@@ -199,15 +199,15 @@ typedef enum {
     LIST_KINDS(T, POP, op_pop)                                                                     \
     LIST_KINDS(T, PUSH, op_push)                                                                   \
                                                                                                    \
-    BUS_KINDS(T) \
+    BUS_KINDS(T)                                                                                   \
                                                                                                    \
     /* Two instructions, or more. */                                                               \
     CONDITION_KINDS(T, CMP_IMMEDIATE_BRANCH_IF, op_compare_immediate_and_branch)                   \
     CONDITION_KINDS(T, CMP_REGISTER_BRANCH_IF, op_compare_register_and_branch)                     \
     CONDITION_KINDS(T, SUBS_BRANCH_IF, op_count_and_branch)                                        \
-    CONDITION_KINDS(T, CMP_IMMEDIATE_LOOP_IF, op_compare_immediate_and_loop) \
-    CONDITION_KINDS(T, CMP_REGISTER_LOOP_IF, op_compare_register_and_loop) \
-    CONDITION_KINDS(T, SUBS_LOOP_IF, op_count_and_loop) \
+    CONDITION_KINDS(T, CMP_IMMEDIATE_LOOP_IF, op_compare_immediate_and_loop)                       \
+    CONDITION_KINDS(T, CMP_REGISTER_LOOP_IF, op_compare_register_and_loop)                         \
+    CONDITION_KINDS(T, SUBS_LOOP_IF, op_count_and_loop)                                            \
     CONDITION_KINDS(X, CMP_SUB_IMMEDIATE_IF, op_compare_and_subtract_if)                           \
     T(POP_AND_RETURN,           op_pop_and_return(run))                                            \
     T(LONG_CALL,                op_long_call(run))
@@ -240,6 +240,18 @@ enum {
     PAIRS(P, , )
 #undef P
 };
+
+/* How many instructions a handler performs. */
+static inline unsigned kind_length(Kind kind) {
+#define LENGTH(kind) (1 + KIND_AMONG(kind, CMP_IMMEDIATE_BRANCH_IF_EQ, LONG_CALL))
+#define X(name, action) LENGTH(name),
+#define P(mark, first, second) LENGTH(first) + LENGTH(second),
+    static const u8 lengths[KIND_COUNT] = {SINGLE_KINDS(X, X) PAIRS(P, , )};
+#undef P
+#undef X
+#undef LENGTH
+    return lengths[kind];
+}
 
 /* clang-format on */
 

@@ -41,4 +41,9 @@ struct Op;
         uintptr_t successor, const struct CodeTiming *timing
 #endif
 
+/* Only a handler whose runner is pinned can return it. */
+#if defined(RUNNER_IS_PINNED) && (defined(__ELF__) || defined(_WIN32))
+#define HAS_CALL_SITES
+#endif
+
 #endif
