@@ -90,7 +90,7 @@ const Op *run_call_sites(Gba *gba, const Op *op) {
 }
 
 void make_called(Op *op, const CodeTiming *timing, Kind kind) {
-    op->handler = called_handlers_for(timing->prefetches)[kind];
+    op->handler = timing->called_handlers[kind];
     op->successor.bits = (uintptr_t)no_site_yet;
 }
 
@@ -112,9 +112,8 @@ void thread_block(const CodeTiming *timing, const Op *op) {
     uintptr_t handler = __atomic_load_n(&op->handler.bits, __ATOMIC_ACQUIRE);
     if (!op_is_called(op))
         return;
-    const Handler *called = called_handlers_for(timing->prefetches);
     Kind kind = 0;
-    while (called[kind].bits != handler)
+    while (timing->called_handlers[kind].bits != handler)
         kind++;
     const Op *next = op + kind_length(kind);
     Handler successor = handler_of(timing, KIND_CHECKPOINT);

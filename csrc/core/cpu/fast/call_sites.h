@@ -19,6 +19,10 @@
 /* What a handler returns in place of an op when the fast path ends: [for EXIT_IN_JUMP]. */
 extern const Op exit_ops[2];
 
+ALWAYS_INLINE bool is_exit_op(const Op *op) {
+    return (uintptr_t)op - (uintptr_t)exit_ops < sizeof exit_ops;
+}
+
 #if defined(HAS_CALL_SITES)
 
 enum {
@@ -58,6 +62,7 @@ ALWAYS_INLINE bool op_is_called(const Op *op) {
     return op->successor.bits & 1;
 }
 
+const Handler *called_handlers_for(bool prefetches);
 /* For an op whose handler is of this kind, and needs no checkpoint after it. */
 void make_called(Op *op, const CodeTiming *timing, Kind kind);
 /* Threads the ops from here to the block's end. Other machines may be running them meanwhile. */
@@ -73,6 +78,7 @@ typedef bool Heat;
 #define heat_fades(heat, now) ((void)0)
 #define make_called(op, timing, kind) ((void)0)
 #define return_op NULL
+#define called_handlers_for(prefetches) NULL
 
 #endif
 #endif

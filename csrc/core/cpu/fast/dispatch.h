@@ -18,8 +18,6 @@ union Handler {
 
 /* A handler for every kind, in code with these properties of a CodeTiming. */
 const Handler *handlers_for(bool prefetches, bool checks_reads);
-/* The same for ops that are called: see call_sites.h. */
-const Handler *called_handlers_for(bool prefetches);
 
 /* Runs fast_run.runner until it needs the exact stepper. True for EXIT_IN_JUMP. */
 bool dispatch(Gba *gba);

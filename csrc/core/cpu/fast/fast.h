@@ -31,6 +31,7 @@ typedef struct {
     u32 multiplicand, multiplier; /* of the product whose carry is deferred */
     IdleProbe probe;
     const Op *declined_loop; /* the branch of a loop whose turns cannot run together for now */
+    bool runs_alone;         /* a handler was called to perform one checked op */
     Heat heat;
 } FastRun;
 

@@ -124,9 +124,17 @@ ALWAYS_INLINE bool checks_every_op(const Gba *gba) {
     return gba->fast_run.probe.branch || !machine_takes_shortcut(gba, GBA_SHORTCUT_FUSION);
 }
 
+/* A block would run past the op at which a draining buffer is empty, and not notice. */
+ALWAYS_INLINE bool buffer_may_run_out(const Runner *run) {
+    const Op *op = run->op;
+    return run->prefetches && run->timing->drains &&
+           op->fetch_time + (op->until_restart + 1) * run->timing->step >=
+               run->gba->fast_run.drain_end;
+}
+
 /* The short form of check_deadline, for the usual case that the current op's block fits. */
 ALWAYS_INLINE Outcome recheck(const Runner *run) {
-    if (checks_every_op(run->gba) || (run->prefetches && run->timing->drains))
+    if (checks_every_op(run->gba) || buffer_may_run_out(run))
         return CHECK_DEADLINE;
     return block_fits(run->origin + runner_lead(run), run->op) ? RUN_BLOCK : CHECK_DEADLINE;
 }
@@ -150,15 +158,6 @@ ALWAYS_INLINE Kind checked_kind(Runner *run) {
     return op->condition == IF_ALWAYS ? op->kind : KIND_ONLY_IF_EQ + op->condition;
 }
 
-/* No block runs while the prefetcher's buffer drains, which is common. This is the short form of
- * check_deadline for that time. If it is false, the full one decides. */
-ALWAYS_INLINE bool may_run_while_draining(const Runner *run) {
-    const Op *op = run->op;
-    return run->prefetches && run->timing->drains && !checks_every_op(run->gba) &&
-           op->fetch_time != run->gba->fast_run.drain_end &&
-           runner_time(run) + op->worst + SLOWEST_FIRST_ACCESS <= 0;
-}
-
 /* Before each checked op: RUN_BLOCK if its block fits, PERFORM if only the op does, else EXIT. */
 ALWAYS_INLINE Outcome check_deadline(Runner *run) {
     FastRun *state = &run->gba->fast_run;
@@ -169,7 +168,7 @@ ALWAYS_INLINE Outcome check_deadline(Runner *run) {
         runner_drain(run);
         if (op->fetch_time + run->timing->step == state->drain_end)
             worst += SLOWEST_FIRST_ACCESS;
-        may_run_block = false;
+        may_run_block &= !buffer_may_run_out(run);
     }
     if (UNLIKELY(state->probe.branch))
         idle_probe_pass(&state->probe, op);

@@ -18,6 +18,7 @@ enum {
     /* No op's `fetch_time` is later than this. */
     LONGEST_PAGE = 0x2000,
     GAP_UNIT = 4,
+    FAR_RESTART = 15,
 };
 
 /* The bits of `indexing`. */
@@ -63,7 +64,9 @@ typedef struct Op {
     u16 fetch_time, lead_spent; /* sums from the page's start: see bus/prefetcher_sums.h */
     u16 block_end; /* `fetch_time`, plus the most cycles from here to the block's end */
     u16 kind;      /* of this instruction alone, once its condition holds */
-    u8 condition;
+    u8 condition : 4;
+    /* How many ops follow before one is sure to start the prefetcher anew, or FAR_RESTART. */
+    u8 until_restart : 4;
     u8 worst; /* the most cycles that it takes */
 } Op;
 

@@ -174,6 +174,15 @@ static bool needs_checkpoint_after(const Op *op) {
     return op[1].block_end - op[1].fetch_time > (loops ? LONGEST_AFTER_LOOP : LONGEST_BLOCK);
 }
 
+/* A jump or a read of the cartridge starts the prefetcher anew. A checkpoint looks again. */
+static unsigned ops_until_restart(const Op *op, bool is_last) {
+    if (op->kind == KIND_BRANCH && op->least_gap) /* run_turns cannot begin with a full buffer */
+        return FAR_RESTART;
+    if (is_last || (op->kind == KIND_LITERAL && op->condition == IF_ALWAYS))
+        return 0;
+    return MIN(op[1].until_restart + 1, FAR_RESTART);
+}
+
 /* Whether one probe can stand for this op and the next. This one must be sure to take one fetch,
  * and the next must take as many whatever the flags and its multiplier are. */
 static bool shares_probe(const CodeTiming *timing, const Op *op) {
@@ -206,6 +215,7 @@ void optimize(const CodeSource *source, Op *ops, unsigned first, unsigned end) {
         } else {
             op->block_end = block_end_with(op, op + 1);
         }
+        op->until_restart = ops_until_restart(op, checked & 1);
         FlagUse use = flag_use(op);
         Kind kind = best_alone(op, use, live);
         if (source->checks_stack && op->kind == KIND_STM && op->rn == SP &&

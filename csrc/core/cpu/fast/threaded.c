@@ -104,15 +104,37 @@ ALWAYS_INLINE void pin(const Runner *run, const Runner *began) {
         }                                                                                          \
     }
 
+/* Performs the current op checked, and goes on to `then`. The host predicts a return where it would
+ * not predict a jump, so the handler is called if it can be. Should it come to a check of its own,
+ * that returns too. */
+#if defined(HAS_CALL_SITES)
+#define RUN_ALONE(then)                                                                            \
+    do {                                                                                           \
+        Handler alone = run->timing->called_handlers[checked_kind(run)];                           \
+        gba->fast_run.runs_alone = true;                                                           \
+        op = alone.function(ARGUMENTS((uintptr_t)return_op));                                      \
+        gba->fast_run.runs_alone = false;                                                          \
+        if (UNLIKELY(is_exit_op(op)))                                                              \
+            return op;                                                                             \
+        TAIL_CALL then(gba, op, 0);                                                                \
+    } while (0)
+#else
+#define RUN_ALONE(then) GO_TO_KIND(checked_kind(run), (Handler){then}.bits)
+#endif
+
 #define CHECKED(name, with_prefetcher)                                                             \
     NOINLINE static const Op *HANDLER_ABI name(HANDLER_PARAMETERS) {                               \
         BEGIN(with_prefetcher);                                                                    \
+        if (UNLIKELY(gba->fast_run.runs_alone))                                                    \
+            return op;                                                                             \
+        if (UNLIKELY(run->timing->prefetches != with_prefetcher))                                  \
+            GO_TO(checked, 0);                                                                     \
         Outcome outcome = check_deadline(run);                                                     \
         if (outcome == RUN_BLOCK)                                                                  \
             ENTER_BLOCK(false);                                                                    \
         if (outcome == EXIT)                                                                       \
-            GO_TO(exit_to_stepper, run->successor.bits);                                           \
-        GO_TO_KIND(checked_kind(run), (Handler){with_prefetcher ? draining : name}.bits);          \
+            GO_TO(exit_to_stepper, 0);                                                             \
+        RUN_ALONE(name);                                                                           \
     }
 
 #define SLOW_PATH(name, call)                                                                      \
@@ -128,7 +150,7 @@ ALWAYS_INLINE void pin(const Runner *run, const Runner *began) {
     }
 /* clang-format on */
 
-static const Op *HANDLER_ABI draining(HANDLER_PARAMETERS);
+static const Op *HANDLER_ABI checked(HANDLER_PARAMETERS);
 
 ALWAYS_INLINE Runner *spill(const Runner *run) {
     Runner *stored = &run->gba->fast_run.runner;
@@ -164,13 +186,6 @@ NOINLINE static const Op *HANDLER_ABI block_is_hot(HANDLER_PARAMETERS) {
 CHECKED(unbuffered_checked, false)
 CHECKED(prefetching_checked, true)
 
-NOINLINE static const Op *HANDLER_ABI draining(HANDLER_PARAMETERS) {
-    BEGIN(true);
-    if (!may_run_while_draining(run))
-        GO_TO(prefetching_checked, run->successor.bits);
-    GO_TO_KIND(checked_kind(run), (Handler){draining}.bits);
-}
-
 NOINLINE static const Op *HANDLER_ABI checked(HANDLER_PARAMETERS) {
     BEGIN(false);
     if (run->timing->prefetches)
@@ -183,7 +198,7 @@ NOINLINE static const Op *HANDLER_ABI prefetcher_stops(HANDLER_PARAMETERS) {
     stop_prefetcher_after_op(run);
     if (advance_and_recheck(run, NEXT) == RUN_BLOCK)
         ENTER_BLOCK(false);
-    GO_TO(draining, run->successor.bits);
+    GO_TO(prefetching_checked, 0);
 }
 
 SLOW_PATH(load, slow_load(run, (u32)runner.successor.bits))
@@ -263,7 +278,7 @@ const Handler *called_handlers_for(bool prefetches) {
 
 NOINLINE static const Op *HANDLER_ABI unchecked(HANDLER_PARAMETERS) {
     BEGIN(false);
-    GO_TO_KIND(checked_kind(run), (Handler){checked}.bits);
+    RUN_ALONE(exit_to_stepper);
 }
 
 ALWAYS_INLINE bool start(Gba *gba, Handler first) {
@@ -274,7 +289,7 @@ ALWAYS_INLINE bool start(Gba *gba, Handler first) {
     pin(run, &callers);
     const Op *op = first.function(gba, run->op, 0);
 #if defined(HAS_CALL_SITES)
-    if (op != &exit_ops[false] && op != &exit_ops[true])
+    if (!is_exit_op(op))
         op = run_call_sites(gba, op);
 #endif
     pin(&callers, run);

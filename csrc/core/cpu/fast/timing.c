@@ -68,6 +68,8 @@ static void make_timings(Gba *gba) {
             timing->probes = traced & TRACE_INSTRUCTIONS;
             timing->variant += 2 * timing->checks_reads;
             timing->handlers = handlers_for(timing->prefetches, timing->checks_reads);
+            timing->called_handlers =
+                timing->checks_reads ? timing->handlers : called_handlers_for(timing->prefetches);
             timing->reading = &pair[false];
             timing->draining = &pair[true];
         }

@@ -43,6 +43,7 @@ typedef struct CodeTiming {
     bool drains;                    /* the buffer has filled: it rests until that is empty */
     u8 penalties[PENALTY_MASK + 1]; /* prefetcher_penalty, by the lead */
     const Handler *handlers;        /* by kind */
+    const Handler *called_handlers; /* see call_sites.h; `handlers` again with `checks_reads` */
     const struct CodeTiming *reading, *draining; /* this timing with `drains` off, and on */
     i64 loads[2][AREA_COUNT];                    /* [32-bit][area]: what an LDR adds */
     i64 stores[2][AREA_COUNT];
