@@ -62,15 +62,16 @@ ALWAYS_INLINE void video_change(Gba *gba, Route route, u32 value, unsigned size)
     ppu_memory_written(&gba->renderer, route, size);
 }
 
+ALWAYS_INLINE bool is_not_shown(const ShownVram *shown, u32 offset, u32 size, Time end) {
+    return end < shown->until && offset + size <= shown->limit &&
+           (offset >= shown->end || offset + size <= shown->start);
+}
+
 /* Whether a store to these bytes of VRAM that ends at `end` needs no record, and nothing drawn
- * first. That is so if they are hidden, or belong to backgrounds and the line has not read them. */
+ * first. */
 ALWAYS_INLINE bool vram_is_unseen(const Contention *contention, u32 offset, u32 size, Time end) {
-    if (end < contention->hidden_until &&
-        (u64)(offset - contention->hidden_start) + size <= contention->hidden_size)
-        return true;
-    return end < contention->until && offset + size <= contention->background_end &&
-           (offset + size <= contention->shown_start ||
-            offset >= contention->shown_start + contention->shown_size);
+    return is_not_shown(&contention->shown_soon, offset, size, end) ||
+           is_not_shown(&contention->shown_now, offset, size, end);
 }
 
 /* The cycles that `count` accesses to VRAM take from `now` on, if that is known without catching

@@ -69,6 +69,13 @@ static unsigned unit_cycles(const Gba *gba, u32 source, u32 destination, unsigne
            bus_cycles(&gba->bus, destination, size, true);
 }
 
+/* Raster effects set several registers in each HBlank. Those from BG0CNT to BLDY cause no event. */
+static bool are_picture_registers(u32 address, u32 units, const DmaPlan *plan) {
+    u32 offset = address - IO_BASE;
+    return offset >= REG_BG0CNT && offset <= REG_BLDY && plan->destination_step > 0 &&
+           units * plan->size <= REG_BLDY + 2 - offset;
+}
+
 /* Moves up to `units` that all take the same time and end before `limit`. Returns how many. */
 static u32 move_at_once(Gba *gba, Span to, Span from, u32 units, const DmaPlan *plan,
                         unsigned cycles, Time limit) {
@@ -101,19 +108,38 @@ ALWAYS_INLINE u32 move_beside_display(Gba *gba, Span to, Span from, u32 units, c
     return moved;
 }
 
+/* The same into those registers, where each unit takes `cycles`. */
+static u32 move_to_registers(Gba *gba, u32 offset, Span from, u32 units, const DmaPlan *plan,
+                             unsigned cycles) {
+    u32 moved = 0;
+    for (; moved < units && gba->hw.now + cycles < gba->scheduler.next; moved++) {
+        gba->hw.now += cycles;
+        for (unsigned at = 0; at < plan->size; at += 2, offset += 2)
+            io_write_halfword(gba, offset, load16(from.bytes + at), 0xFFFF);
+        from.bytes += plan->source_step;
+    }
+    return moved;
+}
+
 void dma_move_block(Gba *gba, unsigned index, const DmaPlan *plan) {
     Hardware *hw = &gba->hw;
     DmaChannel *channel = &hw->dma.channels[index];
     unsigned size = plan->size;
-    if (channel->count <= SHORTEST_BLOCK)
+    if (channel->count == 1)
         return;
     u32 source = channel->source & (0 - size), destination = channel->destination & (0 - size);
     unsigned source_area = bus_area(source);
+    bool to_registers =
+        are_picture_registers(destination, channel->count - 1, plan) && !area_is_video(source_area);
+    u32 shortest = to_registers ? 1 : SHORTEST_BLOCK;
+    if (channel->count <= shortest)
+        return;
     Span from = area_is_rom(source_area) ? rom_span(gba, source, plan->source_step, size)
                                          : writable_span(gba, source, plan->source_step, size);
-    Span to = writable_span(gba, destination, plan->destination_step, size);
+    Span to = to_registers ? (Span){.units = channel->count}
+                           : writable_span(gba, destination, plan->destination_step, size);
     u32 units = MIN(MIN(from.units, to.units), channel->count);
-    if (units <= SHORTEST_BLOCK || is_watched(gba, source, destination, plan, --units))
+    if (units <= shortest || is_watched(gba, source, destination, plan, --units))
         return;
 
     Time limit = gba->scheduler.next;
@@ -122,9 +148,11 @@ void dma_move_block(Gba *gba, unsigned index, const DmaPlan *plan) {
         limit = MIN(limit, video_quiet_until(gba));
     }
     unsigned read_cycles = bus_cycles(&gba->bus, source, size, true);
-    if (limit > hw->now || !area_is_video(bus_area(destination)) || area_is_video(source_area))
-        units = move_at_once(gba, to, from, units, plan,
-                             unit_cycles(gba, source, destination, size), limit);
+    unsigned cycles = unit_cycles(gba, source, destination, size);
+    if (to_registers)
+        units = move_to_registers(gba, destination - IO_BASE, from, units, plan, cycles);
+    else if (limit > hw->now || !area_is_video(bus_area(destination)) || area_is_video(source_area))
+        units = move_at_once(gba, to, from, units, plan, cycles, limit);
     else if (size == 4)
         units = move_beside_display(gba, to, from, units, plan, read_cycles, 4);
     else

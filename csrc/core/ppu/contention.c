@@ -73,20 +73,25 @@ static void find_fetches(Gba *gba, unsigned layers) {
     store32(next_line + 4, words[BODY]);
 }
 
-/* The part of the backgrounds' VRAM that the line may have read by now. Games draw into a bitmap
- * while it is shown, so for those this is worth narrowing down. */
-static void find_shown_vram(Gba *gba, unsigned y, bool visible) {
-    Contention *contention = &gba->contention;
-    const Pictures *pictures = &gba->hw.pictures;
+/* What line `y` and the next `more` show of the backgrounds' VRAM, if the registers stay as they
+ * are. Games draw into a bitmap while it is shown, so for those this is worth narrowing down. */
+static ShownVram find_shown_vram(const Gba *gba, unsigned y, i32 more, Time until) {
     u16 dispcnt = IO(gba, DISPCNT);
-    contention->shown_start = 0;
-    contention->shown_size = visible && pictures->lines_drawn == y ? GBA_VRAM_SIZE : 0;
-    if (!contention->shown_size || dispcnt_mode(dispcnt) < FIRST_BITMAP_MODE ||
-        pictures->registers_changed)
-        return;
+    ShownVram shown = {until, first_sprite_tile(dispcnt), 0, GBA_VRAM_SIZE};
+    if (dispcnt_mode(dispcnt) < FIRST_BITMAP_MODE || gba->hw.pictures.registers_changed)
+        return shown;
     GbaLine line = ppu_current_line(gba);
     GbaBackground bg = describe_background(&line, y, 2);
-    contention->shown_size = bitmap_extent(&bg, &contention->shown_start);
+    i32 last = bg.y + more * (i16)IO(gba, BG2PD);
+    bool strays = bg.dy || (more && (bg.mosaic || gba->hw.ppu.references_written));
+    i32 top = strays ? 0 : MAX(MIN(bg.y, last) >> 8, 0);
+    i32 bottom = strays ? bg.height : MIN((MAX(bg.y, last) >> 8) + 1, bg.height);
+    shown.start = shown.end = bg.tiles;
+    if (top < bottom) {
+        shown.start += (u32)(top * bg.width * bg.bpp / 8);
+        shown.end += (u32)(bottom * bg.width * bg.bpp / 8);
+    }
+    return shown;
 }
 
 /* Whether the picture's remaining lines will all be fetched as this one is. */
@@ -97,18 +102,20 @@ static bool lines_repeat(const Gba *gba) {
            ppu->dispcnt_queue[0] == dispcnt && ppu->dispcnt_queue[1] == dispcnt;
 }
 
-/* What those lines cannot show: anything, if they are not drawn, or a bitmap's other page. But a
- * recording keeps all of VRAM as each line found it. */
-static void find_hidden_vram(Gba *gba, bool shows_nothing) {
+/* Looks past the present line, whose successors repeat it. A recording must find all of VRAM as it
+ * was on each line. */
+static void look_ahead(Gba *gba, unsigned y, bool shows_nothing) {
+    enum { LINES_AHEAD = 8 };
     Contention *contention = &gba->contention;
-    u16 dispcnt = IO(gba, DISPCNT);
-    bool has_pages = (dispcnt_mode(dispcnt) == 4 || dispcnt_mode(dispcnt) == 5) &&
-                     !gba->hw.pictures.registers_changed;
-    contention->hidden_start = shows_nothing || dispcnt & DISPCNT_PAGE ? 0 : BITMAP_PAGE_SIZE;
-    contention->hidden_size = gba->renderer.recorder ? 0
-                              : shows_nothing        ? GBA_VRAM_SIZE
-                              : has_pages            ? BITMAP_PAGE_SIZE
-                                                     : 0;
+    BusReads *reads = &contention->backgrounds;
+    reads->length = (GBA_HEIGHT - y) * GBA_LINE_CYCLES;
+    Time end = reads->start + (Time)reads->length;
+    if (gba->renderer.recorder)
+        return;
+    contention->shown_soon =
+        shows_nothing ? (ShownVram){end, GBA_VRAM_SIZE, 0, 0}
+                      : find_shown_vram(gba, y, LINES_AHEAD - 1,
+                                        MIN(end, reads->start + LINES_AHEAD * GBA_LINE_CYCLES));
 }
 
 void contention_refresh(Gba *gba, Time now) {
@@ -125,21 +132,20 @@ void contention_refresh(Gba *gba, Time now) {
     contention->until = gba->hw.display.draw_at;
     bool rests = gba->hw.ppu.carry.late_dispcnt & DISPCNT_BLANK && !sprite_unit_is_on(gba);
     contention->quiet_until = rests ? contention->until : 0;
-    contention->background_end = first_sprite_tile(IO(gba, DISPCNT));
     contention->backgrounds.start = now - cycle;
     contention->backgrounds.length = (u64)(contention->until - (now - cycle));
-    if (line < GBA_HEIGHT && lines_repeat(gba)) {
-        contention->backgrounds.length = (GBA_HEIGHT - line) * GBA_LINE_CYCLES;
-        contention->hidden_until = now - cycle + (Time)contention->backgrounds.length;
-        find_hidden_vram(gba,
-                         rests || gba->hw.pictures.lines_drawn < line + (cycle >= HBLANK_START));
-    }
+    unsigned drawn = gba->hw.pictures.lines_drawn;
+    if (line < GBA_HEIGHT && lines_repeat(gba))
+        look_ahead(gba, line, rests || drawn < line + (cycle >= HBLANK_START));
     gba->renderer.layers_stale = true;
     find_fetches(gba, line < GBA_HEIGHT && !is_blank(gba)
                           ? fetched_layers(IO(gba, DISPCNT), gba->hw.ppu.carry.late_dispcnt) &
                                 BACKGROUNDS
                           : 0);
-    find_shown_vram(gba, line, line < GBA_HEIGHT && cycle < HBLANK_START);
+    contention->shown_now =
+        line < GBA_HEIGHT && cycle < HBLANK_START && drawn == line
+            ? find_shown_vram(gba, line, 0, contention->until)
+            : (ShownVram){contention->until, first_sprite_tile(IO(gba, DISPCNT)), 0, 0};
 }
 
 /* ---- The palette ---- */

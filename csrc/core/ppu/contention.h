@@ -26,6 +26,13 @@ typedef struct {
              3]; /* a bit for each cycle of a line, and of the next's start */
 } BusReads;
 
+/* Until then, what is drawn depends on no byte of VRAM below `limit` but those from `start` to
+ * before `end`. A store to the others needs no record, and nothing drawn first. */
+typedef struct {
+    Time until;
+    u32 limit, start, end;
+} ShownVram;
+
 /* Derived from the hardware as accesses need it. All zeros is a valid start. Nothing in it holds
  * past a write to a display register. */
 typedef struct {
@@ -33,13 +40,7 @@ typedef struct {
     Time until;
     /* Until then the display reads no memory, so accesses neither wait nor have to be recorded. */
     Time quiet_until;
-    u32 background_end; /* of the VRAM that backgrounds can show */
-    /* A store to the backgrounds' VRAM needs a record only if it touches these bytes. */
-    u32 shown_start, shown_size;
-    /* No line that is drawn before `hidden_until` shows these bytes of VRAM, so the display need
-     * not even catch up with a store to them. */
-    u32 hidden_start, hidden_size;
-    Time hidden_until;
+    ShownVram shown_now, shown_soon; /* by this part of the line, and by the next lines too */
 
     BusReads backgrounds, sprites;
     u64 backgrounds_key; /* what their bits were made from */
@@ -49,7 +50,8 @@ typedef struct {
 
 /* Call when a display register was written. */
 static inline void contention_forget(Contention *contention) {
-    contention->until = contention->quiet_until = contention->hidden_until = 0;
+    contention->until = contention->quiet_until = 0;
+    contention->shown_now.until = contention->shown_soon.until = 0;
     contention->backgrounds.length = contention->sprites.length = 0;
 }
 

@@ -205,16 +205,26 @@ ALWAYS_INLINE void start_drawing(Gba *gba, Drawing *drawing) {
         forget_strips(renderer->strips);
 }
 
-/* Draws lines that have the same carry. */
+/* Draws a run of lines, and leaves the carry of the last. */
 static void draw(Gba *gba, Drawing *drawing, unsigned first, unsigned end) {
     Pictures *pictures = &gba->hw.pictures;
     Renderer *renderer = &gba->renderer;
     Scene *scene = &drawing->scene;
-    LineRun run = {first, end, renderer->sprites.changed, pictures->pixels[pictures->front],
+    LineRun run = {first,
+                   end,
+                   drawing->line.carry.reference,
+                   {0},
+                   renderer->sprites.changed,
+                   pictures->pixels[pictures->front],
                    pictures->pixels[!pictures->front]};
+    unsigned stepping =
+        end - first > 1 ? stepping_layers(IO(gba, DISPCNT), drawing->line.carry.late_dispcnt) : 0;
+    for (unsigned i = 0; stepping && i < REFERENCES; i++)
+        run.steps[i] = stepping >> reference_layer(i) & 1 ? reference_step(gba->hw.io, i, 0) : 0;
     update_sprite_table(gba);
     pictures->lines_drawn = (u8)end;
-    for (scene->y = first; scene->y < end; scene->y++) {
+    scene->y = first;
+    do {
         scene->late_count = pictures->late_count;
         if (drawing->reuses) {
             reuse_lines(&renderer->reuse, scene, &run);
@@ -230,7 +240,7 @@ static void draw(Gba *gba, Drawing *drawing, unsigned first, unsigned end) {
         draw_line(drawing->kernels, scene, run.out[scene->y]);
         if (UNLIKELY(pictures->late_count))
             ppu_retire_late_writes(pictures);
-    }
+    } while (next_line(&run, &scene->y));
 }
 
 /* After a gap the picture can never be shown, so the rest of it is not drawn either. */
@@ -289,7 +299,7 @@ static unsigned next_window_edge(const Gba *gba, unsigned first, unsigned end) {
 }
 
 /* Once the latches have settled, only mosaic, the reference points and the windows' edges change
- * the carry. Without the first two, the lines from one edge to the next are drawn as a run. */
+ * the carry. Without mosaic, the lines from one edge to the next are drawn as a run. */
 static NOINLINE void draw_lines(Gba *gba, unsigned first, unsigned end) {
     Drawing drawing;
     GbaCarry *carry = &drawing.line.carry;
@@ -308,11 +318,10 @@ static NOINLINE void draw_lines(Gba *gba, unsigned first, unsigned end) {
     }
     if (line == end)
         return;
-    bool steps = stepping_layers(IO(gba, DISPCNT), carry->late_dispcnt);
     for (unsigned next; line < end; line = next) {
         step_references(carry, gba->hw.io, 0, 1);
         carry->window_rows = window_rows_at(gba, carry->window_rows, line);
-        next = steps ? line + 1 : next_window_edge(gba, line + 1, end);
+        next = next_window_edge(gba, line + 1, end);
         draw(gba, &drawing, line, next);
     }
     gba->hw.ppu.carry = *carry;

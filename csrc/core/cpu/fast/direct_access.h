@@ -89,8 +89,45 @@ ALWAYS_INLINE bool load_inline(const Runner *run, u32 address, unsigned size, bo
     return true;
 }
 
-/* NULL unless the words are plain memory within one burst. */
-ALWAYS_INLINE const u8 *words_to_load(const Runner *run, u32 address, unsigned count) {
+ALWAYS_INLINE Route vram_route(u32 address) {
+    return (Route){GBA_REGION_VRAM, address - VRAM_BASE};
+}
+
+/* Games draw and copy with the CPU, so some ops reach VRAM inline. That takes `count` aligned
+ * accesses outside the mirrors, which need no record, and whose `wait` for the display is short
+ * enough to be within the op's worst case. */
+ALWAYS_INLINE bool can_reach_vram(const Runner *run, u32 address, unsigned size, unsigned count,
+                                  bool stores, i64 *wait) {
+    u64 unit = rotate_right(address - VRAM_BASE, size / 2);
+    unsigned halfwords = size / 2 * count;
+    if (size == 1 || unit + count > run->gba->fast.vram_size / size)
+        return false;
+    unsigned cycles = vram_known_cycles(&run->gba->contention, runner_now(run), address - VRAM_BASE,
+                                        size, count, stores);
+    *wait = (i64)cycles - halfwords;
+    return cycles && cycles <= SLOWEST_NEXT_ACCESS * halfwords;
+}
+
+ALWAYS_INLINE bool can_store_in_vram(const Runner *run, u32 address, unsigned size, unsigned count,
+                                     i64 *wait) {
+    return can_reach_vram(run, address, size, count, true, wait);
+}
+
+/* Compilers step through an array with an LDM of one register, which has no handler for the bus as
+ * an LDR has. Unless this gives NULL, it has let the wait for the display pass. */
+ALWAYS_INLINE const u8 *word_in_vram(Runner *run, u32 address) {
+    Gba *gba = run->gba;
+    i64 wait;
+    if (!can_reach_vram(run, address, 4, 1, false, &wait) || op_jumps(run->op) ||
+        bus_is_watched(gba, address, MARK_READ))
+        return NULL;
+    runner_spend(run, wait);
+    gba->fast_run.probe.branch = NULL; /* a busy-wait's turns differ once the display interferes */
+    return bus_memory(gba, vram_route(address));
+}
+
+/* NULL unless the words are plain memory within one burst. If they are, the caller must load them. */
+ALWAYS_INLINE const u8 *words_to_load(Runner *run, u32 address, unsigned count) {
     Gba *gba = run->gba;
     const u8 *words = run->checks_reads ? unmarked_words(gba, address, count, MARK_READ) : NULL;
     if (words)
@@ -98,7 +135,7 @@ ALWAYS_INLINE const u8 *words_to_load(const Runner *run, u32 address, unsigned c
     size_t unit;
     if (!is_direct(&gba->fast.reads, address, 4, count, &unit) ||
         UNLIKELY(count > 1 && address % ROM_BURST > ROM_BURST - 4 * count))
-        return NULL;
+        return count == 1 ? word_in_vram(run, address) : NULL;
     words = gba->fast.read_bytes[address >> 24] + 4 * unit;
     ASSUME(words != NULL);
     log_read(run, address, 4 * count);
@@ -108,26 +145,6 @@ ALWAYS_INLINE const u8 *words_to_load(const Runner *run, u32 address, unsigned c
 ALWAYS_INLINE bool can_load_from_iwram(const Runner *run, size_t word, unsigned count) {
     return LIKELY(word <= GBA_IWRAM_SIZE / 4 - count) &&
            !(run->checks_reads && are_marked(run->gba, RAM_IWRAM / 4 + word, count, MARK_READ));
-}
-
-/* Games draw and copy with the CPU, so ops store to VRAM inline. That takes `count` aligned
- * accesses outside the mirrors, which need no record, and whose `wait` for the display is short
- * enough to be within the op's worst case. */
-ALWAYS_INLINE bool can_store_in_vram(const Runner *run, u32 address, unsigned size, unsigned count,
-                                     i64 *wait) {
-    Contention *contention = &run->gba->contention;
-    u64 unit = rotate_right(address - VRAM_BASE, size / 2);
-    unsigned halfwords = size / 2 * count;
-    if (size == 1 || unit + count > run->gba->fast.vram_size / size)
-        return false;
-    unsigned cycles =
-        vram_known_cycles(contention, runner_now(run), address - VRAM_BASE, size, count, true);
-    *wait = (i64)cycles - halfwords;
-    return cycles && cycles <= SLOWEST_NEXT_ACCESS * halfwords;
-}
-
-ALWAYS_INLINE Route vram_route(u32 address) {
-    return (Route){GBA_REGION_VRAM, address - VRAM_BASE};
 }
 
 #endif

@@ -249,8 +249,10 @@ void reuse_lines(Reuse *reuse, Scene *scene, const LineRun *run) {
 
     enum { UNKNOWN = 0xFF };
     unsigned suspects = UNKNOWN;
-    for (unsigned first = scene->y, y = first; y < run->end; scene->y = ++y) {
-        /* A line that repeats a kept one, now as then, needs no comparison. */
+    unsigned first = scene->y;
+    do {
+        unsigned y = scene->y;
+        /* A line that follows from a kept one, now as then, needs no comparison. */
         bool same =
             (y > first && reuse->repeats[y]) || lines_are_equal(&reuse->lines[y], scene->line);
         bool moved = run->sprites_moved[y];
@@ -268,5 +270,5 @@ void reuse_lines(Reuse *reuse, Scene *scene, const LineRun *run) {
         if (reuse->copies[y] == 1)
             copy_bytes(run->out[y], run->previous[y], sizeof *run->out);
         reuse->copies[y] = 2;
-    }
+    } while (next_line(run, &scene->y));
 }

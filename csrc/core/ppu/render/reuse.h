@@ -5,7 +5,7 @@
 #ifndef CORE_PPU_RENDER_REUSE_H
 #define CORE_PPU_RENDER_REUSE_H
 
-#include "core/base.h"
+#include "core/ppu/carry.h"
 
 typedef struct Scene Scene;
 
@@ -36,18 +36,32 @@ typedef struct {
     u8 chunks[CHUNKS];
     u8 unsettled[CHUNKS];
     u8 copies[GBA_HEIGHT]; /* how many of the two pictures hold the line as `lines` describes it */
-    bool repeats[GBA_HEIGHT]; /* its entry in `lines` is known to equal the one above */
+    bool repeats[GBA_HEIGHT]; /* it was in one run with the line above */
     GbaLine lines[GBA_HEIGHT];
     u8 palette[GBA_PALETTE_SIZE];
     u8 *vram; /* the copy, made when first needed */
 } Reuse;
 
-/* Lines that follow each other with the same registers, carry and memory. */
+/* Lines that follow each other with the same registers and memory, and with the same carry but for
+ * the reference points. */
 typedef struct {
     unsigned first, end;
-    u8 *sprites_moved; /* for each line of the picture; cleared as it is passed */
+    i32 *references;       /* those of the scene's line */
+    i32 steps[REFERENCES]; /* that they take from line to line */
+    u8 *sprites_moved;     /* for each line of the picture; cleared as it is passed */
     u16 (*previous)[GBA_WIDTH], (*out)[GBA_WIDTH];
 } LineRun;
+
+/* Moves the scene on to the run's next line. False if there is none. */
+ALWAYS_INLINE bool next_line(const LineRun *run, unsigned *y) {
+    if (++*y == run->end)
+        return false;
+    i32 moved[REFERENCES];
+    for (unsigned i = 0; i < REFERENCES; i++)
+        moved[i] = add_to_reference(run->references[i], run->steps[i]);
+    memcpy(run->references, moved, sizeof moved);
+    return true;
+}
 
 /* Brings the run's lines from scene->y on over from the previous picture. It stops with scene->y at
  * the run's end, or at a line that the caller must draw. Lines come in order. */

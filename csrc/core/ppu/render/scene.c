@@ -95,13 +95,15 @@ static void apply_sprite_mosaic(const Scene *scene, Planes *planes) {
 }
 
 static void apply_background_mosaic(Planes *planes, unsigned layer, unsigned width) {
-    u8 *index = planes->index[layer];
-    for (unsigned block = 0; block < GBA_WIDTH; block += width) {
-        for (unsigned x = block + 1; x < block + width; x++) {
-            index[x] = index[block];
-            if (planes->direct)
-                planes->colors[x] = planes->colors[block];
-        }
+    enum { WIDEST_BLOCK = 16 };
+    u8 *index = planes->index[layer], blocks[GBA_WIDTH + WIDEST_BLOCK];
+    /* Each block is filled as if it were the widest, and the next one then covers the excess. */
+    for (unsigned x = 0; x < GBA_WIDTH; x += width)
+        memset(blocks + x, index[x], WIDEST_BLOCK);
+    memcpy(index, blocks, GBA_WIDTH);
+    for (unsigned block = 0; planes->direct && block < GBA_WIDTH; block += width) {
+        for (unsigned x = block + 1; x < block + width; x++)
+            planes->colors[x] = planes->colors[block];
     }
 }
 
