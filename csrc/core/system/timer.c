@@ -171,16 +171,28 @@ void timers_on_deadline(Gba *gba) {
     timers_schedule(gba);
 }
 
-u16 timer_read_counter(Gba *gba, unsigned index, Time *stable_until) {
-    const Timers *timers = &gba->hw.timers;
-    timers_sync(gba);
+ALWAYS_INLINE Pulses ticks_of_timer(const Timers *timers, unsigned index) {
     Pulses ticks = {NEVER, 0}, overflows = {NEVER, 0};
     for (unsigned i = 0; i <= index; i++) {
         ticks = ticks_of(&timers->timers[i], timers->synced, overflows);
         overflows = overflows_of(&timers->timers[i], ticks);
     }
-    *stable_until = MIN(*stable_until, ticks.first);
-    return timers->timers[index].counter;
+    return ticks;
+}
+
+u16 timer_read_counter(Gba *gba, unsigned index, Time *stable_until) {
+    timers_sync(gba);
+    *stable_until = MIN(*stable_until, ticks_of_timer(&gba->hw.timers, index).first);
+    return gba->hw.timers.timers[index].counter;
+}
+
+u16 timer_foresee_counter(const Gba *gba, unsigned index, Time time, Time *changes_at) {
+    Timer timer = gba->hw.timers.timers[index];
+    Pulses ticks = ticks_of_timer(&gba->hw.timers, index);
+    u32 count = time < ticks.first ? 0 : 1 + (u32)(time - ticks.first) / (u32)ticks.period;
+    count_up(&timer, count);
+    *changes_at = nth_pulse(ticks, count + 1);
+    return timer.counter;
 }
 
 void timer_write(Gba *gba, u32 offset, u16 value) {

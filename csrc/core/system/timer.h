@@ -29,6 +29,8 @@ void timers_on_deadline(Gba *gba);
 
 /* Also lowers `stable_until` to the first time at which the value may differ. */
 u16 timer_read_counter(Gba *gba, unsigned index, Time *stable_until);
+/* What a read at `time` will give. That is before the timers' deadline, and within a frame. */
+u16 timer_foresee_counter(const Gba *gba, unsigned index, Time time, Time *changes_at);
 /* The new value of a TMxCNT_L or TMxCNT_H. */
 void timer_write(Gba *gba, u32 offset, u16 value);
 

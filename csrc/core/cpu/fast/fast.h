@@ -6,10 +6,10 @@
 #define CORE_CPU_FAST_FAST_H
 
 #include "core/cpu/fast/call_sites.h"
-#include "core/cpu/fast/idle.h"
+#include "core/cpu/fast/clock_wait.h"
 
 /* The position and clock of the fast path. Handlers keep it in host registers. */
-typedef struct {
+typedef struct Runner {
     Gba *gba;
     const Op *op;
     const CodeTiming *timing;
@@ -30,7 +30,9 @@ typedef struct {
     i32 drain_end; /* while the buffer drains: the `fetch_time` of the first op after it is empty */
     u32 multiplicand, multiplier; /* of the product whose carry is deferred */
     IdleProbe probe;
-    const Op *declined_loop; /* the branch of a loop whose turns cannot run together for now */
+    KnownWaits known_waits;
+    const Op *declined_loop; /* the branch of a loop whose turns cannot be run together or skipped
+                                for now */
     bool runs_alone;         /* a handler was called to perform one checked op */
     Heat heat;
 } FastRun;

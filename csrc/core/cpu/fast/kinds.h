@@ -242,14 +242,19 @@ enum {
 };
 
 /* How many instructions a handler performs. */
-static inline unsigned kind_length(Kind kind) {
-#define LENGTH(kind) (1 + KIND_AMONG(kind, CMP_IMMEDIATE_BRANCH_IF_EQ, LONG_CALL))
-#define X(name, action) LENGTH(name),
-#define P(mark, first, second) LENGTH(first) + LENGTH(second),
-    static const u8 lengths[KIND_COUNT] = {SINGLE_KINDS(X, X) PAIRS(P, , )};
-#undef P
+enum {
+#define X(name, action) LENGTH_##name = 1 + KIND_AMONG(name, CMP_IMMEDIATE_BRANCH_IF_EQ, LONG_CALL),
+    SINGLE_KINDS(X, X)
 #undef X
-#undef LENGTH
+#define P(mark, first, second) LENGTH_##first##_THEN_##second = LENGTH_##first + LENGTH_##second,
+    PAIRS(P, , )
+#undef P
+};
+
+static inline unsigned kind_length(Kind kind) {
+#define X(name, action) LENGTH_##name,
+    static const u8 lengths[KIND_COUNT] = {OP_KINDS(X, X)};
+#undef X
     return lengths[kind];
 }
 

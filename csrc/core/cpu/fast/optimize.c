@@ -148,6 +148,9 @@ static Choice with_next(const CodeTiming *timing, const Op *op, Kind kind, Kind 
     }
 }
 
+/* The most instructions in a pair's first half. */
+enum { LONGEST_HALF = 4 };
+
 static Choice paired(Choice first, Choice second) {
     switch (first.kind * KIND_COUNT + second.kind) {
 #define P(M, a, b)                                                                                 \
@@ -157,6 +160,15 @@ static Choice paired(Choice first, Choice second) {
 #undef P
     default: return first;
     }
+}
+
+/* `ahead` has the next ops without pairs, and zeros past a checkpoint. */
+static Choice longest_fusion(Choice choice, const Choice *ahead) {
+    for (unsigned length = 0; choice.length != length && choice.length <= LONGEST_HALF;) {
+        length = choice.length;
+        choice = paired(choice, ahead[length - 1]);
+    }
+    return choice;
 }
 
 /* The op's `block_end` once the rest of its block is added to its own worst case. */
@@ -199,7 +211,7 @@ void optimize(const CodeSource *source, Op *ops, unsigned first, unsigned end) {
     const Handler checkpoint = handler_of(timing, KIND_CHECKPOINT);
     const Choice nothing = {KIND_STEPPER, 1};
     LiveFlags live = {ALL_FLAGS, ALL_FLAGS};
-    Choice alone = nothing, ahead[2] = {nothing, nothing}; /* the next ops, without pairs */
+    Choice alone = nothing, ahead[LONGEST_HALF] = {0};
     unsigned plain = 0; /* how many plain ops the next op's probe stands for */
     u32 checked = 0;    /* bit n: a checkpoint follows the op that is n ahead */
     for (unsigned index = end; index-- > first;) {
@@ -210,7 +222,8 @@ void optimize(const CodeSource *source, Op *ops, unsigned first, unsigned end) {
             op->least_gap = timing->checks_reads ? 0 : loop_least_gap(source, op);
         checked = checked << 1 | (op_ends_block(op) || needs_checkpoint_after(op));
         if (checked & 1) {
-            alone = ahead[0] = ahead[1] = nothing;
+            alone = nothing;
+            memset(ahead, 0, sizeof ahead);
             live.to_anyone = ALL_FLAGS;
         } else {
             op->block_end = block_end_with(op, op + 1);
@@ -224,8 +237,7 @@ void optimize(const CodeSource *source, Op *ops, unsigned first, unsigned end) {
         Choice idiom = with_next(timing, op, kind, alone.kind);
         if (idiom.kind == KIND_LONG_CALL)
             op[1].page_slot = source_page_slot(source, op[1].immediate - op->immediate);
-        Choice choice =
-            paired(idiom, checked >> (idiom.length - 1) & 1 ? nothing : ahead[idiom.length - 1]);
+        Choice choice = longest_fusion(idiom, ahead);
         if (timing->probes) {
             bool shares =
                 alone.kind != KIND_STEPPER && plain < TRACE_LONGEST_ROW && shares_probe(timing, op);
@@ -240,7 +252,7 @@ void optimize(const CodeSource *source, Op *ops, unsigned first, unsigned end) {
             (op->successor.bits != checkpoint.bits || op_ends_block(op + choice.length - 1)))
             make_called(op, timing, choice.kind);
         alone = (Choice){kind, 1};
-        ahead[1] = ahead[0];
+        memmove(ahead + 1, ahead, sizeof ahead - sizeof *ahead);
         ahead[0] = idiom;
         live.to_instructions = (live.to_instructions & ~use.sets) | use.reads;
         live.to_anyone = may_exit(op) ? ALL_FLAGS : (live.to_anyone & ~use.sets) | use.reads;

@@ -1,7 +1,6 @@
 /* The slow path's jumps, and its choice of a function for each kind of op. */
 #include "core/cpu/fast/slow_path.h"
 
-#include "core/cpu/fast/beam_wait.h"
 #include "core/cpu/fast/perform.h"
 
 /* ARM code whose PC has bit 1 set is left to the stepper. */
@@ -47,11 +46,15 @@ Outcome slow_jump(Runner *run, u32 target) {
 
 /* The cycles of all the turns of a proved busy-wait that need not be run. */
 static Time skippable(const Runner *run, const Op *branch, Time turn) {
-    const FastRun *state = &run->gba->fast_run;
-    Time until = MIN(state->deadline, state->probe.stable_until);
-    /* The last of those turns has to run, since it leaves other values in the registers. */
-    if (state->deadline - until > GBA_LINE_CYCLES)
-        until = MAX(until, beam_wait_lasts_until(run, branch) - turn);
+    FastRun *state = &run->gba->fast_run;
+    Time until = MIN(state->deadline, state->probe.stable_until), end;
+    if (state->deadline - until > GBA_LINE_CYCLES && branch != state->declined_loop) {
+        /* The last of those turns has to run, since it leaves other values in the registers. */
+        if (clock_wait_lasts_until(run, branch, &end))
+            until = MAX(until, end - turn);
+        else
+            state->declined_loop = branch;
+    }
     Time room = until - runner_now(run);
     return room < turn ? 0 : room - (u32)room % (u32)turn;
 }

@@ -29,8 +29,8 @@ static Outcome perform(Runner *run, Kind kind) {
 }
 
 static Outcome run_handler(Runner *run, Handler handler) {
-#if defined(COUNT_KIND) /* by tests/benchmarks/pairs.py */
-    COUNT_KIND(run->op, handler.bits, run->op->successor.bits);
+#if defined(LOG_KIND) /* by tests/benchmarks/pairs.py */
+    LOG_KIND(run->op, handler.bits);
 #endif
     run->successor = run->op->successor;
     return perform(run, handler.bits);
