@@ -248,7 +248,7 @@ void optimize(const CodeSource *source, Op *ops, unsigned first, unsigned end) {
         op->successor = checked >> (choice.length - 1) & 1 ? checkpoint : op[choice.length].handler;
         if (plain)
             op->successor = handler_of(timing, alone.kind);
-        if (op->kind > KIND_PAGE_END && !timing->checks_reads &&
+        if (op->kind > KIND_PAGE_END && !timing->checks_reads && !source->is_rewritten &&
             (op->successor.bits != checkpoint.bits || op_ends_block(op + choice.length - 1)))
             make_called(op, timing, choice.kind);
         alone = (Choice){kind, 1};

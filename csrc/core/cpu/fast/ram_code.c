@@ -7,11 +7,12 @@
 
 #include "core/cpu/fast/loops/known.h"
 
-enum { SHADOW_CHUNK = CODE_PAGE_SIZE / 32, PIPELINE_AHEAD = 2 /* opcodes */ };
+enum { SHADOW_CHUNK = CODE_PAGE_SIZE / 32, PIPELINE_AHEAD = 2 /* opcodes */, MANY_REWRITES = 255 };
 
 struct RamPage {
-    Op *ops[2]; /* [thumb] */
-    u32 chunks; /* a bit for each chunk that has had marks */
+    Op *ops[2];  /* [thumb] */
+    u8 rewrites; /* how many words of code have changed, up to MANY_REWRITES */
+    u32 chunks;  /* a bit for each chunk that has had marks */
     u8 shadow[CODE_PAGE_SIZE];
 };
 
@@ -58,6 +59,7 @@ void code_cache_decode(Gba *gba, u32 target) {
         .base = in_iwram ? IWRAM_BASE : EWRAM_BASE,
         .timing = fast_timing(gba, target >> 24, target & 1),
         .ram_marks = gba->ram_marks,
+        .is_rewritten = gba->code.ram[offset / CODE_PAGE_SIZE]->rewrites == MANY_REWRITES,
         .checks_stack = checks_watch_stack(&gba->debugger.checks),
         .debugged = gba->debugger.watches_code ? gba : NULL,
     };
@@ -92,6 +94,7 @@ void code_cache_forget(Gba *gba, u32 offset) {
     struct RamPage *page = gba->code.ram[number],
                    *previous = number ? gba->code.ram[number - 1] : NULL;
     gba->ram_marks[offset / 4] &= ~MARK_CODE;
+    page->rewrites += page->rewrites < MANY_REWRITES;
     for (unsigned thumb = 0; thumb < 2; thumb++) {
         unsigned size = thumb ? 2 : 4;
         if (page->ops[thumb])

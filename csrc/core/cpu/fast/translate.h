@@ -16,6 +16,7 @@ typedef struct {
     const u8 *ram_marks; /* RAM: the marks, which say that for each word */
     const Gba *debugged; /* the machine whose execution watches apply, or NULL */
     bool checks_stack;   /* a watch of faults is armed, so what lowers sp must look where to */
+    bool is_rewritten;   /* so often that its ops would not last until they are found to be hot */
 } CodeSource;
 
 static inline unsigned source_opcode_size(const CodeSource *source) {
