@@ -56,7 +56,7 @@ void gba_set_bios(Gba *gba, GbaImage *bios);
 /* Each of these changes speed alone: state, pixels and cycles are the same without it. */
 enum {
     GBA_SHORTCUT_DECODED = 1 << 0,     /* run pre-decoded code, not only the exact stepper */
-    GBA_SHORTCUT_FUSION = 1 << 1,      /* fuse ops, drop dead flags, check deadlines by the block */
+    GBA_SHORTCUT_FUSION = 1 << 1,      /* run blocks: fused, without dead flags, from call sites */
     GBA_SHORTCUT_IDLE_LOOPS = 1 << 2,  /* skip busy-waits */
     GBA_SHORTCUT_LAZY_EVENTS = 1 << 3, /* schedule no event that nothing observes */
     GBA_SHORTCUT_BLOCK_DMA = 1 << 4,   /* copy many DMA units at once */
