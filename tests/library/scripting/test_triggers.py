@@ -354,7 +354,7 @@ def test_triggers_and_events_compare_print_and_pickle(game):
     triggers = [Write(0x03000000, 2), Equals("hp", -1, "int16"), Swi(), Swi(0), Crash()]
     assert list(map(repr, triggers)) == [
         "Write(0x03000000, 2)",
-        "Equals('hp', -1, 'i2')",
+        "Equals('hp', -1, 'i16')",
         "Swi()",
         "Swi(0)",
         "Crash()",
