@@ -27,30 +27,7 @@ LOOPS = {
 }
 
 
-@pytest.mark.parametrize("name", LOOPS)
-@pytest.mark.parametrize("at", [CODE, DATA + 0x1000])
-def test_a_wait_leaves_what_running_every_turn_would(name, at):
-    body, condition = LOOPS[name]
-    branch = 0xD000 | condition << 8 | (-len(body) - 2) & 0xFF
-    counting = 0x3401, 0xE7FD  # add r4, #1, for ever: so the end of the wait shows in r4
-    seen = []
-    for shortcuts in (0, ALL):
-        bench = Bench(shortcuts)
-        gba = bench.gba
-        gba.step(render=False)
-        gba.io.DISPSTAT = 70 << 8
-        bench.run(*body, branch, *counting, thumb=True, at=at, r0=DISPSTAT, r1=DATA, r4=0)
-        digests = []
-        for _ in range(9):
-            gba.run_until(Cycle(gba.cycles + 37_003), render=False)
-            digests.append(gba.save_state().digest)
-        seen.append((gba.cpu.r4, digests))
-    assert seen[0] == seen[1]
-    if name != "two reads":  # which ends only if the line changes between them
-        assert (seen[0][0] == 0) == (name in ("for ever", "an address from the line"))
-
-
-def run_alike(code, prepare, **registers):
+def run_alike(code, prepare, *, step=200_003, **registers):
     """Run Thumb code with and without shortcuts, and return the r4 on which they agree."""
     seen = []
     for shortcuts in (0, ALL):
@@ -61,11 +38,27 @@ def run_alike(code, prepare, **registers):
         bench.run(*code, thumb=True, **registers)
         digests = []
         for _ in range(12):
-            gba.run_until(Cycle(gba.cycles + 200_003), render=False)
+            gba.run_until(Cycle(gba.cycles + step), render=False)
             digests.append(gba.save_state().digest)
         seen.append((gba.cpu.r4, digests))
     assert seen[0] == seen[1]
     return seen[0][0]
+
+
+@pytest.mark.parametrize("name", LOOPS)
+@pytest.mark.parametrize("at", [CODE, DATA + 0x1000])
+def test_a_wait_leaves_what_running_every_turn_would(name, at):
+    body, condition = LOOPS[name]
+    branch = 0xD000 | condition << 8 | (-len(body) - 2) & 0xFF
+    counting = 0x3401, 0xE7FD  # add r4, #1, for ever: so the end of the wait shows in r4
+
+    def set_match(gba):
+        gba.io.DISPSTAT = 70 << 8
+
+    code = *body, branch, *counting
+    counted = run_alike(code, set_match, step=37_003, at=at, r0=DISPSTAT, r1=DATA, r4=0)
+    if name != "two reads":  # which ends only if the line changes between them
+        assert (counted == 0) == (name in ("for ever", "an address from the line"))
 
 
 @pytest.mark.parametrize("line_is_in", ["a register", "RAM"])

@@ -126,7 +126,7 @@ ALWAYS_INLINE const u8 *word_in_vram(Runner *run, u32 address) {
     return bus_memory(gba, vram_route(address));
 }
 
-/* NULL unless the words are plain memory within one burst. If they are, the caller must load them. */
+/* NULL unless the words are plain memory within one burst. The caller must then load them. */
 ALWAYS_INLINE const u8 *words_to_load(Runner *run, u32 address, unsigned count) {
     Gba *gba = run->gba;
     const u8 *words = run->checks_reads ? unmarked_words(gba, address, count, MARK_READ) : NULL;
