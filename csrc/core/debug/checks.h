@@ -146,13 +146,6 @@ void checks_before_store(Gba *gba, u32 address, unsigned size, u32 value);
 
 /* ---- Crashes, which are always looked for ---- */
 
-/* RAM that was never written, or was only cleared, holds zeros. Those are valid instructions. */
-enum { BLANK_CODE_SIZE = 32 };
-
-static inline bool is_blank_code(const u8 *memory) {
-    return !(load64(memory) | load64(memory + 8) | load64(memory + 16) | load64(memory + 24));
-}
-
 /* A jump begins its fetches. Its opcode tells its state, as an ARM jump has bits in its top half.
  */
 ALWAYS_INLINE void checks_note_jump(Checks *checks, const Cpu *cpu) {

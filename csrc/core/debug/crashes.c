@@ -39,6 +39,13 @@ static u32 call_through(Gba *gba, u32 exchange) {
                                                                                       : 0;
 }
 
+/* RAM that was never written, or was only cleared, holds zeros. Those are valid instructions. */
+static bool is_blank_code(Gba *gba, u32 pc) {
+    u8 code[32];
+    return gba_peek(gba, pc, code, sizeof code) &&
+           !(load64(code) | load64(code + 8) | load64(code + 16) | load64(code + 24));
+}
+
 static GbaCause cause_at(Gba *gba, u32 pc) {
     GbaLocation at = gba_locate(gba, bus_switched(gba, pc));
     if (at.region == GBA_REGION_NONE)
@@ -48,11 +55,8 @@ static GbaCause cause_at(Gba *gba, u32 pc) {
                           gba->debugger.checks.jumped_from < GBA_BIOS_SIZE;
         return dispatches ? GBA_CAUSE_NO_HANDLER : GBA_CAUSE_NULL_JUMP;
     }
-    u8 code[BLANK_CODE_SIZE];
     bool is_ram = area_is_ram(bus_area(pc)) || area_is_video(bus_area(pc));
-    return is_ram && gba_peek(gba, pc, code, sizeof code) && is_blank_code(code)
-               ? GBA_CAUSE_BLANK_CODE
-               : GBA_CAUSE_NONE;
+    return is_ram && is_blank_code(gba, pc) ? GBA_CAUSE_BLANK_CODE : GBA_CAUSE_NONE;
 }
 
 void checks_on_strange_code(Gba *gba) {

@@ -1,6 +1,7 @@
 """When each trigger fires, and what its event says."""
 
 import pickle
+import struct
 
 import pytest
 
@@ -345,6 +346,20 @@ def test_running_unmapped_memory_is_one_crash(bare, target):
     assert bare.run_until(Crash()).pc == target
     bare.step_instruction(3)
     assert sum("unmapped" in str(event) for event in watch.events) == 1
+
+
+@pytest.mark.parametrize("cleared_later", [False, True])
+def test_running_on_into_blank_ram_is_a_crash_at_its_first_word(bare, cleared_later):
+    start, mov, stay = 0x02010000, 0xE1A00000, 0xEAFFFFFE
+    bare.mem.write(start, struct.pack("<4I", mov, mov, mov, 0) + bytes(64))
+    bare.cpu.thumb = False
+    if cleared_later:
+        bare.mem.u32[start + 32] = stay
+        bare.cpu.pc = start
+        bare.step()
+        bare.mem.u32[start + 32] = 0
+    bare.cpu.pc = start
+    assert bare.run_until(Crash()).pc == start + 12
 
 
 # ---- Triggers and events as values ----

@@ -100,6 +100,8 @@ bool fast_run(Gba *gba) {
         cpu_set_thumb(cpu, run->target & 1);
         cpu->stage = STAGE_REFILL_FIRST;
         cpu->progress = (Progress){.jumps = true, .target = run->target & ~1u};
+    } else if (UNLIKELY(!cpu->opcodes[0]) && gba->hw.now != began) {
+        checks_on_strange_code(gba); /* as the stepper does after an instruction */
     }
     return jumps || gba->hw.now != began;
 }

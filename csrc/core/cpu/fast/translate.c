@@ -356,9 +356,11 @@ static bool is_at_edge(const CodeSource *source, u32 offset) {
     return offset + EDGE >= source->size || offset % ROM_BURST >= ROM_BURST - EDGE;
 }
 
-/* The stepper reports a jump to null or to blank RAM, so it must be the one to make it. */
-static bool is_no_program(const CodeSource *source, u32 offset) {
-    return source->ram_marks ? is_blank_code(source->memory + offset) : source->base + offset == 0;
+/* The stepper reports a jump to null or to blank RAM, so it must be the one to make it. Any zero in
+ * RAM counts, since the words after it may be cleared while its op lasts. */
+static bool is_no_program(const CodeSource *source, unsigned index) {
+    return source->ram_marks ? !source_opcode(source, index)
+                             : !(source->base | source->start | index);
 }
 
 static bool is_observed(const CodeSource *source, unsigned index) {
@@ -387,7 +389,7 @@ void translate(const CodeSource *source, unsigned index, Op *op) {
     *op = blank_op(source->timing, index);
     op->kind = KIND_STEPPER;
     u32 offset = source->start + index * size;
-    if (is_at_edge(source, offset) || is_no_program(source, offset))
+    if (is_at_edge(source, offset) || is_no_program(source, index))
         return;
     op->block_end = op->fetch_time;
     if (is_observed(source, index))
