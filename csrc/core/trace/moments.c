@@ -39,6 +39,10 @@ static void follow_instructions(GbaTracer *tracer, Gba *gba, const Step *steps, 
                 length += again->kind == STEP_INSTRUCTION;
             for (size_t left = length * step->turns; left && !table->failed; left--)
                 TABLE_ADD_ROW(table, table->cells[table->count - length] + step->size);
+        } else if ((step->kind == STEP_REST || step->kind == STEP_FRAME) && step->passes) {
+            /* The fast path also reports an instruction that it then leaves to the stepper. */
+            table->count -=
+                table->count && table->cells[table->count - 1] == (u64)time_of(gba, step);
         }
     }
 }

@@ -25,6 +25,7 @@ typedef struct {
 
 typedef struct {
     GbaTracer tracer;
+    const Gba *gba;
     GbaFunctionSpan *spans;
     size_t span_count;
     HashTable pages; /* arrays of sites, by their first address */
@@ -59,7 +60,11 @@ static u32 function_at(const Profile *profile, u32 place) {
 }
 
 NOINLINE static Site *site_in_other_page(Profile *profile, u32 address) {
-    u32 first = trace_place(address) & ~(SITE_PAGE_SIZE - 1u);
+    /* A crashed program may roam the empty bus past the ROM, whose sites would take 1.5 GiB. So
+     * all of that shares one page. */
+    u32 first = trace_place(address),
+        past_rom = ROM_BASE + profile->gba->rom_size + SITE_PAGE_SIZE - 1;
+    first = (area_is_rom(first >> 24) ? MIN(first, past_rom) : first) & ~(SITE_PAGE_SIZE - 1u);
     u64 *slot = hash_value(&profile->pages, first);
     if (slot && !*slot) {
         Site *sites = calloc(SITE_PAGE_SIZE / 2, sizeof *sites);
@@ -355,6 +360,7 @@ GbaTracer *gba_trace_profile(Gba *gba, const GbaFunctionSpan *spans, size_t span
         return NULL;
     profile->tracer = (GbaTracer){
         .needs = TRACE_INSTRUCTIONS, .follow = follow, .read = read_results, .release = release};
+    profile->gba = gba;
     profile->epoch = 1;
     profile->spans = calloc(span_count + 1, sizeof *spans);
     profile->tracer.failed = !calls_init(&profile->calls) || !profile->spans;
