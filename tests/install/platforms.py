@@ -71,7 +71,8 @@ def check_windows(work, dist):
         "x86_64-windows-gnu",
         "win_amd64",
         dist,
-        compile_flags=f"-I{python / 'include'}",
+        # Unlike other compilers, Zig keeps frame pointers, and every handler would pay for one.
+        compile_flags=f"-I{python / 'include'} -fomit-frame-pointer",
         link_flags=str(python / "libs/python3.lib"),
         name="_core.pyd",
     )
