@@ -1,6 +1,7 @@
 """read_audio, and that listening changes nothing."""
 
 import pickle
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -91,7 +92,8 @@ def test_sound_and_slicing_change_neither_digest_nor_samples(writes):
 def test_samples_continue_exactly_from_a_state_file(writes):
     gba = band()
     for name, value, instructions in writes:
-        gba.step_instruction(instructions)
+        with suppress(gbaemu.WaitTimeout):  # a timer can be so fast that DMA keeps the bus
+            gba.step_instruction(instructions)
         setattr(gba.io, name, value)
     other = gbaemu.GBA(rig.SPIN, audio=True)
     other.load_state(bytes(gba.save_state()))
